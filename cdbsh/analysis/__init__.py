@@ -1,0 +1,1 @@
+"""What can be learned from one image. Works on pages, never on an agent's format."""

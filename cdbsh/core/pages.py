@@ -1,0 +1,113 @@
+"""The rows of a page table.
+
+These are named tuples because a one-shot command cannot afford to import dataclasses or msgspec.
+"""
+
+from typing import Literal, NamedTuple
+
+Kind = Literal["prompt", "reply", "thinking", "call", "result", "summary", "note"]
+KINDS: tuple[Kind, ...] = ("prompt", "reply", "thinking", "call", "result", "summary", "note")
+
+# What a call does, whatever its agent calls the tool. "edit" covers writing, deleting and moving files too.
+Action = Literal["", "read", "edit", "run", "search", "fetch", "delegate"]
+
+MAIN = "main"
+HEAVY_BYTES = 4096
+TOKEN_BYTES = 4
+
+
+class Page(NamedTuple):
+    """One thing that entered or left the model's context. Its body is in the swap."""
+
+    number: int
+    kind: Kind
+    thread: str
+    time: float | None
+    digest: bytes  # SHA-256 of the body
+    size: int
+    label: str  # one line about it: a call's path, command or URL, or the start of a text; empty for a result
+    tool: str  # for a note, where it came from
+    call_id: str
+    partner: int | None  # a call's result, or a result's call
+    action: Action  # on a call and on its result
+    paths: tuple[str, ...]  # on a call: the files that it reads or edits
+    error: bool
+    unseen: bool  # in the transcript, but never in the model's context
+    rewound: bool  # on a branch that the person abandoned
+    preamble: int  # leading bytes that differ on every run, such as a wall time
+    pictures: tuple[bytes, ...]  # digests
+    facts: bytes | None  # digest of its FileFacts
+
+    @property
+    def tokens(self) -> int:
+        return tokens(self.size)
+
+    @property
+    def heavy(self) -> bool:
+        return self.kind == "result" and self.size > HEAVY_BYTES
+
+
+class FileFact(NamedTuple):
+    """What a call asked of a file, or what its result recorded about one.
+
+    On a call: "write" (`text` is the content), "edit" (`old` becomes `text`), "delete", "move" (`text` is the new
+    path). On a result: "before" (`text` is the whole file before the call) and "read" (the result's own body shows
+    the file from `first_line`; `total_lines` is 0 if it was not recorded).
+    """
+
+    path: str
+    verb: Literal["write", "edit", "delete", "move", "before", "read"]
+    text: str = ""
+    old: str = ""
+    everywhere: bool = False
+    first_line: int = 1
+    total_lines: int = 0
+
+
+class Turn(NamedTuple):
+    """One response of the model, with its recorded usage."""
+
+    page: int  # the response's first page: the window held what came before it
+    thread: str
+    time: float | None
+    model: str
+    input: int  # without the cached tokens
+    output: int
+    cache_read: int
+    cache_write: int
+
+    @property
+    def window(self) -> int:
+        return self.input + self.cache_read + self.cache_write
+
+
+class Compaction(NamedTuple):
+    """A point at which pages left the context."""
+
+    page: int  # the first page after it: the summary, if there is one
+    thread: str
+    trigger: str
+    tokens_before: int | None
+    trimmed: tuple[int, ...] | None  # a partial compaction drops these pages alone; None for a full one
+    kept: tuple[int, ...]  # earlier pages that a full compaction kept
+
+
+class Thread(NamedTuple):
+    """A subagent."""
+
+    id: str
+    call: int | None  # the page that started it
+
+
+class Slice(NamedTuple):
+    """A verbatim part of a page. Lines count from 1."""
+
+    page: int
+    first_line: int
+    last_line: int
+    text: str
+
+
+def tokens(size: int) -> int:
+    """Estimate the tokens in `size` bytes."""
+    return -(-size // TOKEN_BYTES)

@@ -1,0 +1,166 @@
+"""The files of one session, as a reader sees them."""
+
+import io
+import os
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count, islice
+from pathlib import Path
+from typing import IO, Any, NamedTuple, cast
+
+import zstandard
+
+from cdbsh.core import jsonl
+from cdbsh.core.errors import CdbshError, LimitError
+from cdbsh.core.events import Event
+
+BLOCK_BYTES = 1 << 20
+MAX_EXPANSION = 100  # times its own size that a compressed file may grow to, past MAX_RECORD_BYTES
+HEAD_RECORDS = 12
+GZIP_MAGIC, ZSTD_MAGIC = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+
+Record = dict[str, Any]
+
+
+class Stamp(NamedTuple):
+    """How a file or folder stood when it was read. Both numbers are -1 if it was not there."""
+
+    name: str
+    size: int
+    modified: int
+
+    @classmethod
+    def of(cls, folder: Path, name: str) -> "Stamp":
+        try:
+            status = os.stat(f"{folder}/{name}")  # noqa: PTH116 - a sync with nothing new is mostly this call
+        except OSError:
+            return cls(name, -1, -1)
+        return cls(name, status.st_size, status.st_mtime_ns)
+
+
+class Source:
+    """One file, up to the size that it had when first seen: its agent may still be writing it."""
+
+    def __init__(self, folder: Path, name: str) -> None:
+        self.path = folder / name
+        self.name = name
+        self.stamp = Stamp.of(folder, name)
+        self.damaged: set[int] = set()
+
+    def blocks(self) -> Iterator[bytes]:
+        """The bytes as they are on disk."""
+        left = self.stamp.size
+        with self.path.open("rb", buffering=0) as file:
+            while left > 0 and (block := file.read(min(left, BLOCK_BYTES))):
+                left -= len(block)
+                yield block
+
+    def lines(self) -> Iterator[bytes]:
+        """The lines, uncompressed, with their ends. Only LF ends a line."""
+        with self.path.open("rb", buffering=BLOCK_BYTES >> 3) as file:
+            unpacked = _unpacked(file)
+            read_line = (unpacked or file).readline
+            left = max(self.stamp.size * MAX_EXPANSION, jsonl.MAX_RECORD_BYTES) if unpacked else self.stamp.size
+            for number in count(1):
+                try:
+                    line = read_line(jsonl.MAX_RECORD_BYTES + 1)
+                except Exception as error:
+                    if not unpacked:
+                        raise
+                    raise CdbshError(f"{self.name} cannot be uncompressed ({error}); copy it again") from error
+                if len(line) > jsonl.MAX_RECORD_BYTES:
+                    raise jsonl.too_long(number)
+                if unpacked and len(line) > left:
+                    raise LimitError(f"it expands over {MAX_EXPANSION} times; uncompress it first if you trust it")
+                if not line or left <= 0:
+                    return
+                yield line[:left]
+                left -= len(line)
+
+    def text(self) -> str:
+        if self.stamp.size > jsonl.MAX_RECORD_BYTES:
+            raise LimitError(f"{self.name} is over the limit of {jsonl.MAX_RECORD_BYTES >> 20} MiB for one page")
+        return b"".join(self.blocks()).decode("utf-8", "replace")
+
+    def head(self, length: int = HEAD_RECORDS) -> list[Record]:
+        """The first records, to recognise the file by."""
+        opening = islice(self.lines(), 50 * jsonl.MAX_UNREADABLE_LINES)
+        return [record for _, record in islice(jsonl.records(opening, Record, self._damaged), length)]
+
+    def read(self, handle: Callable[[Any], Iterable[Event]], shape: Any = Record) -> Iterator[Event]:
+        """The events that `handle` makes of each record. A record that it trips over is counted as damaged.
+
+        `shape` is a type for msgspec to check each record against. Without one the events are checked instead.
+        """
+        from msgspec import convert
+
+        for number, record in jsonl.records(self.lines(), shape, self._damaged):
+            try:
+                for event in handle(record):
+                    yield convert(event, type(event)) if shape is Record else event
+            except (AttributeError, LookupError, OverflowError, TypeError, ValueError):
+                self._damaged(number)
+
+    def _damaged(self, number: int) -> None:
+        self.damaged.add(number)
+        if len(self.damaged) > jsonl.MAX_UNREADABLE_LINES:
+            raise LimitError(f"over {jsonl.MAX_UNREADABLE_LINES:,} lines are not JSON records")
+
+
+def _unpacked(file: io.BufferedReader) -> IO[bytes] | None:
+    magic = file.peek(4)
+    if magic.startswith(ZSTD_MAGIC):
+        stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+        return io.BufferedReader(cast("io.RawIOBase", stream))
+    if magic.startswith(GZIP_MAGIC):
+        import gzip
+
+        return cast("IO[bytes]", gzip.GzipFile(fileobj=file))
+    return None
+
+
+class Transcript:
+    """A session's main file, and the side files that its reader asks for. The image keeps them all."""
+
+    def __init__(self, path: Path) -> None:
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise CdbshError(f"{path} is not a regular file; name the transcript itself")
+        self.path = path.resolve()
+        self.folder = self.path.parent
+        self.main = Source(self.folder, self.path.name)
+        self.sources = {self.main.name: self.main}
+        self._watched: dict[str, Stamp] = {}
+
+    def side(self, name: str) -> Source | None:
+        """A file at a path relative to the main one. None if it is missing, or leads out of the folder."""
+        path = self._inside(name)
+        if path is None or not path.is_file():
+            return None
+        name = path.relative_to(self.folder).as_posix()
+        return self.sources.setdefault(name, Source(self.folder, name))
+
+    def under(self, name: str) -> list[Source]:
+        """Every file below a folder beside the main file. A file that appears there later counts as a change."""
+        path = self._inside(name)
+        if path is None or path == self.folder:
+            return []
+        self._watched[name] = Stamp.of(self.folder, name)
+        found: list[Source] = []
+        for child in sorted(path.iterdir()) if path.is_dir() else ():
+            below = f"{name}/{child.name}"
+            if child.is_dir() and not child.is_symlink():
+                found += self.under(below)
+            elif source := self.side(below):
+                found.append(source)
+        return found
+
+    def stamps(self) -> list[Stamp]:
+        return [*(source.stamp for source in self.sources.values()), *self._watched.values()]
+
+    def _inside(self, name: str) -> Path | None:
+        try:
+            path = (self.folder / name).resolve()
+            path.exists()  # raises on a name that the system cannot take
+        except (OSError, RuntimeError, ValueError):
+            return None
+        return path if path.is_relative_to(self.folder) else None

@@ -1,0 +1,24 @@
+"""What a gate says of a text. It gives places, never the matched text."""
+
+from typing import Literal, NamedTuple
+
+Reason = Literal["credential", "injection", "pollution"]
+REASONS: tuple[Reason, ...] = ("credential", "injection", "pollution")
+
+
+class Finding(NamedTuple):
+    """One rule firing on the bytes `start:end`: a credential's value, or a whole injected passage."""
+
+    reason: Reason
+    rule: str
+    start: int
+    end: int
+
+
+class Seal(NamedTuple):
+    """One ground on which a page is withheld."""
+
+    reason: Literal[Reason, "tombstone", "revoked"]
+    rule: str
+    origin: int  # the page on which the rule fired: this one, or one whose content it repeats
+    stale: bool = False  # an earlier gate made it and today's does not, so a clearance lifts it

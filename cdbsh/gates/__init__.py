@@ -1,0 +1,1 @@
+"""Gates find what must not reach a new context."""

@@ -1,0 +1,1 @@
+"""Many images: discovery, sync and search."""

@@ -1,0 +1,1 @@
+"""Rankers score chunks of text against a question."""

@@ -1,0 +1,1 @@
+"""Readers turn one agent's transcript into events. Each module with a `PLUGIN` is one."""

@@ -1,0 +1,54 @@
+"""Claude Code: `<uuid>.jsonl`, with subagents and persisted outputs beside it."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from cdbsh.core.events import Event
+from cdbsh.core.transcript import Transcript
+
+# The record types that hold state and no message, each with a field that marks it as Claude Code's.
+STATE_RECORDS = {
+    "agent-name": "agentName",
+    "ai-title": "aiTitle",
+    "bridge-session": "sessionId",
+    "custom-title": "customTitle",
+    "file-history-delta": "messageId",
+    "file-history-snapshot": "snapshot",
+    "last-prompt": "sessionId",
+    "mode": "sessionId",
+    "permission-mode": "permissionMode",
+    "pr-link": "prUrl",
+    "queue-operation": "operation",
+    "summary": "leafUuid",
+}
+
+
+class ClaudeCode:
+    def recognises(self, head: Sequence[Mapping[str, Any]]) -> bool:
+        return any(map(_is_ours, head))
+
+    def read(self, transcript: Transcript) -> Iterator[Event]:
+        from cdbsh.readers.claude_code.session import SessionReader  # imports msgspec, which `history` does not need
+
+        return SessionReader(transcript).events()
+
+    def history(self) -> Iterator[Path]:
+        chosen = os.environ.get("CLAUDE_CONFIG_DIR")
+        for root in [Path(chosen)] if chosen else [Path.home() / ".claude", Path.home() / ".config/claude"]:
+            yield from root.glob("projects/*/*.jsonl")
+
+
+def _is_ours(record: Mapping[str, Any]) -> bool:
+    match record:
+        case {"type": "user" | "assistant", "message": {"content": _}}:
+            return True
+        case {"type": "progress" | "attachment" | "system", "uuid": _, "parentUuid": _}:
+            return True
+        case {"type": str(kind)}:
+            return STATE_RECORDS.get(kind) in record
+    return False
+
+
+PLUGIN = ClaudeCode

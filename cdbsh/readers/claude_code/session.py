@@ -1,0 +1,248 @@
+"""Reading one session in file order, since the parent links branch, loop and break."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+from cdbsh.core.events import About, Compacted, Entry, Event, Rewind, Skipped, Spawn, Usage
+from cdbsh.core.pages import MAIN, FileFact
+from cdbsh.core.transcript import Source, Transcript
+from cdbsh.readers._calls import call, readable
+from cdbsh.readers._content import moment, text_and_pictures
+from cdbsh.readers.claude_code import STATE_RECORDS
+from cdbsh.readers.claude_code.harness import attachment_entries, user_entries
+from cdbsh.readers.claude_code.records import FileRead, Message, Progress, Record, ToolUseResult
+
+_PERSISTED_NAME = re.compile(r"saved to: [^\n]*[/\\]([^/\\\s]+)")
+
+
+class SessionReader:
+    def __init__(self, transcript: Transcript) -> None:
+        self.transcript = transcript
+        self.session_ids: set[str] = set()
+        self.beside: dict[str, Source] = {}  # the session's side files, by base name
+        self.seen: set[str] = set()  # record uuids
+        self.own_agent: str | None = None  # set if the main file is itself a subagent's
+        self.started = False
+        self.sidechains: dict[str | None, str] = {}  # record uuid to thread, where subagents have no id
+        self.tasks: dict[int, str] = {}  # hash of a subagent's task to the call that gave it
+        self.threads: set[str] = set()
+        self.prompts: dict[str, str] = {}  # record uuid to the typed prompt that is its child
+        self.titles: dict[str, str] = {}
+
+    def events(self) -> Iterator[Event]:
+        self._look_beside(self.transcript.path.name.partition(".")[0])
+        yield from self.transcript.main.read(self._record, Record)
+        for name, source in list(self.beside.items()):
+            if name.startswith("agent-") and name.endswith(".jsonl"):
+                thread = name.removeprefix("agent-").removesuffix(".jsonl")
+                yield Spawn(thread, apart=True)
+                yield from source.read(partial(self._record, thread=thread), Record)
+        yield About(title=self.titles.get("custom") or self.titles.get("ai") or self.titles.get("summary", ""))
+
+    def _look_beside(self, session_id: str) -> None:
+        self.beside |= {source.path.name: source for source in self.transcript.under(session_id)}
+
+    def _meet(self, record: Record, session_id: str) -> About:
+        """Gather the side files of a session id that the main file names."""
+        self.session_ids.add(session_id)
+        if self.own_agent is None:
+            self._look_beside(session_id)
+            folder = self.transcript.folder
+            for name in _loose_agents(folder, folder.stat().st_mtime_ns).get(session_id, ()):
+                if name != self.transcript.main.name and (source := self.transcript.side(name)):
+                    self.beside[name] = source
+        return About(session_id, record.cwd or "")
+
+    def _record(self, record: Record, thread: str | None = None) -> Iterable[Event]:
+        if record.type == "progress":
+            return self._progress(record)
+        if record.type in STATE_RECORDS:
+            self._note_title(record)
+            return ()
+        if record.uuid in self.seen:
+            return ()
+        if record.uuid:
+            self.seen.add(record.uuid)
+        if thread is None and (record.is_sidechain or record.session_id not in self.session_ids):
+            return self._placed(record)
+        return self._content(record, thread or MAIN)
+
+    def _placed(self, record: Record) -> Iterator[Event]:
+        """A record of the main file whose session or thread has yet to be worked out."""
+        if not self.started and record.is_sidechain:
+            self.own_agent = record.agent_id
+        self.started = True
+        if record.session_id and record.session_id not in self.session_ids:
+            yield self._meet(record, record.session_id)
+        if not record.is_sidechain or (record.agent_id and record.agent_id == self.own_agent):
+            thread = MAIN
+        else:
+            thread = record.agent_id or self.sidechains.get(record.parent_uuid) or f"agent{len(self.threads) + 1}"
+            if record.uuid:
+                self.sidechains[record.uuid] = thread
+        yield from self._content(record, thread)
+
+    def _content(self, record: Record, thread: str) -> Iterable[Event]:
+        time, message = moment(record.timestamp), record.message
+        if thread != MAIN and thread not in self.threads:
+            self.threads.add(thread)
+            task = text_and_pictures(message.content)[0] if isinstance(message, Message) else ""
+            return [Spawn(thread, self.tasks.get(hash(task), "")), *self._content(record, thread)]
+        if record.type in ("assistant", "user"):
+            if not isinstance(message, Message):
+                raise TypeError("a message record with no message")
+            return (self._user if record.type == "user" else self._assistant)(record, message, thread, time)
+        if record.type == "attachment":
+            return attachment_entries(record.attachment or {}, thread, time, record.uuid or "")
+        return _system(record, thread, time) if record.type == "system" else [Skipped(record.type)]
+
+    def _progress(self, record: Record) -> Iterable[Event]:
+        """A subagent's messages as its parent saw them: their only trace if the side file is gone."""
+        data = record.data
+        if not isinstance(data, Progress) or not isinstance(data.message, Record) or not data.agent_id:
+            return ()
+        spawn = Spawn(data.agent_id, record.parent_call_id or "")
+        if f"agent-{data.agent_id}.jsonl" in self.beside:
+            return [spawn]
+        data.message.timestamp = data.message.timestamp or record.timestamp
+        return [spawn, *self._record(data.message, data.agent_id)]
+
+    def _note_title(self, record: Record) -> None:
+        if record.custom_title:
+            self.titles["custom"] = record.custom_title
+        elif record.ai_title:
+            self.titles["ai"] = record.ai_title
+        elif isinstance(record.summary, str) and self.seen:  # those at the top of a file title other sessions
+            self.titles["summary"] = record.summary
+
+    def _assistant(self, record: Record, message: Message, thread: str, time: float | None) -> Iterator[Event]:
+        uuid = record.uuid or ""
+        if used := message.usage:
+            yield Usage(
+                *(message.id or uuid, thread, time, message.model or ""),
+                *(used.input_tokens or 0, used.output_tokens or 0),
+                *(used.cache_read_input_tokens or 0, used.cache_creation_input_tokens or 0),
+            )
+        if record.is_api_error_message:
+            text = text_and_pictures(message.content)[0]
+            yield Entry("note", text, thread, time, uuid, "api", error=True, unseen=True)
+            return
+        for block in _blocks(message):
+            kind = str(block["type"])
+            if kind.endswith("tool_use"):
+                entry = call(str(block["name"]), block.get("input"), str(block["id"]), thread, time, uuid)
+                if entry.action == "delegate" and isinstance(task := block["input"].get("prompt"), str):
+                    self.tasks[hash(task)] = entry.call_id
+                yield entry
+            elif kind in ("text", "thinking"):
+                if text := readable(block.get(kind)):
+                    yield Entry("reply" if kind == "text" else "thinking", text, thread, time, uuid)
+            elif kind.endswith("tool_result"):  # of a tool that the provider runs
+                yield from self._result(block, None, thread, time, uuid)
+            elif kind != "redacted_thinking":
+                yield Skipped(f"{kind} block")
+
+    def _user(self, record: Record, message: Message, thread: str, time: float | None) -> Iterator[Event]:
+        uuid, words = record.uuid or "", []
+        for block in _blocks(message):
+            if block["type"] == "tool_result":
+                yield from self._result(block, record.tool_use_result, thread, time, uuid)
+            else:
+                words.append(block)
+        for text, pictures in _texts(words) if words else ():
+            if record.is_compact_summary:
+                yield Entry("summary", text, thread, time, uuid, pictures=pictures)
+                continue
+            typed = Entry("prompt", text, thread, time, uuid, pictures=pictures)
+            for entry in user_entries(typed, bool(record.is_meta)):
+                if entry.kind == "prompt" and thread == MAIN and record.parent_uuid:
+                    if (sibling := self.prompts.get(record.parent_uuid, uuid)) != uuid:
+                        yield Rewind(sibling)
+                    self.prompts[record.parent_uuid] = uuid
+                yield entry
+
+    def _result(
+        self, block: Mapping[str, Any], details: object, thread: str, time: float | None, uuid: str
+    ) -> Iterator[Event]:
+        call_id, facts = str(block["tool_use_id"]), None
+        text, pictures = text_and_pictures(block.get("content"))
+        if isinstance(details, ToolUseResult):
+            facts = _file_fact(details)
+            if isinstance(details.agent_id, str):
+                yield Spawn(details.agent_id, call_id)
+        yield Entry(
+            *("result", text, thread, time, uuid),
+            call_id=call_id,
+            facts=(facts,) if facts else (),
+            pictures=pictures,
+            error=bool(block.get("is_error")),
+        )
+        # The recorded path is on its author's machine: only its base name is used, and only beside the session.
+        stub = text.startswith("<persisted-output>") and _PERSISTED_NAME.search(text, 0, 2000)
+        if stub and (source := self.beside.get(stub[1])):
+            yield Entry("note", source.text(), thread, time, uuid, "full output", call_id, unseen=True)
+
+
+def _blocks(message: Message) -> list[dict[str, Any]]:
+    content = [message.content] if isinstance(message.content, str) else message.content or []
+    return [{"type": "text", "text": block} if isinstance(block, str) else block for block in content]
+
+
+def _texts(blocks: list[dict[str, Any]]) -> list[tuple[str, tuple[str, ...]]]:
+    """Each block's text, with the message's pictures on the last."""
+    parts = [text_and_pictures([block]) for block in blocks]
+    pictures = tuple(picture for _, some in parts for picture in some)
+    *first, last = [text for text, _ in parts if text] or [""]
+    return [*((text, ()) for text in first), *([(last, pictures)] if last or pictures else [])]
+
+
+def _file_fact(details: ToolUseResult) -> FileFact | None:
+    match details.file:
+        case FileRead(file_path=str(path), start_line=int(first), total_lines=int(total)):
+            return FileFact(path, "read", first_line=first, total_lines=total)
+    before = details.original_file if details.original_file is not None else details.original_file_contents
+    if details.type == "create":
+        before = ""
+    if isinstance(before, str) and isinstance(details.file_path, str):
+        return FileFact(details.file_path, "before", before)
+    return None
+
+
+def _system(record: Record, thread: str, time: float | None) -> Iterator[Event]:
+    if record.subtype == "compact_boundary":
+        facts = record.compact_metadata or {}
+        preserved = facts.get("preservedMessages") or ()
+        kept = preserved.get("uuids", ()) if isinstance(preserved, dict) else preserved
+        yield Compacted(thread, str(facts.get("trigger", "")), _count(facts), kept=tuple(map(str, kept)))
+    elif record.subtype == "microcompact_boundary":
+        facts = record.microcompact_metadata or {}
+        trimmed = tuple(map(str, facts.get("compactedToolIds", ())))
+        yield Compacted(thread, str(facts.get("trigger", "")), _count(facts), trimmed)
+    elif record.subtype == "api_error":
+        yield Entry("note", _api_error(record.error), thread, time, tool="api", error=True, unseen=True)
+    elif text := readable(record.content):
+        yield Entry("note", text, thread, time, tool="system", unseen=record.subtype != "local_command")
+
+
+def _count(metadata: Mapping[str, Any]) -> int | None:
+    tokens = metadata.get("preTokens")
+    return tokens if isinstance(tokens, int) else None
+
+
+def _api_error(error: Any) -> str:
+    if isinstance(error, dict):
+        error = {name: value for name, value in error.items() if name != "headers"}
+    return readable(error) or "API error"
+
+
+@lru_cache(maxsize=8)
+def _loose_agents(folder: Path, modified: int) -> dict[str, list[str]]:
+    """The subagent files that 2.0.x left in a project's folder, by session id. `modified` keys the cache."""
+    found: dict[str, list[str]] = {}
+    for path in sorted(folder.glob("agent-*.jsonl")):
+        for record in Source(folder, path.name).head(1) if path.is_file() and not path.is_symlink() else ():
+            found.setdefault(str(record.get("sessionId")), []).append(path.name)
+    return found

@@ -1,0 +1,1 @@
+"""Stores keep an image's blobs by address."""
