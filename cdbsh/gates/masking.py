@@ -1,0 +1,67 @@
+"""What may be shown of a page that has findings."""
+
+from collections.abc import Iterable
+
+from cdbsh.core.text import counted
+from cdbsh.core.verdict import Finding
+from cdbsh.gates.patterns import Pattern, Span, merged
+from cdbsh.gates.vendors import MARKED_INSIDE, VENDORS
+
+MASK = b"[REDACTED]"
+
+_NAME_REACH = 80
+# Whole words of letters only: anything more random could be another secret.
+_NAME_BEFORE = Pattern(
+    r"(?:^|\\[nrt]|[^\w\\])((?:(?:[A-Z]{1,15}|[A-Z]?[a-z]{1,15}(?:[A-Z][a-z]{2,15}){0,3})[_-]?){1,6})"
+    r"""[\\"' ]*[:=][\\"' ]*$"""
+)
+_CREDENTIAL_WORD = Pattern(r"(?i)(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|key_id|auth|credentials?)$")
+
+_ADVICE = {
+    "credential": "rotate this credential",
+    "injection": "check whether the agent obeyed it, and distrust its source",
+    "pollution": "check the tool that produced it",
+}
+_RULE_ADVICE = {
+    "private-key": "replace this key pair, and withdraw its public half",
+    "password": "change this password",
+    "url-password": "change the password in this URL",
+    "command-password": "change this password",
+    "flood": "it is too dense with suspect text to screen; look at it before releasing it",
+}
+
+
+def mask(body: bytes, spans: Iterable[Span]) -> bytes:
+    """`body` with each run of spans replaced by `[REDACTED]`."""
+    kept, position = [], 0
+    for start, end in merged(spans):
+        kept.append(body[position:start])
+        position = end
+    return MASK.join([*kept, body[position:]])
+
+
+def preview(body: bytes, finding: Finding) -> str:
+    """One line that is safe to print: where the finding is, and of a credential its name and public prefix."""
+    line = body.count(b"\n", 0, finding.start) + 1
+    place = f"line {line}, {counted(finding.end - finding.start, 'byte')}"
+    if finding.reason != "credential":
+        return place
+    return f"{(_name(body, finding) + _public_prefix(body, finding) + MASK).decode()} ({place})"
+
+
+def advice(reason: str, rule: str) -> str:
+    """What to do about a finding."""
+    if vendor := VENDORS.get(rule) or MARKED_INSIDE.get(rule):
+        return f"rotate this {vendor[0]}"
+    return _RULE_ADVICE.get(rule) or _ADVICE.get(reason, "review the decision in the journal")
+
+
+def _name(body: bytes, finding: Finding) -> bytes:
+    name = _NAME_BEFORE.search(body, max(0, finding.start - _NAME_REACH), finding.start)
+    return name[1] + b"=" if name and _CREDENTIAL_WORD.search(name[1]) else b""
+
+
+def _public_prefix(body: bytes, finding: Finding) -> bytes:
+    vendor = VENDORS.get(finding.rule)
+    prefix = vendor and Pattern(vendor[1]).match(body, finding.start, finding.end)
+    return prefix[0] if prefix else b""
