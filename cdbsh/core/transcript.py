@@ -10,11 +10,10 @@ from typing import IO, Any, NamedTuple, cast
 
 import zstandard
 
-from cdbsh.core import jsonl
+from cdbsh.core import files, jsonl
 from cdbsh.core.errors import CdbshError, LimitError
 from cdbsh.core.events import Event
 
-BLOCK_BYTES = 1 << 20
 MAX_EXPANSION = 100  # times its own size that a compressed file may grow to, past MAX_RECORD_BYTES
 HEAD_RECORDS = 12
 GZIP_MAGIC, ZSTD_MAGIC = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
@@ -49,15 +48,11 @@ class Source:
 
     def blocks(self) -> Iterator[bytes]:
         """The bytes as they are on disk."""
-        left = self.stamp.size
-        with self.path.open("rb", buffering=0) as file:
-            while left > 0 and (block := file.read(min(left, BLOCK_BYTES))):
-                left -= len(block)
-                yield block
+        return files.blocks(self.path, self.stamp.size)
 
     def lines(self) -> Iterator[bytes]:
         """The lines, uncompressed, with their ends. Only LF ends a line."""
-        with self.path.open("rb", buffering=BLOCK_BYTES >> 3) as file:
+        with self.path.open("rb", buffering=files.BLOCK_BYTES >> 3) as file:
             unpacked = _unpacked(file)
             read_line = (unpacked or file).readline
             left = max(self.stamp.size * MAX_EXPANSION, jsonl.MAX_RECORD_BYTES) if unpacked else self.stamp.size
@@ -84,8 +79,7 @@ class Source:
 
     def head(self, length: int = HEAD_RECORDS) -> list[Record]:
         """The first records, to recognise the file by."""
-        opening = islice(self.lines(), 50 * jsonl.MAX_UNREADABLE_LINES)
-        return [record for _, record in islice(jsonl.records(opening, Record, self._damaged), length)]
+        return [record for _, record in islice(jsonl.records(self.lines(), Record, self._damaged), length)]
 
     def read(self, handle: Callable[[Any], Iterable[Event]], shape: Any = Record) -> Iterator[Event]:
         """The events that `handle` makes of each record. A record that it trips over is counted as damaged.

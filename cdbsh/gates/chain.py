@@ -1,0 +1,39 @@
+"""The built-in gate and any others as one: the strictest verdict wins, and a gate that fails refuses."""
+
+from collections.abc import Iterable
+
+from cdbsh.core import plugins
+from cdbsh.core.errors import GateError, PluginError
+from cdbsh.core.pages import Kind
+from cdbsh.core.protocols import Gate
+from cdbsh.core.verdict import REASONS, Finding
+
+BUILT_IN = "rules"
+
+
+class Chain:
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self.names = sorted({BUILT_IN, *names})
+        try:
+            self._gates: dict[str, Gate] = {name: plugins.load("gate", name) for name in self.names}
+        except PluginError as error:
+            raise GateError(f"nothing is shown without its gate: {error}") from error
+        self.version = " ".join(f"{name}={gate.version}" for name, gate in self._gates.items())
+
+    def screen(self, body: bytes, kind: Kind) -> list[Finding]:
+        findings = []
+        for name, gate in self._gates.items():
+            try:
+                for finding in gate.screen(body, kind):
+                    findings.append(_checked(finding, len(body)))
+            except Exception as error:
+                # Its message, or a traceback, might quote the page.
+                raise GateError(f"the gate '{name}' failed ({type(error).__name__}); repair or drop it") from None
+        return findings
+
+
+def _checked(finding: Finding, size: int) -> Finding:
+    reason, rule, start, end = finding
+    if reason not in REASONS or not isinstance(rule, str) or not 0 <= start <= end <= size:
+        raise ValueError
+    return Finding(reason, rule, start, end)

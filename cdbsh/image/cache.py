@@ -1,0 +1,23 @@
+"""Files that are derived from an image, kept in the user's own folder. Any of them can be deleted at any time."""
+
+import os
+from pathlib import Path
+
+from cdbsh.core import files
+from cdbsh.core.home import home
+
+
+def folder_for(image_folder: Path) -> Path:
+    return home() / "cache" / files.checksum([os.fsencode(image_folder.resolve())])
+
+
+def file_for(image_folder: Path, kind: str, state: str) -> Path:
+    """Where the file of this kind goes, for the image as it is in this state."""
+    return folder_for(image_folder) / f"{kind}.{state[:32]}"
+
+
+def make_room(file: Path) -> None:
+    """Delete those of its kind from earlier states, which may hold what has been sealed since."""
+    for earlier in files.make_folder(file.parent).glob(f"{file.stem}.*"):
+        if not earlier.name.startswith(file.name):
+            earlier.unlink(missing_ok=True)

@@ -1,0 +1,36 @@
+"""Checking a table that someone else wrote, so that nothing later has to distrust its shape."""
+
+import re
+
+import msgspec
+
+from cdbsh.image.table import Table
+
+_PART_NAME = re.compile(r"(swap|source)\.[0-9a-f]{16}")
+_RULE_NAME = re.compile(r"[\w.-]{1,64}")
+
+
+def validate(table: Table) -> None:
+    """Raises ValueError or TypeError."""
+    msgspec.convert(table, Table, builtin_types=[bytes])
+    numbers = range(len(table.pages))
+    references = [
+        *(page.partner for page in table.pages),
+        *(row.page for row in [*table.turns, *table.compactions]),
+        *(page for row in table.compactions for page in (*row.kept, *(row.trimmed or ()))),
+        *(thread.call for thread in table.threads),
+        *table.seals,
+        *(seal.origin for seals in table.seals.values() for seal in seals),
+    ]
+    sound = (
+        table.pages
+        and table.originals
+        and [page.number for page in table.pages] == list(numbers)
+        and all(page.size >= 0 and page.preamble >= 0 for page in table.pages)
+        and all(original.offset >= 0 for original in table.originals)
+        and all(number is None or number in numbers for number in references)
+        and all(_PART_NAME.fullmatch(part.name) for part in (table.swap, table.source))
+        and all(_RULE_NAME.fullmatch(seal.rule) for seals in table.seals.values() for seal in seals)
+    )
+    if not sound:
+        raise ValueError("a field is out of range")

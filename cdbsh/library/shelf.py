@@ -1,0 +1,86 @@
+"""The images that cdbsh keeps for transcripts: `library/` for those that were synced, `attached/` for the rest."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from cdbsh.core import files
+from cdbsh.core.errors import DamageError
+from cdbsh.core.home import home
+from cdbsh.core.protocols import Gate
+from cdbsh.core.transcript import Stamp
+from cdbsh.image import table as tables
+from cdbsh.image.opening import open_image
+from cdbsh.image.pager import Image
+from cdbsh.image.swap import DEFAULT_STORE
+from cdbsh.image.table import Table
+
+ID_LENGTH = 12
+
+
+def library() -> Path:
+    return home() / "library"
+
+
+def id_of(transcript: Path) -> str:
+    """A session's id comes from its resolved path, so two files with one id of the agent's stay apart."""
+    return files.checksum([os.fsencode(transcript)])[:ID_LENGTH]
+
+
+def attached(session_id: str) -> Path:
+    return home() / "attached" / session_id
+
+
+def is_unchanged(origin: Path, stamps: Iterable[tuple[str, int, int]]) -> bool:
+    folder = origin.parent
+    return all(Stamp.of(folder, stamp[0]) == tuple(stamp) for stamp in stamps)
+
+
+def open_transcript(transcript: Path, gate: Gate, store: str | None = None) -> Image:
+    """The image of a transcript, which is ingested only if it is new or has changed."""
+    transcript = transcript.resolve()
+    synced = library() / id_of(transcript)
+    folder = synced if synced.is_dir() else attached(synced.name)
+    try:
+        image = open_image(folder, gate)
+        if store in (None, image.table.store) and is_unchanged(transcript, image.table.stamps):
+            return image
+    except DamageError:
+        pass
+    update(transcript, folder, gate, store or DEFAULT_STORE)
+    return open_image(folder, gate)
+
+
+def update(transcript: Path, folder: Path, gate: Gate, store: str = DEFAULT_STORE) -> None:
+    """Ingest a transcript. If its files did more than grow, the old image is kept first, under another id."""
+    from cdbsh.image.writer import ingest
+
+    try:
+        old = tables.load(folder / "table")
+    except tables.VersionError:
+        raise
+    except DamageError:
+        old = None
+    if old and not _only_grew(transcript, old.table):
+        _keep_copy(folder, folder.with_name(old.checksum[:ID_LENGTH]))
+    ingest(transcript, folder, gate, store)
+
+
+def _only_grew(transcript: Path, table: Table) -> bool:
+    for original in table.originals:
+        file = transcript.parent / original.name
+        if not file.is_file() or files.checksum(files.blocks(file, original.size)) != original.checksum:
+            return False
+    return True
+
+
+def _keep_copy(folder: Path, copy: Path) -> None:
+    import shutil
+
+    with files.locked(folder):
+        if not copy.exists():
+            draft = copy.with_name(f".{copy.name}")
+            shutil.copytree(folder, draft, ignore=shutil.ignore_patterns("lock", "*.tmp"), dirs_exist_ok=True)
+            for file in draft.iterdir():
+                files.flush_to_disk(file)
+            draft.rename(copy)

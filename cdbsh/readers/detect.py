@@ -1,0 +1,35 @@
+"""Choosing a reader by a file's content."""
+
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from functools import cache
+
+from cdbsh.core import plugins
+from cdbsh.core.errors import NotASessionError
+from cdbsh.core.protocols import Reader
+from cdbsh.core.transcript import Source
+
+COMMONEST = "claude-code"
+
+
+def reader_for(source: Source) -> tuple[str, Reader]:
+    opening = next((line for line in source.lines() if not line.isspace()), b"")
+    if not opening:
+        raise NotASessionError("the file is empty")
+    if opening.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        raise NotASessionError("the file is in UTF-16; save it as UTF-8, as its agent wrote it")
+    head = source.head()
+    if head and _reader(COMMONEST).recognises(head):  # spares importing the others
+        return COMMONEST, _reader(COMMONEST)
+    known = []
+    for name, _ in plugins.available("reader"):
+        if _reader(name).recognises(head):
+            return name, _reader(name)
+        known.append(name)
+    found = "its records are in no known format" if head else "it holds no JSON records"
+    raise NotASessionError(f"not a transcript: {found}. Known formats: {', '.join(known)}")
+
+
+@cache
+def _reader(name: str) -> Reader:
+    reader: Reader = plugins.load("reader", name)
+    return reader
