@@ -1,6 +1,9 @@
 """What may be said of sealed pages: where their content went, and a masked look for a person."""
 
-from collections.abc import Iterator
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from cdbsh.core.pages import Page
@@ -10,6 +13,8 @@ from cdbsh.gates import masking
 from cdbsh.gates.trail import indicators
 from cdbsh.image.journal import Decision
 from cdbsh.image.pager import Image
+
+_HOW = {"credential": "holds the credential", "injection": "quotes the injection"}
 
 
 class Carrier(NamedTuple):
@@ -39,20 +44,29 @@ def sightings(image: Image) -> Iterator[Sighting]:
             yield sighting if image.passes(sighting.preview) else sighting._replace(preview="")
 
 
-def carriers(image: Image, page: Page) -> list[Carrier]:
-    """The later pages that repeat this page's sealed content, and the calls that use what an injection named."""
-    origins = sorted({seal.origin for seal in image.withheld.get(page.number, ())})
-    trail = image.trail_of(origins)
-    names = [name for origin in origins for name in indicators(image.gate, *image.unscreened(image.pages[origin]))]
-    later = image.pages[page.number + 1 :]
-    found = []
-    for candidate in later:
-        if candidate.number in image.withheld and (echoes := trail.find(image.swap.get(candidate.digest))):
-            how = "holds the credential" if echoes[0].reason == "credential" else "quotes the injection"
-            found.append(Carrier(candidate.number, how))
-        elif names and candidate.kind == "call" and any(map(image.swap.get(candidate.digest).__contains__, names)):
-            found.append(Carrier(candidate.number, "uses an address or name from the injection"))
-    return found
+def carriers(image: Image, numbers: Iterable[int]) -> dict[int, list[Carrier]]:
+    """For each page, the later ones that repeat its sealed content, and the calls that use what an injection named."""
+    holders: defaultdict[tuple[int, str], list[int]] = defaultdict(list)
+    for number, seals in image.withheld.items():
+        for seal in seals:
+            holders[seal.origin, seal.reason].append(number)
+
+    @cache
+    def users(origin: int) -> list[int]:
+        names = indicators(image.gate, *image.unscreened(image.pages[origin]))
+        calls = (page for page in image.pages[origin:] if page.kind == "call") if names else ()
+        return [call.number for call in calls if any(map(image.swap.get(call.digest).__contains__, names))]
+
+    def after(number: int) -> list[Carrier]:
+        how: dict[int, str] = {}
+        for reason, _, origin, _ in image.withheld.get(number, ()):
+            if reason == "injection":
+                how = dict.fromkeys(users(origin), "uses a name or address from it") | how
+            if reason in _HOW:
+                how |= dict.fromkeys(holders[origin, reason], _HOW[reason])
+        return [Carrier(page, how[page]) for page in sorted(how) if page > number]
+
+    return {number: after(number) for number in numbers}
 
 
 def rules_firing(image: Image, page: Page) -> tuple[str, ...]:
@@ -78,6 +92,4 @@ def peek(image: Image, page: Page) -> list[tuple[str, Reason | None]]:
 
 
 def _runs(marks: bytearray) -> Iterator[tuple[int, int, int]]:
-    import re
-
     return ((run[0][0], *run.span()) for run in re.finditer(rb"\0+|\x01+|\x02+|\x03+", marks))

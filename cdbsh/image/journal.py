@@ -50,7 +50,9 @@ def append(file: Path, decision: Decision) -> None:
             # Replacing the file, unlike appending to it, cannot leave half a line.
             files.write(file, [file.read_bytes(), _hash(previous, signed).encode(), b" ", signed])
     except OSError as error:
-        raise CdbshError(f"the decision was not made: the journal cannot be written ({files.explain(error)})") from error
+        raise CdbshError(
+            f"the decision was not made: the journal cannot be written ({files.explain(error)})"
+        ) from error
 
 
 def _hash(previous: str, signed: bytes) -> str:

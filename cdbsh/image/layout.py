@@ -51,7 +51,9 @@ class Layout:
                 self._apart.get(event.thread, self._steps).append(event)
 
     def _page(self, entry: Entry) -> Page:
-        kind, text, thread, time, _, tool, call_id, label, action, paths, facts, pictures, error, unseen, preamble = entry
+        kind, text, thread, time, _, tool, call_id, label, action, paths, facts, pictures, error, unseen, preamble = (
+            entry
+        )
         text, digests = self._store_pictures(text, pictures) if pictures else (text, ())
         body = encode(text)
         digest = self._put(body)

@@ -37,7 +37,9 @@ class Policy:
 
     def withheld(self, pages: Sequence[Page], seals: Mapping[int, Sequence[Seal]]) -> dict[int, list[Seal]]:
         standing = {
-            number: [seal for seal in some if self._stands(seal, pages[number]) and self._stands(seal, pages[seal.origin])]
+            number: [
+                seal for seal in some if self._stands(seal, pages[number]) and self._stands(seal, pages[seal.origin])
+            ]
             for number, some in seals.items()
         }
         for page, seal in self._decided(pages) if self._buried or self._distrusted else ():
@@ -53,7 +55,9 @@ class Policy:
             cleared_at = self._cleared.get(page.digest.hex(), -1)
             if page.digest.hex() in self._buried:
                 seal = Seal("tombstone", "tombstone", page.number)
-            elif any(place > cleared_at and comes_from(source, page, pages) for source, place in self._distrusted.items()):
+            elif any(
+                place > cleared_at and comes_from(source, page, pages) for source, place in self._distrusted.items()
+            ):
                 seal = Seal("revoked", "revoked-source", page.number)
             elif page.kind == "note" and page.call_id in by_call and cleared_at < 0:
                 seal = by_call[page.call_id]  # the full text or the late answer of a withheld result

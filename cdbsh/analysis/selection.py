@@ -1,0 +1,47 @@
+"""Choosing pages by what the page table says of them."""
+
+from cdbsh.core.errors import CdbshError
+from cdbsh.core.pages import Page
+from cdbsh.image.pager import Image
+
+
+def select(
+    image: Image,
+    tool: str | None = None,
+    kind: str | None = None,
+    thread: str | None = None,
+    errors: bool = False,
+    sealed: bool = False,
+) -> list[Page]:
+    pages = image.pages
+    if tool:
+        names = tool_names(image, tool)
+        pages = [page for page in pages if page.tool in names]
+    if kind:
+        pages = [page for page in pages if page.kind == kind]
+    if thread:
+        chosen = thread_named(image, thread)
+        pages = [page for page in pages if page.thread == chosen]
+    if errors:
+        pages = [page for page in pages if page.error or (page.partner is not None and image.pages[page.partner].error)]
+    if sealed:
+        pages = [page for page in pages if page.number in image.withheld]
+    return pages
+
+
+def tool_names(image: Image, word: str) -> set[str]:
+    """The tools that `word` names, in any case, and with or without an MCP server's prefix."""
+    word = word.lower()
+    return {
+        tool for tool in {page.tool for page in image.pages} if word in (tool.lower(), tool.lower().rpartition("__")[2])
+    }
+
+
+def thread_named(image: Image, prefix: str) -> str:
+    threads = {page.thread for page in image.pages}
+    matching = [prefix] if prefix in threads else [thread for thread in threads if thread.startswith(prefix)]
+    if len(matching) != 1:
+        raise CdbshError(
+            f"{'several threads start' if matching else 'no thread starts'} with '{prefix}'; see `info threads`"
+        )
+    return matching[0]

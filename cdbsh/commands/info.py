@@ -1,0 +1,153 @@
+"""Sum up the session."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cdbsh.commands._declare import command
+from cdbsh.commands._session import Session
+from cdbsh.core import plugins
+from cdbsh.core.errors import PluginError
+from cdbsh.core.pages import KINDS, MAIN
+from cdbsh.core.text import counted, size_text
+from cdbsh.core.view import Block, Grid, Line, Span, clock, dim
+
+DAMAGED_LINES_SHOWN = 8
+
+
+class Info(NamedTuple):
+    title: str
+    agent: str
+    id: str
+    cwd: str
+    started: float | None
+    ended: float | None
+    caveat: str
+    pages: int
+    kinds: dict[str, int]
+    results: int
+    benign: int
+    sealed: int
+    heavy: int
+    threads: int
+    output_tokens: int
+    raw_bytes: int
+    dedup_saved: int
+    distinct_blobs: int
+    table_bytes: int
+    swap_bytes: int
+    source_bytes: int
+    source_files: int
+    kept_source_bytes: int
+    damaged_lines: int
+    damaged_at: list[int]  # in the main file
+    skipped: dict[str, int]
+
+    def show(self) -> Iterator[Block]:
+        when = f"{clock(self.started, '%Y-%m-%d %H:%M')} to {clock(self.ended, '%Y-%m-%d %H:%M')}"
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in self.kinds.items())
+        source = f"{size_text(self.source_bytes)} in {counted(self.source_files, 'file')}"
+        lines = ", ".join(map(str, self.damaged_at[:DAMAGED_LINES_SHOWN]))
+        facts: dict[str, Line] = {
+            "session": Span(self.title, "heading") if self.title else "",
+            "agent": f"{self.agent} {self.id}",
+            "folder": self.cwd,
+            "time": when if self.started else "",
+            "pages": f"{self.pages:,} in {counted(self.threads, 'thread')}",
+            "kinds": kinds,
+            "gate": f"{self.benign:,} benign, {self.sealed:,} sealed, {self.heavy:,} heavy",
+            "output": f"{self.output_tokens:,} tokens on the main thread" if self.output_tokens else "",
+            "bodies": f"{size_text(self.raw_bytes)} raw, {size_text(self.dedup_saved)} saved by dedup, "
+            + counted(self.distinct_blobs, "blob"),
+            "stored": f"table {size_text(self.table_bytes)}, swap {size_text(self.swap_bytes)}",
+            "source": f"{source}, kept in {size_text(self.kept_source_bytes)}",
+            "skipped": ", ".join(f"{count:,} {name}" for name, count in self.skipped.items()) or "nothing",
+            "damaged": Span(f"{counted(self.damaged_lines, 'line')}{f', at {lines}' if lines else ''}", "warning")
+            if self.damaged_lines
+            else "nothing",
+        }
+        yield Grid(("", "+"), [(dim(name), fact) for name, fact in facts.items() if fact])
+        if self.caveat:
+            yield Span(self.caveat, "warning")
+
+
+@command("info", aliases=("i",), mcp=True)
+def info(session: Session) -> Info:
+    """Count the pages and their bytes, and say what was skipped or damaged."""
+    image = session.image
+    table, pages = image.table, image.pages
+    kinds = Counter(page.kind for page in pages)
+    times = [page.time for page in pages if page.time]
+    raw, distinct = sum(page.size for page in pages), {page.digest: page.size for page in pages}
+    return Info(
+        title=image.title,
+        agent=table.agent,
+        id=table.id,
+        cwd=table.cwd,
+        started=min(times, default=None),
+        ended=max(times, default=None),
+        caveat=table.caveat,
+        pages=len(pages),
+        kinds={kind: kinds[kind] for kind in KINDS if kinds[kind]},
+        results=kinds["result"],
+        benign=len(pages) - len(image.withheld),
+        sealed=len(image.withheld),
+        heavy=sum(page.heavy for page in pages),
+        threads=len({page.thread for page in pages}),
+        output_tokens=sum(turn.output for turn in table.turns if turn.thread == MAIN),
+        raw_bytes=raw,
+        dedup_saved=raw - sum(distinct.values()),
+        distinct_blobs=len(distinct),
+        table_bytes=(image.folder / "table").stat().st_size,
+        swap_bytes=table.swap.size,
+        source_bytes=sum(original.size for original in table.originals),
+        source_files=len(table.originals),
+        kept_source_bytes=table.source.size,
+        damaged_lines=sum(len(original.damaged_lines) for original in table.originals),
+        damaged_at=list(table.originals[0].damaged_lines),
+        skipped=table.skipped,
+    )
+
+
+class Plugin(NamedTuple):
+    kind: str
+    name: str
+    package: str
+    in_use: bool
+    fault: str
+
+
+class Plugins(NamedTuple):
+    plugins: list[Plugin]
+
+    def show(self) -> Iterator[Block]:
+        yield Grid(
+            ("kind", "name", "package", "+state"),
+            [
+                (kind, name, dim(package), Span(fault, "error") if fault else Span("in use" * in_use, "good"))
+                for kind, name, package, in_use, fault in self.plugins
+            ],
+        )
+
+
+@command("info plugins", name="info plugins")
+def info_plugins(session: Session) -> Plugins:
+    """List the readers, gates, stores and rankers that are installed."""
+    table = session.image.table
+    in_use = {"reader": [table.agent], "gate": session.gate.names, "store": [table.store]}
+    in_use["ranker"] = [session.settings["ranker"]]
+    return Plugins(
+        [
+            Plugin(kind, name, package, name in in_use[kind], _fault(kind, name))
+            for kind in plugins.REQUIRED
+            for name, package in plugins.available(kind)
+        ]
+    )
+
+
+def _fault(kind: plugins.PluginKind, name: str) -> str:
+    try:
+        plugins.load(kind, name)
+    except PluginError as error:
+        return str(error)
+    return ""

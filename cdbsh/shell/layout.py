@@ -1,0 +1,134 @@
+"""Laying a result's blocks out as lines. All text is escaped here, on its way to any screen."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from cdbsh.core.text import printable
+from cdbsh.core.view import Block, Chart, Code, Grid, Line, Raw, Span, dim
+
+GAP = "  "
+SAMPLE_ROWS = 2000  # a table's widths come from its first rows, so that a long one starts at once
+WIDEST_FIXED_COLUMN = 34
+NARROWEST_FLEXIBLE_COLUMN = 16
+PIPED_CHART_WIDTH = 80
+BARS = " ▁▂▃▄▅▆▇█"
+
+Spans = list[Span]
+
+
+class Layout:
+    """Plain text, for a pipe or a file. A terminal's subclass measures, wraps and paints with rich."""
+
+    def __init__(self, width: int | None = None) -> None:
+        self.width = width
+
+    def measure(self, text: str) -> int:
+        return len(text)
+
+    def paint(self, spans: Spans) -> str:
+        return "".join([span.text for span in spans])
+
+    def code(self, block: Code, text: str) -> Iterable[str]:
+        return text.split("\n")
+
+    def wrap(self, spans: Spans, width: int | None) -> Iterable[str]:
+        return self.paint(spans).split("\n")
+
+    def lines(self, block: Block) -> Iterable[str]:
+        if isinstance(block, Grid):
+            return self._grid(block)
+        if isinstance(block, Chart):
+            return map(self.paint, _chart(block, self.width or PIPED_CHART_WIDTH))
+        if isinstance(block, Raw):
+            block = Code(block.data.decode(errors="replace"))
+        if isinstance(block, Code):
+            lines = self.code(block, printable(block.text).removesuffix("\n"))
+            if block.first_line is None:
+                return lines
+            return (self.paint([dim(f"{number:>5}  ")]) + line for number, line in enumerate(lines, block.first_line))
+        return self.wrap([Span(printable(text), style) for text, style in _spans(block)], self.width)
+
+    def _grid(self, grid: Grid) -> Iterator[str]:
+        titles = [dim(heading.lstrip(">*+")) for heading in grid.headings]
+        rows = (
+            list(map(_cell, row)) for row in chain([titles] if any(title.text for title in titles) else [], grid.rows)
+        )
+        sample = list(islice(rows, SAMPLE_ROWS))
+        if not sample:
+            return
+        widths = self._widths(grid.headings, sample)
+        for row in chain(sample, rows):
+            line: Spans = []
+            for heading, cell, width in zip(grid.headings, row, widths, strict=True):
+                if heading.startswith("+"):  # always the last
+                    first, *more = self.wrap(cell, self.width and width)
+                    yield (self.paint(line) + first).rstrip()
+                    yield from (" " * self._size(line) + text for text in more)
+                    break
+                line += self._fit(cell, width, heading[:1])
+            else:
+                yield self.paint(line).rstrip()
+
+    def _widths(self, headings: Sequence[str], rows: list[list[Spans]]) -> list[int]:
+        widths = [max(map(self._size, column)) for column in zip(*rows, strict=True)]
+        flexible = next((index for index, heading in enumerate(headings) if heading.startswith(("*", "+"))), None)
+        if flexible is None:
+            return widths
+        widths = [width if index == flexible else min(width, WIDEST_FIXED_COLUMN) for index, width in enumerate(widths)]
+        others = sum(widths) - widths[flexible] + len(GAP) * (len(widths) - 1)
+        widths[flexible] = min(widths[flexible], max((self.width or 140) - others, NARROWEST_FLEXIBLE_COLUMN))
+        return widths
+
+    def _size(self, spans: Spans) -> int:
+        return self.measure("".join([span.text for span in spans]))
+
+    def _fit(self, cell: Spans, width: int, mark: str) -> Spans:
+        size = self._size(cell)
+        if size > width and self.width and mark != ">":
+            cell = self._clip(cell, width - 1)
+            size = self._size(cell)
+        padding = " " * (width - size)
+        return [Span(padding), *cell, Span(GAP)] if mark == ">" else [*cell, Span(padding + GAP)]
+
+    def _clip(self, cell: Spans, room: int) -> Spans:
+        kept = []
+        for text, style in cell:
+            part = text[: max(room, 0)]
+            while (excess := self.measure(part) - room) > 0 and part:
+                part = part[: -max(excess // 2, 1)]
+            kept.append(Span(part, style))
+            room = room - self.measure(part) if part == text else 0
+        return [*kept, dim("…")]
+
+
+def _spans(line: Line) -> Spans:
+    parts = line if isinstance(line, list) else [line]
+    return [Span(part) if isinstance(part, str) else part for part in parts]
+
+
+def _cell(line: Line) -> Spans:
+    return [
+        span
+        if span.text.isprintable()
+        else Span(printable(span.text).replace("\n", " ").replace("\t", " "), span.style)
+        for span in _spans(line)
+    ]
+
+
+def _chart(chart: Chart, width: int) -> Iterator[Spans]:
+    count, top = len(chart.values), max(chart.values, default=0) or 1
+    scale = len(f"{top:,}")
+    room = max(width - scale - 2, 10)
+    columns = room if count > room else count * min(room // max(count, 1), 3)
+    spans = [(column * count // columns, (column + 1) * count // columns) for column in range(columns)]
+    eighths = [-(-max(chart.values[start : max(end, start + 1)]) * chart.height * 8 // top) for start, end in spans]
+    for level in reversed(range(chart.height)):
+        label = f"{top:,}" if level == chart.height - 1 else "" if level else "0"
+        bars = "".join(BARS[min(max(height - level * 8, 0), 8)] for height in eighths)
+        yield [dim(f"{label:>{scale}} │"), Span(bars.rstrip(), "tool")]
+    axis = [dim("─")] * columns
+    for index, mark in chart.marks.items():
+        axis[min(((index + 1) * columns - 1) // count, columns - 1)] = mark
+    yield [dim(f"{'':>{scale}} └"), *axis]
+    ends = chart.first + chart.last.rjust(max(columns - len(chart.first), len(chart.last) + 2))
+    yield [dim(" " * (scale + 2) + printable(ends))]

@@ -1,0 +1,90 @@
+import json
+import subprocess
+import sys
+from itertools import count
+
+import pytest
+
+from cdbsh.programs._run import run
+from cdbsh.shell.dispatch import Shell
+from cdbsh.shell.output import as_data, plain
+from tests.sessions import Transcript
+
+AGENT_VARIABLES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "PI_CODING_AGENT_DIR", "COPILOT_HOME")
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(tmp_path_factory, monkeypatch):
+    """No test can reach a real history, library or rc file."""
+    home = tmp_path_factory.mktemp("home")
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    monkeypatch.setenv("CDBSH_HOME", str(home / "state"))
+    monkeypatch.setenv("TZ", "UTC")
+    for name in (*AGENT_VARIABLES, "MSWEA_GLOBAL_CONFIG_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "NO_COLOR", "PAGER"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
+    return home
+
+
+class Debugger(Shell):
+    def ask(self, line):
+        """A command's JSON answer. Raises if it fails."""
+        return as_data(self.evaluate(line))
+
+    def screen(self, line, width=80):
+        return b"".join(plain(self.evaluate(line), width)).decode()
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Writes a Transcript, or bytes, to a file in a new folder."""
+    numbers = count()
+
+    def write(content, name="session.jsonl"):
+        path = tmp_path / f"saved{next(numbers)}" / name
+        path.parent.mkdir(parents=True)
+        path.write_bytes(content.bytes() if isinstance(content, Transcript) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def attach(save):
+    """Attaches to a Transcript, bytes or a path."""
+
+    def attached(target):
+        debugger = Debugger()
+        debugger.attach(str(save(target) if isinstance(target, Transcript | bytes) else target))
+        return debugger
+
+    return attached
+
+
+class Outcome(subprocess.CompletedProcess):
+    @property
+    def text(self):
+        return self.stdout.decode()
+
+    @property
+    def error(self):
+        return self.stderr.decode()
+
+    @property
+    def answers(self):
+        return [json.loads(line) for line in self.stdout.splitlines()]
+
+
+@pytest.fixture
+def cdbsh(capfdbinary, monkeypatch, tmp_path):
+    """Runs `cdbsh ARGUMENTS` in this process."""
+
+    def call(*arguments, stdin=b""):
+        (tmp_path / "stdin").write_bytes(stdin)
+        with (tmp_path / "stdin").open() as opened:
+            monkeypatch.setattr(sys, "stdin", opened)
+            code = run(list(map(str, arguments)))
+        return Outcome(arguments, code, *capfdbinary.readouterr())
+
+    return call
