@@ -6,36 +6,79 @@ from typing import Any
 
 from cdbsh.core.events import Entry
 from cdbsh.core.pages import Action, FileFact
+from cdbsh.readers import _patch
+from cdbsh.readers._paths import absolute
 
 _TOOLS: dict[Action, str] = {
-    "read": "read notebookread",
-    "edit": "edit multiedit write notebookedit",
-    "run": "bash powershell",
-    "search": "grep glob ls",
-    "fetch": "webfetch websearch",
-    "delegate": "task agent",
+    "read": "read notebookread read_file readfile view view_image",
+    "edit": "edit multiedit write notebookedit write_file edit_file replace create strreplace str_replace delete"
+    " apply_patch applypatch patch str_replace_editor str_replace_based_edit_tool file_editor",
+    "run": "bash powershell shell shell_command local_shell container.exec exec_command write_stdin run_shell_command"
+    " run_terminal_cmd execute_bash bash_command terminal read_bash write_bash read_powershell write_powershell",
+    "search": "grep glob ls rg find list list_dir list_directory grep_files grep_search search_file_content"
+    " codebase_search semanticsearch",
+    "fetch": "webfetch websearch web_fetch web_search google_web_search codesearch",
+    "delegate": "task agent spawn_agent invoke_agent delegate_to_agent codebase_investigator",
 }
 _ACTIONS = {tool: action for action, tools in _TOOLS.items() for tool in tools.split()}
 
 # Agents differ in what they call the same argument.
-_PATH = ("file_path", "notebook_path", "path")
-_OLD = ("old_string",)
-_NEW = ("new_string",)
-_CONTENT = ("content",)
-_SUBJECT = ("command", "url", "pattern", "query", "description", "subject", "skill", *_PATH)
+_PATH = ("file_path", "notebook_path", "path", "filePath", "absolute_path", "target_file")
+_OLD = ("old_string", "oldString", "old_str", "oldText")
+_NEW = ("new_string", "newString", "new_str", "newText")
+_EVERYWHERE = ("replace_all", "replaceAll", "allow_multiple")
+_CONTENT = ("content", "file_text", "contents")
+_PATCH = ("input", "patch", "patchText")
+_FOLDER = ("workdir", "working_directory")
+_COMMAND = ("command", "cmd", "commands", "keystrokes", "chars")
+_SUBJECT = ("command", "url", "pattern", "query", "search_term", "description", "subject", "skill", *_PATH, "dir_path")
 
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def call(tool: str, arguments: Any, call_id: str, thread: str, time: float | None, entry_id: str = "") -> Entry:
-    if not isinstance(arguments, dict):
-        return Entry("call", readable(arguments), thread, time, entry_id, tool, call_id)
+def call(
+    tool: str, arguments: Any, call_id: str, thread: str, time: float | None, entry_id: str = "", cwd: str = ""
+) -> Entry:
+    """Relative paths are joined to `cwd`."""
     action = _ACTIONS.get(tool.lower(), "")
-    path = _first(arguments, _PATH) if action in ("read", "edit") else None
-    facts = _changes(path, arguments) if path and action == "edit" else ()
-    label = path or _first(arguments, _SUBJECT) or ""
-    paths = (path,) if path else ()
-    return Entry("call", readable(arguments), thread, time, entry_id, tool, call_id, label, action, paths, facts)
+    named = arguments if isinstance(arguments, dict) else {"input": arguments}
+    if action == "run":
+        effect = _running(named, cwd)
+    elif action in ("read", "edit"):
+        effect = _on_files(tool, action, named, cwd)
+    else:
+        effect = _first(named, _SUBJECT) or "", action, (), ()
+    return Entry("call", readable(arguments), thread, time, entry_id, tool, call_id, *effect)
+
+
+def _running(arguments: Mapping[str, Any], cwd: str) -> _patch.Effect:
+    command = _first(arguments, _COMMAND) or _joined_command(arguments)
+    if _patch.OPENING in command:
+        folder = absolute(_first(arguments, _FOLDER) or ".", cwd)
+        if effect := _patch.in_command(command, folder):
+            return effect
+    return command, "run", (), ()
+
+
+def _joined_command(arguments: Mapping[str, Any]) -> str:
+    match arguments:
+        case {"command": [_, *_, "-c" | "-lc" | "-Command", str(script)]}:
+            return script
+        case {"command": list(words)}:
+            return " ".join(map(str, words))
+        case {"commands": list(commands)}:
+            return "\n".join(map(str, commands))
+    return ""
+
+
+def _on_files(tool: str, action: Action, arguments: Mapping[str, Any], cwd: str) -> _patch.Effect:
+    path = _first(arguments, _PATH)
+    if not path:
+        return _patch.effect(_first(arguments, _PATCH) or "", cwd) or ("", action, (), ())
+    path = absolute(path, cwd)
+    if action == "read" or arguments.get("command") == "view":
+        return path, "read", (path,), ()
+    return path, action, (path,), (FileFact(path, "delete"),) if tool.lower() == "delete" else _changes(path, arguments)
 
 
 def readable(value: Any) -> str:
@@ -69,6 +112,7 @@ def _changes(path: str, arguments: Mapping[str, Any]) -> tuple[FileFact, ...]:
         return tuple(fact for edit in edits if isinstance(edit, dict) for fact in _changes(path, edit))
     old, new = _first(arguments, _OLD), _first(arguments, _NEW)
     if old is not None and new is not None:
-        return (FileFact(path, "edit", new, old, bool(arguments.get("replace_all"))),)
+        everywhere = any(map(arguments.get, _EVERYWHERE)) or arguments.get("expected_replacements") not in (None, 1)
+        return (FileFact(path, "edit", new, old, everywhere),)
     content = _first(arguments, _CONTENT)
     return () if content is None else (FileFact(path, "write", content),)

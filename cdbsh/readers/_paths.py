@@ -1,0 +1,20 @@
+"""Paths: those of the machine that a transcript was written on, and the agents' folders on this one."""
+
+import ntpath
+import os
+import posixpath
+from pathlib import Path
+
+
+def absolute(path: str, cwd: str) -> str:
+    """`path` as seen from `cwd`, by the rules of the system that `cwd` is on."""
+    if not cwd or path.startswith(("/", "\\", "~")) or path[1:2] == ":":
+        return path
+    system = ntpath if cwd[1:2] == ":" or cwd.startswith("\\\\") else posixpath
+    return str(system.normpath(system.join(cwd, path)))
+
+
+def agent_folder(variable: str, default: str) -> Path:
+    """The folder that an environment variable names, or else `default` in the home folder."""
+    chosen = os.environ.get(variable)
+    return Path(chosen).expanduser() if chosen else Path.home() / default

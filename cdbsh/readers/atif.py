@@ -1,0 +1,143 @@
+"""Harbor's Agent Trajectory Interchange Format: a document of steps, which may go on in other files."""
+
+from binascii import b2a_base64
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from cdbsh.core.events import About, Compacted, Event, Skipped, Spawn
+from cdbsh.core.pages import MAIN
+from cdbsh.core.transcript import Record, Source, Transcript
+from cdbsh.readers._content import count, moment
+from cdbsh.readers._session import Session, each, listed, member
+
+_MAX_DEPTH = 20  # of subagents within subagents
+
+
+class Atif:
+    def recognises(self, head: Sequence[Mapping[str, Any]]) -> bool:
+        return any(str(record.get("schema_version")).startswith("ATIF-") and "steps" in record for record in head)
+
+    def read(self, transcript: Transcript) -> Iterator[Event]:
+        return _Trajectory(transcript, MAIN, set()).files(transcript.main)
+
+    def history(self) -> Iterator[Path]:
+        return iter(())
+
+
+class _Trajectory(Session):
+    """One thread. The paths in a trajectory are its author's, so they are followed only inside its folder."""
+
+    def __init__(self, transcript: Transcript, thread: str, told: set[int], depth: int = 0) -> None:
+        super().__init__(thread)
+        self.transcript = transcript
+        self.told = told  # the hash of each step's message, in any thread
+        self.depth = depth
+        self.embedded: dict[Any, Record] = {}  # subagents' trajectories, by id
+        self.continuation: Any = None
+        self.continued = False
+        self.model = ""
+        self.steps = 0
+        self.window = 0
+        self.compacted = False  # since the last response
+
+    def files(self, source: Source | None) -> Iterator[Event]:
+        while source:
+            self.continuation = None
+            yield from source.read(self.document)
+            source, self.continued = self._unread(self.continuation), True
+
+    def document(self, document: Record) -> Iterator[Event]:
+        self.continuation = document.get("continued_trajectory_ref")
+        self.model = str(member(document, "agent", "model_name") or "")
+        self.embedded = {
+            str(member(one, "trajectory_id")): one for one in listed(document.get("subagent_trajectories"))
+        }
+        if self.thread == MAIN:
+            self.cwd = str(member(document, "agent", "extra", "cwd") or self.cwd)
+            yield About(str(document.get("trajectory_id") or document.get("session_id") or ""), self.cwd)
+        if self.continued:
+            yield from self._compaction("continued")
+        yield from each(self._step, document["steps"])
+
+    def _unread(self, name: Any) -> Source | None:
+        """A side file that has not been read yet, so that files which name each other come to an end."""
+        known = len(self.transcript.sources)
+        source = self.transcript.side(name) if isinstance(name, str) else None
+        return source if len(self.transcript.sources) > known else None
+
+    def _compaction(self, trigger: str) -> Iterator[Event]:
+        if not self.compacted:
+            self.compacted = True
+            yield Compacted(self.thread, trigger, self.window or None)
+
+    def _step(self, step: Record) -> Iterator[Event]:
+        self.steps += 1
+        self.id, self.time = f"{self.thread}.{self.steps}", moment(step.get("timestamp"))
+        copied, message = step.get("is_copied_context"), hash(str(step.get("message")))
+        if copied and message in self.told:
+            return
+        self.told.add(message)
+        content = self._content(step.get("message"))
+        if step["source"] == "agent":
+            yield from self._response(step, content)
+        elif step["source"] == "user":  # what a continuation starts with, and its past lacks, is the handover
+            yield from self.said("summary", content) if copied and self.continued else self.user(content)
+        elif step["source"] == "system":
+            if managed := member(step, "extra", "context_management") or step.get("context_management"):
+                yield from self._compaction(str(member(managed, "type") or ""))
+            yield from self.system(content)
+        else:
+            yield Skipped(f"{step['source']} step")
+        yield from each(self._observation, _paired(step))
+
+    def _response(self, step: Record, content: Any) -> Iterator[Event]:
+        used = step.get("metrics")
+        tokens = [member(used, name) for name in ("prompt_tokens", "completion_tokens", "cached_tokens")]
+        written = member(used, "extra", "cache_creation_input_tokens")
+        self.window, self.compacted = sum(map(count, tokens[:2])) or self.window, False
+        yield from self.usage(self.id, step.get("model_name") or self.model, *tokens, written, with_cached=True)
+        yield from self.said("thinking", step.get("reasoning_content"))
+        yield from self.said("reply", content)
+        yield from each(self._call, step.get("tool_calls"))
+
+    def _call(self, call: Record) -> Iterator[Event]:
+        yield self.call(call["function_name"], call.get("arguments"), call["tool_call_id"])
+
+    def _observation(self, paired: tuple[str, Record]) -> Iterator[Event]:
+        call_id, result = paired
+        for reference in listed(result.get("subagent_trajectory_ref")) if self.depth < _MAX_DEPTH else ():
+            yield from self._subagent(reference, call_id)
+        if result.get("content") is not None:
+            yield self.result(call_id, self._content(result["content"]), member(result, "extra", "is_error") is True)
+
+    def _subagent(self, reference: Record, call_id: str) -> Iterator[Event]:
+        document = self.embedded.pop(reference.get("trajectory_id"), None)
+        source = None if document else self._unread(reference.get("trajectory_path"))
+        if document or source:
+            thread = source.path.stem if source else reference["trajectory_id"]
+            subagent = _Trajectory(self.transcript, thread, self.told, self.depth + 1)
+            subagent.cwd = self.cwd
+            yield Spawn(thread, call_id)
+            yield from each(subagent.document, document) if document else subagent.files(source)
+
+    def _content(self, content: Any) -> list[Any]:
+        return [self._picture(part) or part for part in listed(content)]
+
+    def _picture(self, part: Any) -> Record | None:
+        name = member(part, "source", "path") if member(part, "type") == "image" else None
+        if isinstance(name, str) and (source := self.transcript.side(name)):
+            return {"type": "image", "data": b2a_base64(b"".join(source.blocks()), newline=False).decode()}
+        return None
+
+
+def _paired(step: Record) -> list[tuple[str, Any]]:
+    """Each result after its call's id. One that names no call answers the step's next unanswered one, if any."""
+    results = listed(member(step, "observation", "results"))
+    named = [member(result, "source_call_id") for result in results]
+    calls = [member(call, "tool_call_id") for call in listed(step.get("tool_calls"))]
+    unanswered = (call_id for call_id in calls if call_id not in named)
+    return [(call_id or next(unanswered, ""), result) for call_id, result in zip(named, results, strict=True)]
+
+
+PLUGIN = Atif

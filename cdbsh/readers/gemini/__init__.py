@@ -1,0 +1,44 @@
+"""Gemini CLI: one document, or a log of changes to one, with subagents in a folder beside it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from cdbsh.core.events import About, Event, Spawn
+from cdbsh.core.transcript import Transcript
+from cdbsh.readers._paths import agent_folder
+from cdbsh.readers.gemini.chat import Chat
+from cdbsh.readers.gemini.log import ChangeLog
+
+
+class Gemini:
+    def recognises(self, head: Sequence[Mapping[str, Any]]) -> bool:
+        return any(
+            record.keys() >= {"sessionId", "projectHash"} or (record.get("type") == "gemini" and "content" in record)
+            for record in head
+        )
+
+    def read(self, transcript: Transcript) -> Iterator[Event]:
+        log = ChangeLog()
+        yield from transcript.main.read(log.apply)
+        chat = Chat(log)
+        chat.cwd = log.project_folder()
+        yield About(log.fact("sessionId"), chat.cwd, log.fact("summary"))
+        yield from chat.events()
+        for source in transcript.under(log.fact("sessionId")):
+            if source.path.suffix in (".json", ".jsonl"):
+                subagent = Chat(ChangeLog(), source.path.stem)
+                subagent.cwd = chat.cwd
+                yield Spawn(subagent.thread, chat.subagents.get(subagent.thread, ""), apart=True)
+                yield from source.read(subagent.log.apply)
+                yield from subagent.events()
+
+    def history(self) -> Iterator[Path]:
+        found = set(agent_folder("GEMINI_CLI_HOME", "").glob(".gemini/tmp/*/chats/session-*.json*"))
+        for path in sorted(found):
+            # Resuming a document copies it into a log beside it.
+            if path.suffix == ".jsonl" or (path.suffix == ".json" and path.with_suffix(".jsonl") not in found):
+                yield path
+
+
+PLUGIN = Gemini

@@ -1,0 +1,110 @@
+"""Turning Gemini's messages into entries."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from cdbsh.core.events import Compacted, Entry, Event, Rewind, Skipped
+from cdbsh.core.pages import MAIN, FileFact
+from cdbsh.core.text import encode
+from cdbsh.core.transcript import Record
+from cdbsh.readers._content import count, moment
+from cdbsh.readers._session import Session, each, listed, member
+from cdbsh.readers.gemini.log import ChangeLog
+
+_ATTACHMENTS = "--- Content from referenced files ---"
+_RANGE_HEADER = (
+    r"\s*IMPORTANT: The file content has been truncated\.\nStatus: Showing lines (\d{1,9})-\d+ of (\d{1,9}) total"
+    r".*\n.*\n\n--- FILE CONTENT \(truncated\) ---\n"
+)
+_NOT_THE_FILE = ("IMPORTANT:", "<tool_output_masked>", "Binary content", "Cannot display content", "Output too large")
+_DECORATIONS = ("... [truncated]", "--- Newly Discovered Project Context ---")
+
+
+class Chat(Session):
+    def __init__(self, log: ChangeLog, thread: str = MAIN) -> None:
+        super().__init__(thread)
+        self.log = log
+        self.called: set[str] = set()
+        self.subagents: dict[str, str] = {}  # the call that started each
+        self.window = 0
+
+    def events(self) -> Iterator[Event]:
+        return each(self._step, self.log.timeline)
+
+    def _step(self, step: Record | Rewind | Compacted) -> Iterator[Event]:
+        if isinstance(step, Compacted):
+            yield step._replace(thread=self.thread, tokens_before=self.window or None)
+        elif isinstance(step, Rewind):
+            yield step._replace(thread=self.thread)
+        else:
+            yield from self._message(step)
+
+    def _message(self, message: Record) -> Iterator[Event]:
+        self.id, self.time = message["id"], moment(message.get("timestamp"))
+        kind, parts = message["type"], listed(message.get("content"))
+        if kind == "gemini":
+            yield from self._response(message, parts)
+        elif kind == "user":
+            yield from self._user(parts)
+        elif kind in ("info", "warning", "error"):
+            yield from self.said("note", parts, tool=kind, error=kind == "error", unseen=True)
+        else:
+            yield Skipped(kind)
+
+    def _user(self, parts: list[Any]) -> Iterator[Event]:
+        if any(member(part, "functionResponse") for part in parts):  # each is given with its call
+            return
+        marks = [str(member(part, "text")).strip() == _ATTACHMENTS for part in parts]
+        end = marks.index(True) if any(marks) else len(parts)
+        yield from self.user(parts[:end])
+        yield from self.said("note", parts[end:], tool="attachment")
+
+    def _response(self, message: Record, parts: list[Any]) -> Iterator[Event]:
+        if used := message.get("tokens"):
+            output = count(used.get("output")) + count(used.get("thoughts"))
+            self.window = count(used.get("input")) + output
+            tokens = used.get("input"), output, used.get("cached")
+            yield from self.usage(self.id, message.get("model"), *tokens, with_cached=True)
+        thoughts = [
+            "\n".join(filter(None, [thought.get("subject"), thought.get("description")]))
+            for thought in listed(message.get("thoughts"))
+        ]
+        yield from self.said("thinking", "\n\n".join(thoughts) or [part for part in parts if member(part, "thought")])
+        spoken = [part for part in parts if not (member(part, "thought") or member(part, "functionCall"))]
+        yield from self.said("reply", spoken)
+        inline = [call for part in parts if (call := member(part, "functionCall"))]
+        calls = [call for call in listed(message.get("toolCalls") or inline) if member(call, "id") not in self.called]
+        yield from each(self._call, calls)
+        yield from each(self._result, [call for call in calls if member(call, "id") in self.log.results])
+
+    def _call(self, call: Record) -> Iterator[Event]:
+        yield self.call(call["name"], call.get("args"), call["id"])
+        self.called.add(call["id"])
+        if isinstance(subagent := call.get("agentId"), str):
+            self.subagents[subagent] = call["id"]
+
+    def _result(self, call: Record) -> Iterator[Event]:
+        self.time = moment(call.get("timestamp")) or self.time
+        first, *rest = parts = self.log.results[call["id"]]
+        response = member(first, "functionResponse", "response")
+        if isinstance(response, dict):
+            said = response.get("error") or response.get("output", response)
+            parts = [said, *listed(first["functionResponse"].get("parts")), *rest]
+        failed = call.get("status") in ("error", "cancelled") or bool(member(response, "error"))
+        result = self.result(call["id"], parts, failed)
+        display, path = call.get("resultDisplay"), self.paths.get(call["id"])
+        if call["name"] == "read_file":
+            result = self._read(result)
+        elif path and isinstance(display, dict) and "originalContent" in display and not failed:
+            result = result._replace(facts=(FileFact(path, "before", display["originalContent"] or ""),))
+        yield result
+
+    def _read(self, result: Entry) -> Entry:
+        if any(decoration in result.text for decoration in _DECORATIONS):
+            return result
+        if header := re.match(_RANGE_HEADER, result.text):
+            return self.showing(result._replace(preamble=len(encode(header[0]))), int(header[1]), int(header[2]))
+        if result.text.lstrip().startswith(_NOT_THE_FILE):
+            return result
+        return self.showing(result, 1, result.text.count("\n") + 1)

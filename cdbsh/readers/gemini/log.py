@@ -1,0 +1,121 @@
+"""Replaying Gemini's changes without the losses: a rewrite of the history must not replace what the model saw."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import Any
+
+from cdbsh.core.events import Compacted, Event, Rewind, Skipped
+from cdbsh.core.text import encode
+from cdbsh.core.transcript import Record
+from cdbsh.readers._session import each, listed, member
+
+
+class ChangeLog:
+    def __init__(self) -> None:
+        self.facts: Record = {}
+        self.timeline: list[Record | Rewind | Compacted] = []
+        self.live: dict[str, Record] = {}  # the messages that are still in the history, by id
+        self.results: dict[str, list[Any]] = {}  # the first parts seen for each call id
+        self.masked: set[str] = set()  # call ids
+
+    def fact(self, name: str) -> str:
+        value = self.facts.get(name)
+        return value if isinstance(value, str) else ""
+
+    def apply(self, record: Record) -> Iterator[Event]:
+        """Take in a record. The only events are for what could not be read."""
+        if "$rewindTo" in record:
+            self._rewind(record["$rewindTo"])
+        elif "$patch" in record:
+            yield from self._patch(record["$patch"])
+        elif "$set" in record or "sessionId" in record:
+            change = dict(record.get("$set", record))
+            messages = change.pop("messages", None)
+            self.facts |= change
+            if messages is not None:
+                yield from self._replace(listed(messages))
+        else:
+            yield from self._put(record) if "type" in record else [Skipped(next(iter(record)))]
+
+    def _put(self, message: Record) -> list[Event]:
+        name = message["id"] = str(message.get("id") or f"message {len(self.timeline)}")
+        self._keep_results(message)
+        if known := self.live.get(name):
+            known |= message
+        else:
+            self.live[name] = message
+            self.timeline.append(message)
+        return []
+
+    def _rewrite(self, message: Record) -> list[Event]:
+        """A message as a rewrite has it. It may add to the one that we have, and change nothing."""
+        if known := self.live.get(message.get("id", "")):
+            self._keep_results(message)
+            known |= {name: value for name, value in message.items() if not known.get(name)}
+            return []
+        return self._put(message) if "type" in message else []
+
+    def _replace(self, messages: list[Any]) -> Iterator[Event]:
+        staying = {str(member(message, "id")) for message in messages}
+        self._drop([name for name in self.live if name not in staying])
+        yield from self._rewrite_all(messages)
+
+    def _patch(self, patch: Record) -> Iterator[Event]:
+        self._drop([name for name in listed(patch.get("removeIds")) if name in self.live])
+        yield from self._rewrite_all([patch, *listed(patch.get("updates"))])
+
+    def _rewrite_all(self, messages: list[Any]) -> Iterator[Event]:
+        masked = set(self.masked)
+        yield from each(self._rewrite, messages)
+        if newly := self.masked - masked:
+            self.timeline.append(Compacted(trigger="masked", trimmed=tuple(sorted(newly))))
+
+    def _drop(self, names: list[str]) -> None:
+        dropped = [self.live.pop(name) for name in dict.fromkeys(names)]
+        # Notices and slash commands fall out of every rewrite; the model's own turns only when it is compressed.
+        if any(gone.get("type") == "gemini" and (gone.get("content") or gone.get("toolCalls")) for gone in dropped):
+            self.timeline.append(Compacted(trigger="history rewritten", kept=tuple(self.live)))
+
+    def _rewind(self, name: str) -> None:
+        names = list(self.live)
+        if gone := names[names.index(name) if name in self.live else 0 :]:
+            self.timeline += [Rewind(gone[0])]
+            self.live = {kept: self.live[kept] for kept in names[: -len(gone)]}
+
+    def _keep_results(self, message: Record) -> None:
+        found = _responses(listed(message.get("content")))
+        for call in listed(message.get("toolCalls")):
+            if parts := listed(member(call, "result")):
+                call_id, responses = str(call.get("id")), _responses(parts)
+                found[call_id] = responses.get(call_id, parts)  # the parts may hold its siblings' responses too
+        for call_id, parts in found.items():
+            first = self.results.setdefault(call_id, parts)
+            if member(first[0], "functionResponse", "response") != member(parts[0], "functionResponse", "response"):
+                self.masked.add(call_id)
+
+    def project_folder(self) -> str:
+        """Only a hash of the folder is recorded, so it is worked out from the paths that the calls used."""
+        from hashlib import sha256
+
+        calls = (call for message in self.timeline for call in listed(member(message, "toolCalls")))
+        for call in calls:
+            given = str(member(call, "args", "file_path") or member(call, "args", "absolute_path"))
+            full = str(member(call, "resultDisplay", "filePath") or given)
+            separator = "\\" if full[1:2] == ":" else "/"
+            if full.endswith(relative := separator + given.replace("/", separator)):
+                return full.removesuffix(relative)
+            for folder in accumulate(full.split(separator)[:50], f"{{}}{separator}{{}}".format):
+                if sha256(encode(folder)).hexdigest() == self.facts.get("projectHash"):
+                    return folder
+        return ""
+
+
+def _responses(parts: list[Any]) -> dict[str, list[Any]]:
+    """Each function response with the parts that follow it, by call id."""
+    found: dict[str, list[Any]] = {}
+    group: list[Any] = []
+    for part in parts:
+        if response := member(part, "functionResponse"):
+            group = found[str(member(response, "id"))] = []
+        group.append(part)
+    return found
