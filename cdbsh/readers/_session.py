@@ -96,7 +96,7 @@ def each(handle: Callable[[Any], Iterable[Event]], items: Any) -> Iterator[Event
         try:
             for event in handle(item):
                 yield convert(event, type(event))
-        except (AttributeError, LookupError, OverflowError, TypeError, ValueError):
+        except (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError):
             yield Skipped("malformed item")
 
 

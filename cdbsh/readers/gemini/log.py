@@ -16,6 +16,7 @@ class ChangeLog:
         self.timeline: list[Record | Rewind | Compacted] = []
         self.live: dict[str, Record] = {}  # the messages that are still in the history, by id
         self.results: dict[str, list[Any]] = {}  # the first parts seen for each call id
+        self.owners: dict[str, tuple[str, Any]] = {}  # the first message with each call id, and what it asked
         self.masked: set[str] = set()  # call ids
 
     def fact(self, name: str) -> str:
@@ -35,7 +36,7 @@ class ChangeLog:
             if messages is not None:
                 yield from self._replace(listed(messages))
         else:
-            yield from self._put(record) if "type" in record else [Skipped(next(iter(record)))]
+            yield from self._put(record) if "type" in record else [Skipped("record with no type")]
 
     def _put(self, message: Record) -> list[Event]:
         name = message["id"] = str(message.get("id") or f"message {len(self.timeline)}")
@@ -84,10 +85,16 @@ class ChangeLog:
 
     def _keep_results(self, message: Record) -> None:
         found = _responses(listed(message.get("content")))
-        for call in listed(message.get("toolCalls")):
-            if parts := listed(member(call, "result")):
-                call_id, responses = str(call.get("id")), _responses(parts)
-                found[call_id] = responses.get(call_id, parts)  # the parts may hold its siblings' responses too
+        for number, call in enumerate(listed(message.get("toolCalls"))):
+            if not isinstance(call, dict):
+                continue
+            parts, given = listed(call.get("result")), str(call.get("id") or "")
+            asked = call.get("name"), call.get("args")
+            owner, first_asked = self.owners.setdefault(given, (message["id"], asked))
+            if not given or (owner != message["id"] and asked != first_asked):  # another call has this id
+                call["id"] = f"{message['id']}.{number}"
+            if parts:  # which may hold its siblings' responses too
+                found[str(call["id"])] = _responses(parts).get(given, parts)
         for call_id, parts in found.items():
             first = self.results.setdefault(call_id, parts)
             if member(first[0], "functionResponse", "response") != member(parts[0], "functionResponse", "response"):

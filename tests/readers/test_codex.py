@@ -1,0 +1,130 @@
+import json
+
+import pytest
+
+from cdbsh.core.events import About, Compacted, Entry, Rewind, Skipped, Usage
+from cdbsh.core.pages import FileFact
+from tests.readers.reading import Reading, write
+
+PICTURE = {"type": "input_image", "image_url": "data:image/png;base64,AAAA"}
+
+
+def line(kind, **payload):
+    return {"timestamp": "2026-03-01T09:00:00Z", "type": kind, "payload": payload}
+
+
+def item(kind, **fields):
+    return line("response_item", type=kind, **fields)
+
+
+def event(kind, **fields):
+    return line("event_msg", type=kind, **fields)
+
+
+def user(*blocks):
+    content = [{"type": "input_text", "text": block} if isinstance(block, str) else block for block in blocks]
+    return item("message", role="user", content=content)
+
+
+def used(tokens):
+    return {"input_tokens": tokens, "cached_input_tokens": 10, "output_tokens": 5}
+
+
+def counted(tokens, total):
+    return event("token_count", info={"total_token_usage": used(total), "last_token_usage": used(tokens)})
+
+
+HEADER = line("session_meta", id="s", cwd="/p")
+REPLY = item("message", role="assistant", content=[{"type": "output_text", "text": "done"}])
+
+
+def test_a_result_is_what_the_model_saw_and_its_event_gives_the_exit_code(read):
+    ended = event("exec_command_end", call_id="c", exit_code=1, aggregated_output="all of it")
+    reading = read(HEADER, ended, item("function_call_output", call_id="c", output="some of it"))
+    assert [(result.text, result.error) for result in reading.entries("result")] == [("some of it", True)]
+
+
+@pytest.mark.parametrize("prose", ["apply_patch verification failed: no such lines", "aborted by user after 3s"])
+def test_a_refusal_is_an_error(read, prose):
+    assert read(HEADER, item("custom_tool_call_output", call_id="c", output=prose)).first(prose).error
+
+
+def test_each_kind_of_call_and_output(read):
+    reading = read(
+        HEADER,
+        item("web_search_call", action={"query": "tea"}),
+        item("tool_search_call", call_id="t", arguments={"query": "mail"}),
+        item("tool_search_output", call_id="t", tools=[{"name": "send"}]),
+        item("custom_tool_call", call_id="x", name="exec", input='text(await tools.exec_command({cmd: "ls -l"}));'),
+        item("custom_tool_call_output", call_id="x", output=[{"type": "input_text", "text": "a"}, PICTURE]),
+    )
+    calls = [(call.action, call.label) for call in reading.entries("call")]
+    assert calls == [("fetch", "tea"), ("", "mail"), ("run", "ls -l")]
+    assert [(one.text, one.pictures) for one in reading.entries("result")] == [("name: send", ()), ("a", ("AAAA",))]
+
+
+def test_injected_text_is_not_a_prompt(read):
+    reading = read(
+        HEADER,
+        item("message", role="developer", content="rules"),
+        user("# AGENTS.md instructions for /p", "<environment_context>x</environment_context>"),
+        user("<skill>s</skill><turn_aborted>t</turn_aborted>"),
+        user("# Context from my IDE setup:\ntabs\n## My request for Codex:\nfix <skill> tags"),
+    )
+    sources = [note.tool for note in reading.entries("note")]
+    assert sources == ["developer", "AGENTS.md", "environment_context", "skill", "turn_aborted", "editor"]
+    assert reading.texts("prompt") == ["fix <skill> tags"]
+
+
+def test_usage_counts_once_however_often_it_is_recorded(read):
+    again = line("token_usage_record", usage=used(100))
+    reading = read(
+        *(HEADER, event("token_count", info=None), REPLY, counted(100, 100), again, counted(7, 100)),
+        *(user("more"), REPLY, line("token_usage_record", usage=used(200)), counted(200, 300)),
+    )
+    assert reading.order() == ["About", "Usage", "reply", "prompt", "Usage", "reply"]
+    assert [usage.input for usage in reading.of(Usage)] == [90, 190]
+
+
+def test_a_compaction_keeps_prompts_and_does_not_repeat_them(read):
+    compacted = line("compacted", message="", replacement_history=[user("look", PICTURE)["payload"]])
+    reading = read(HEADER, user("old"), user("look", PICTURE), REPLY, counted(100, 100), compacted)
+    assert reading.of(Compacted) == [Compacted(tokens_before=105, kept=(reading.first("look").id,))]
+    assert [entry.pictures for entry in reading.of(Entry) if entry.pictures] == [("AAAA",)]
+    assert not reading.entries("summary")
+
+
+def test_a_rollback_counts_only_the_turns_that_stand(read):
+    back = event("thread_rolled_back", num_turns=1)
+    reading = read(HEADER, user("a"), user("b"), user("<turn_aborted>t</turn_aborted>"), back, back, back)
+    assert reading.of(Rewind) == [Rewind(reading.first(text).id) for text in "ba"]
+
+
+def test_a_fork_goes_by_its_first_header(read):
+    fork = line("session_meta", id="fork", cwd="/f", forked_from_id="s", source={"subagent": {}})
+    named = event("thread_name_updated", thread_id="s", thread_name="the parent's")
+    assert read(fork, HEADER, named, user("a")).of(About) == [About("fork", "/f")]
+
+
+def test_a_deleted_file_has_a_pre_image(read):
+    ended = event("patch_apply_end", call_id="c", success=True, changes={"/p/a": {"type": "delete", "content": "x"}})
+    reading = read(HEADER, ended, item("custom_tool_call_output", call_id="c", output="ok"))
+    assert reading.first("ok").facts == (FileFact("/p/a", "before", "x"),)
+
+
+@pytest.mark.parametrize(("folder", "prompts"), [(".", ["kept", "new"]), ("../elsewhere", ["new"])])
+def test_a_history_base_is_followed_only_in_the_folder(tmp_path, folder, prompts):
+    def based_on(name):
+        return line("session_meta", id="s", history_base={"thread_id": name, "end_ordinal_exclusive": 2})
+
+    main = write(tmp_path / "day/rollout-2-s_next.jsonl", based_on("s"), user("new"))
+    base = [record | {"ordinal": n} for n, record in enumerate([based_on("next"), user("kept"), user("reverted")])]
+    write(main.parent / folder / "rollout-1-s.jsonl", *base)
+    assert Reading(main).texts("prompt") == prompts
+
+
+def test_records_that_run_together_and_unknown_ones(save):
+    records = [HEADER, user("a"), line("novelty"), item("novel_item"), line("world_state")]
+    reading = Reading(save("".join(map(json.dumps, records)).encode()))
+    assert reading.texts("prompt") == ["a"]
+    assert reading.of(Skipped) == [Skipped("novelty"), Skipped("novel_item")]

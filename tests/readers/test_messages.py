@@ -1,0 +1,69 @@
+"""Plain API messages, and the two agents whose transcripts are made of them."""
+
+from cdbsh.core.events import Compacted, Usage
+from tests.readers.reading import Reading, write
+
+
+def said(role, content, **fields):
+    return {"role": role, "content": content} | fields
+
+
+def test_a_request_log_gives_each_message_once(read):
+    history = [said("system", "be brief"), said("user", "go"), said("assistant", "ok"), said("user", "go")]
+
+    def exchange(length):
+        answer = {"id": str(length), "choices": [{"message": history[2]}], "usage": {"prompt_tokens": length}}
+        return {"request": {"messages": history[:length]}, "response": answer}
+
+    reading = read(exchange(2), exchange(4))
+    assert reading.order() == ["note", "prompt", "Usage", "reply", "prompt", "Usage", "reply"]
+    assert reading.first("be brief").tool == "system prompt"
+
+
+def test_chained_requests_do_not_repeat_so_nothing_is_dropped(read):
+    request = {"model": "m", "instructions": "be brief", "input": "go"}
+    reading = read(request, request | {"previous_response_id": "r"})
+    assert (reading.format, reading.order()) == ("openai-responses", ["note", "prompt", "prompt"])
+
+
+def test_anthropic_blocks(read):
+    picture = {"type": "image", "source": {"type": "base64", "data": "AAAA"}}
+    results = [{"type": "tool_result", "tool_use_id": "a"}, {"type": "tool_result", "tool_use_id": "b"}]
+    results[1] |= {"content": [picture], "is_error": True}
+    used = {"input_tokens": 5, "cache_read_input_tokens": 90}
+    reading = read(
+        said("user", [*results, {"type": "text", "text": "<system-reminder>r</system-reminder>go on"}]),
+        said("assistant", [{"type": "compaction", "content": "so far"}], usage=used),
+    )
+    assert [(one.pictures, one.error) for one in reading.entries("result")] == [((), False), (("AAAA",), True)]
+    assert (reading.texts("prompt"), reading.texts("summary")) == (["go on"], ["so far"])
+    assert reading.of(Compacted) and reading.of(Usage)[0].input == 5
+
+
+def test_an_old_function_call_with_broken_arguments(read):
+    call = said("assistant", None, function_call={"name": "f", "arguments": '{"a": '})
+    reading = read([said("user", "go"), call, said("function", "ok", name="f")])
+    assert reading.first('{"a": ').call_id == reading.first("ok").call_id == "f"
+
+
+def test_mini_swe_tells_its_user_messages_apart(read):
+    command = said("assistant", "```bash\nls\n```")
+    messages = [
+        *(said("user", "task"), said("assistant", command["content"] * 2), said("user", "One action, please.")),
+        *(command, said("user", "It timed out."), command, said("user", "Interrupted by user: stop")),
+        *(command, said("user", "the diff")),
+    ]
+    reading = read({"trajectory_format": "mini-swe-agent-1", "info": {"submission": "the diff"}, "messages": messages})
+    results = [(bool(result.call_id), result.error, result.unseen) for result in reading.entries("result")]
+    assert results == [(False, True, False), (True, True, False), (True, False, True)]
+    assert reading.texts("prompt") == ["task", "Interrupted by user: stop"]
+
+
+def test_cursor_unwraps_prompts_and_finds_subagents(tmp_path):
+    def asked(text):
+        return {"role": "user", "message": {"content": [{"type": "text", "text": text}]}}
+
+    write(tmp_path / "s/subagents/child.jsonl", asked("task"))
+    reading = Reading(write(tmp_path / "s/s.jsonl", asked("<files>a</files>\n<user_query>\ngo\n</user_query>")))
+    assert [(prompt.text, prompt.thread) for prompt in reading.entries("prompt")] == [("go", "main"), ("task", "child")]
+    assert reading.texts("note") == ["<files>a</files>"]
