@@ -1,0 +1,71 @@
+"""The planned context before any page of an image."""
+
+from collections.abc import Collection, Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from cdbsh.analysis.planner.choice import Choice
+from cdbsh.analysis.planner.history import Chunk, History
+from cdbsh.core.pages import Page, Slice
+from cdbsh.core.text import decode
+from cdbsh.image.pager import Image
+
+
+class View(NamedTuple):
+    slices: list[Slice]
+    size: int
+    required: list[int]  # the prompt in force and the pinned pages
+    overflow: int  # bytes by which those alone exceed the budget
+    left_out: list[int]  # earlier pages of which nothing is held
+    sealed: list[int]
+
+
+class Planner:
+    """Keeps each thread's history, so that views in ascending order read every page once."""
+
+    def __init__(self, image: Image) -> None:
+        self._image = image
+        self._threads: dict[str, tuple[int, History]] = {}
+
+    def view(self, page: Page, budget: int, pins: Collection[int] = ()) -> View:
+        history = self._history_before(page)
+        choice = Choice(history, budget, pins)
+        slices = list(self._slices(history.chunks[index] for index in sorted(choice.chunks)))
+        held = {part.page for part in slices}
+        left_out = [number for number, span in history.spans.items() if span and number not in held]
+        return View(slices, choice.size, choice.required, choice.overflow, left_out, list(history.sealed))
+
+    def _history_before(self, page: Page) -> History:
+        # Taken out while it grows, so that an interrupt cannot leave half a history behind.
+        reached, history = self._threads.pop(page.thread, (0, History()))
+        if reached > page.number:
+            reached, history = 0, History()
+        for earlier in seen_by(page.thread, self._image.pages[reached : page.number]):
+            history.add(earlier, body_of(self._image, earlier))
+        self._threads[page.thread] = page.number, history
+        return history
+
+    def _slices(self, chunks: Iterable[Chunk]) -> Iterator[Slice]:
+        for number, held in groupby(chunks, lambda chunk: chunk.page):
+            body = self._image.read(self._image.pages[number])
+            line, counted = 1, 0
+            for start, end in _merged(held):
+                line, counted = line + body.count(b"\n", counted, start), start
+                yield Slice(number, line, line + body.count(b"\n", start, end - 1), decode(body[start:end]))
+
+
+def seen_by(thread: str, pages: Iterable[Page]) -> list[Page]:
+    return [page for page in pages if page.thread == thread and not page.unseen]
+
+
+def body_of(image: Image, page: Page) -> bytes | None:
+    """None if the gate refuses it."""
+    return next((body for _, body in image.admitted([page])), None)
+
+
+def _merged(chunks: Iterable[Chunk]) -> list[tuple[int, int]]:
+    runs: list[tuple[int, int]] = []
+    for chunk in chunks:
+        start = runs.pop()[0] if runs and runs[-1][1] == chunk.start else chunk.start
+        runs.append((start, chunk.start + chunk.size))
+    return runs
