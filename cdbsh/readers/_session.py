@@ -58,7 +58,11 @@ class Session:
             yield self.entry("prompt", "\n".join(typed), pictures=tuple(pictures))
 
     def call(self, tool: str, arguments: Any, call_id: str) -> Entry:
-        entry = _calls.call(tool, _parsed(arguments), call_id, self.thread, self.time, self.id, self.cwd)
+        place = call_id, self.thread, self.time, self.id, self.cwd
+        try:
+            entry = _calls.call(tool, _parsed(arguments), *place)
+        except (RecursionError, ValueError):  # the model wrote bad JSON
+            entry = _calls.call(tool, arguments, *place)
         if entry.action == "run":
             self.commands.add(call_id)
         elif len(entry.paths) == 1:
@@ -113,10 +117,5 @@ def member(value: Any, *names: str) -> Any:
 
 
 def _parsed(arguments: Any) -> Any:
-    """Some APIs send the arguments as JSON in a string, which the model may have got wrong."""
-    if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
-        try:
-            return json.loads(arguments)
-        except (RecursionError, ValueError):
-            pass
-    return arguments
+    """Some APIs send the arguments as JSON in a string."""
+    return json.loads(arguments) if isinstance(arguments, str) and arguments.lstrip().startswith("{") else arguments

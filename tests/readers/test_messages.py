@@ -1,5 +1,7 @@
 """Plain API messages, and the two agents whose transcripts are made of them."""
 
+import pytest
+
 from cdbsh.core.events import Compacted, Usage
 from tests.readers.reading import Reading, write
 
@@ -40,10 +42,11 @@ def test_anthropic_blocks(read):
     assert reading.of(Compacted) and reading.of(Usage)[0].input == 5
 
 
-def test_an_old_function_call_with_broken_arguments(read):
-    call = said("assistant", None, function_call={"name": "f", "arguments": '{"a": '})
+@pytest.mark.parametrize("arguments", ['{"a": ', '{"a":' * 700 + "1" + "}" * 700], ids=["torn", "deep"])
+def test_an_old_function_call_with_broken_arguments(read, arguments):
+    call = said("assistant", None, function_call={"name": "f", "arguments": arguments})
     reading = read([said("user", "go"), call, said("function", "ok", name="f")])
-    assert reading.first('{"a": ').call_id == reading.first("ok").call_id == "f"
+    assert reading.first(arguments).call_id == reading.first("ok").call_id == "f"
 
 
 def test_mini_swe_tells_its_user_messages_apart(read):
