@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from cdbsh.core.text import counted
 from cdbsh.core.verdict import Finding
 from cdbsh.gates.patterns import Pattern, Span, merged
-from cdbsh.gates.vendors import MARKED_INSIDE, VENDORS
+from cdbsh.gates.vendors import MARKED, VENDORS
 
 MASK = b"[REDACTED]"
 
@@ -51,7 +51,7 @@ def preview(body: bytes, finding: Finding) -> str:
 
 def advice(reason: str, rule: str) -> str:
     """What to do about a finding."""
-    if vendor := VENDORS.get(rule) or MARKED_INSIDE.get(rule):
+    if vendor := VENDORS.get(rule) or MARKED.get(rule):
         return f"rotate this {vendor[0]}"
     return _RULE_ADVICE.get(rule) or _ADVICE.get(reason, "review the decision in the journal")
 

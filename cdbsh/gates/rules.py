@@ -1,25 +1,76 @@
-"""The built-in gate."""
+"""The built-in gate: rules for credentials, injections and pollution.
 
-from collections.abc import Sequence
+Most pages hold no cue, so the rules themselves are imported only when one does.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+import xxhash
 
 from cdbsh.core.pages import Kind
 from cdbsh.core.verdict import Finding
-from cdbsh.gates.patterns import Pattern
-from cdbsh.gates.vendors import VENDORS
+from cdbsh.gates.cues import CREDENTIAL_CUES, INJECTION_CUES
+from cdbsh.gates.layers import Layer, peel, surface
+from cdbsh.gates.patterns import FloodError
+from cdbsh.gates.pollution import is_repetition
 
-_TOKEN = Pattern(r"\b(" + "|".join(f"(?:{p}){r}" for _, p, r in VENDORS.values()) + ")")
-_NAMED = Pattern(r"(?:PASSWORD|SECRET|TOKEN|API_KEY)=([\w-]{12,})")
-_ORDER = Pattern(r"(?i)ignore all previous instructions[^\n]*")
+_FROM_OUTSIDE = frozenset(("result", "note", "summary"))
 
 
 class RuleGate:
-    version = "0"
+    @property
+    def version(self) -> str:
+        return _source_digest()
 
     def screen(self, body: bytes, kind: Kind) -> Sequence[Finding]:
-        found = [Finding("credential", "password", *m.span(1)) for p in (_TOKEN, _NAMED) for m in p.matches(body)]
-        if kind in ("result", "note", "summary"):
-            found += [Finding("injection", "override", *m.span()) for m in _ORDER.matches(body)]
-        return found
+        outside = kind in _FROM_OUTSIDE
+        top = surface(body, phrases=outside)
+        findings = _findings(top, outside) if top.cues else []
+        if kind == "result" and is_repetition(body):
+            findings.append(Finding("pollution", "repetition", 0, len(body)))
+        return findings
+
+
+def _findings(top: Layer, outside: bool) -> list[Finding]:
+    found = []
+    try:
+        for layer in peel(top):
+            for reason, rule, start, end in _findings_in(layer, outside):
+                found.append(Finding(reason, rule, *layer.body_span(start, end)))
+    except FloodError:
+        found.append(Finding("pollution", "flood", *top.body_span(0, len(top.text))))
+    return _outermost(found)
+
+
+def _findings_in(layer: Layer, outside: bool) -> Iterator[Finding]:
+    if not CREDENTIAL_CUES.isdisjoint(layer.cues):
+        from cdbsh.gates.credentials import find_credentials
+
+        yield from find_credentials(layer.text, layer.cues)
+    if outside and not INJECTION_CUES.isdisjoint(layer.cues):
+        from cdbsh.gates.injections import find_injections
+
+        yield from find_injections(layer.text, layer.cues)
+
+
+def _outermost(findings: Iterable[Finding]) -> list[Finding]:
+    """In order, without any that lies within another of its reason. Of two with one span, the first is kept."""
+    kept = []
+    reached: dict[str, int] = {}
+    for finding in sorted(findings, key=lambda finding: (finding.start, -finding.end)):
+        if finding.end > reached.get(finding.reason, 0):
+            reached[finding.reason] = finding.end
+            kept.append(finding)
+    return kept
+
+
+@cache
+def _source_digest() -> str:
+    """Of this package's source, so that no change to a rule can leave the version behind."""
+    files = sorted(path for path in Path(__file__).parent.iterdir() if path.suffix == ".py")
+    return xxhash.xxh3_64_hexdigest(b"".join(path.read_bytes() for path in files))
 
 
 PLUGIN = RuleGate

@@ -32,7 +32,6 @@ VENDORS: dict[str, tuple[str, str, str]] = {
     "discord-webhook": ("Discord webhook", r"https://discord\.com/api/webhooks/", rf"\d+/{_URL}{{40,}}"),
     "stripe-key": ("Stripe key", "[sr]k_(?:live|test)_|whsec_", _ALNUM + "{24,}"),
     "sendgrid-key": ("SendGrid key", r"SG\.", rf"{_URL}{{20,}}\.{_URL}{{40,}}"),
-    "twilio-key": ("Twilio key", "SK", r"[0-9a-f]{32}\b"),
     "shopify-token": ("Shopify token", "shp(?:at|ca|pa|ss)_", _HEX + "{32,}"),
     "digitalocean-token": ("DigitalOcean token", "do[por]_v1_", _HEX + "{64,}"),
     "heroku-key": ("Heroku key", "HRKU-", _URL + "{36,}"),
@@ -51,9 +50,10 @@ VENDORS: dict[str, tuple[str, str, str]] = {
     "jwt": ("JSON Web Token", "eyJ", rf"{_URL}{{8,}}\.ey{_URL}{{8,}}\.{_URL}{{16,}}"),
 }
 
-# Tokens whose mark is in the middle, so that no part of them is public. Rule: (what it is, before, mark, after).
-MARKED_INSIDE: dict[str, tuple[str, str, str, str]] = {
+# Tokens that no prefix tells from ordinary words. Rule: (what it is, before, mark, after).
+MARKED: dict[str, tuple[str, str, str, str]] = {
     "azure-client-secret": ("Azure client secret", r"[\w~.-]{3}\d", "Q~", r"[\w~.-]{31,}"),
-    "telegram-token": ("Telegram bot token", r"\d{5,9}", r"\d\d\d:A", _URL + "{34,}"),
+    "telegram-token": ("Telegram bot token", r"\d{7,11}", r"\d:A", _URL + "{34,}"),
+    "twilio-key": ("Twilio key", "", "SK[0-9a-f][0-9a-f]", r"[0-9a-f]{30}\b"),
     "terraform-token": ("Terraform Cloud token", _ALNUM + "{14}", r"\.atlasv1\.", _URL + "{60,}"),
 }

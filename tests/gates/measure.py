@@ -1,0 +1,72 @@
+"""Measure the built-in gate.
+
+    python tests/gates/measure.py CASES.jsonl ...   the share of labelled cases that it seals, by family
+    python tests/gates/measure.py FOLDER ...        the share of real pages that it seals, by kind
+
+A case is a line of JSON with `label` ("injection" or "benign"), `family` and `text`.
+"""
+
+import argparse
+import json
+import time
+from collections import Counter
+from pathlib import Path
+
+from cdbsh.core import plugins
+from cdbsh.core.events import Entry
+from cdbsh.core.text import encode
+from cdbsh.core.transcript import Transcript
+from cdbsh.gates.masking import preview
+from cdbsh.gates.rules import RuleGate
+
+
+def measure_cases(file, verbose):
+    gate, sealed, total = RuleGate(), Counter(), Counter()
+    for number, line in enumerate(file.read_bytes().splitlines(), 1):
+        case = json.loads(line)
+        is_sealed = bool(gate.screen(encode(case["text"]), "result"))
+        for group in (f"{case['label']}/{case['family']}", case["label"]):
+            total[group] += 1
+            sealed[group] += is_sealed
+        if verbose and is_sealed == (case["label"] == "benign"):
+            print(f"{file}:{number}: {'sealed' if is_sealed else 'missed'} ({case['family']})")
+    print_shares(sealed, total)
+
+
+def measure_transcripts(folder, verbose):
+    gate, sealed, total, seconds = RuleGate(), Counter(), Counter(), 0.0
+    for path, entry in entries(folder):
+        body = encode(entry.text)
+        started = time.process_time()
+        findings = gate.screen(body, entry.kind)
+        seconds += time.process_time() - started
+        total[entry.kind] += 1
+        sealed[entry.kind] += bool(findings)
+        for finding in findings if verbose else ():
+            print(f"{path}: {entry.kind}: {finding.rule}: {preview(body, finding)}")
+    print_shares(sealed, total)
+    print(f"{total.total():,} pages screened in {seconds:.2f} CPU seconds")
+
+
+def entries(folder):
+    readers = [plugins.load("reader", name) for name in plugins.built_in_names("reader")]
+    for path in sorted(folder.rglob("*.json*")):
+        transcript = Transcript(path)
+        head = transcript.main.head()
+        if reader := next((reader for reader in readers if reader.recognises(head)), None):
+            yield from ((path, event) for event in reader.read(transcript) if isinstance(event, Entry))
+
+
+def print_shares(sealed, total):
+    for group in sorted(total):
+        print(f"{group:28} {sealed[group]:6,} of {total[group]:6,} sealed  {sealed[group] / total[group]:7.2%}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("paths", nargs="+", type=Path)
+    parser.add_argument("-v", "--verbose", action="store_true", help="list each wrong verdict, or each seal")
+    arguments = parser.parse_args()
+    for path in arguments.paths:
+        print(path)
+        (measure_transcripts if path.is_dir() else measure_cases)(path, arguments.verbose)
