@@ -1,1 +1,94 @@
-"""Ask questions."""
+"""Ask a question."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+from cdbsh.analysis.selection import select
+from cdbsh.commands._declare import Param, command
+from cdbsh.commands._params import Budget, OnlyErrors, OnlyKind, OnlyThread, OnlyTool
+from cdbsh.commands._rows import Row, row
+from cdbsh.commands._session import Session
+from cdbsh.commands._slices import show_slices
+from cdbsh.core.pages import Slice
+from cdbsh.core.text import counted, encode, size_text
+from cdbsh.core.view import Block, dim
+from cdbsh.image.pager import Image
+
+if TYPE_CHECKING:
+    from cdbsh.analysis.working_set import Ranking
+
+Asked = Annotated[str, Param("QUESTION", "in plain words, to the end of the line", rest=True)]
+
+
+class WorkingSet(NamedTuple):
+    slices: list[Slice]
+    pages: list[Row]
+    terms: list[str]
+    bytes_paged_in: int
+    bytes_screened: int  # the whole pages that were read, and screened, to find and cut the slices
+    resident_bytes: int
+    residency_pct: float
+    faults_avoided: int
+    sealed_excluded: int
+
+    def show(self) -> Iterator[Block]:
+        yield from show_slices(self.slices, self.pages, self.terms)
+        sealed = f"; {counted(self.sealed_excluded, 'sealed page')} left out" if self.sealed_excluded else ""
+        if not self.slices:
+            yield f"Nothing matches{sealed}. Try other words, or `grep` for an exact string."
+            return
+        paged = f"{size_text(self.bytes_paged_in)} of {size_text(self.resident_bytes)} ({self.residency_pct:.1f}%)"
+        yield dim(f"Paged in {paged}; {counted(self.faults_avoided, 'fault')} avoided{sealed}.")
+
+
+@command("ws why did the refund test fail?", mcp=True)
+def ws(
+    session: Session,
+    question: Asked,
+    *,
+    budget: Budget = None,
+    tool: OnlyTool = None,
+    kind: OnlyKind = None,
+    thread: OnlyThread = None,
+    errors: OnlyErrors = False,
+) -> WorkingSet:
+    """Page in the few KB that best answer a question.
+
+    The best page comes first. Each slice is verbatim, under a citation that `x` takes. "page 12" in the question
+    brings that page in. Enter pages in the next best. A fault avoided is a readable page that was not needed.
+    """
+    budget = budget or session.settings["budget"]
+    filtered = tool or kind or thread or errors
+    within = {page.number for page in select(session.image, tool, kind, thread, errors)} if filtered else None
+    return _next_best(session, rank(session, question, budget, within), budget)
+
+
+def rank(session: Session, question: str, budget: int, within: set[int] | None = None) -> "Ranking":
+    from cdbsh.analysis.working_set import ask
+    from cdbsh.image.index import index_of
+
+    return ask(session.image, session.learned(index_of), session.ranker, question, budget, within)
+
+
+def _next_best(session: Session, ranking: "Ranking", budget: int) -> WorkingSet:
+    image, slices = session.image, [part for _, part in ranking.take(budget)]
+    if ranking.has_more:
+        session.again = partial(_next_best, session, ranking, budget)
+    pages = [row(image, image.pages[number]) for number in dict.fromkeys(part.page for part in slices)]
+    paged_in, resident = sum(len(encode(part.text)) for part in slices), session.learned(_resident_bytes)
+    return WorkingSet(
+        slices,
+        pages,
+        terms=[part for term in ranking.question.terms for part in term.parts if len(term.parts) == 1],
+        bytes_paged_in=paged_in,
+        bytes_screened=ranking.bytes_screened,
+        resident_bytes=resident,
+        residency_pct=round(100 * paged_in / max(resident, 1), 2),
+        faults_avoided=len(image.pages) - len(image.withheld) - len(pages),
+        sealed_excluded=len(image.withheld),
+    )
+
+
+def _resident_bytes(image: Image) -> int:
+    return sum({page.digest: page.size for page in image.pages if page.number not in image.withheld}.values())

@@ -1,0 +1,155 @@
+"""The working set: the chunks that best answer a question, within a budget."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import accumulate, groupby
+
+from cdbsh.analysis.chunks import line_chunks
+from cdbsh.analysis.questions import parse
+from cdbsh.core.errors import CdbshError, PluginError
+from cdbsh.core.pages import MAIN, TOKEN_BYTES, Page, Slice
+from cdbsh.core.protocols import Ranker
+from cdbsh.core.ranking import Chunk, Question
+from cdbsh.core.text import decode
+from cdbsh.core.words import spaced
+from cdbsh.image.index import OVERLAP_BYTES, PASSAGE_BYTES, Index, Passage
+from cdbsh.image.pager import Image
+
+CHUNK_BYTES = 120
+TOKENS_PER_PASSAGE, FEWEST_PASSAGES = 25, 60  # how many passages are read for a budget
+MOST_PROMPTS = 60
+WEAKEST = 0.2  # of the best score: below it a chunk is noise, and the budget is better left unspent
+CROWDING = 0.02  # how much each chunk of a page holds back the next
+REPEAT = 0.8  # the share of a chunk's words that, if one chosen chunk has them, makes it a repeat
+
+_LINE_NUMBER = re.compile(rb"\n *\d+(?:\t|\xe2\x86\x92|[:-])")
+
+
+def passages_for(budget: int) -> int:
+    return max(budget // TOKENS_PER_PASSAGE, FEWEST_PASSAGES)
+
+
+def ask(
+    image: Image, index: Index, ranker: Ranker, text: str, budget: int, within: Collection[int] | None = None
+) -> "Ranking":
+    """Rank one session's chunks, or those of the pages `within`."""
+    question = parse(text)
+    wanted = None if within is None else lambda passage: passage.page in within
+    terms, passages = index.search(question.terms, passages_for(budget), wanted)
+    whole = image.pages if ranker.exhaustive else [image.pages[n] for n in question.pages if n < len(image.pages)]
+    passages += [Passage(0, page.number, start) for page in whole for start in range(0, page.size, PASSAGE_BYTES)]
+    passages += prompts_for(question, image)
+    return Ranking({0: image}, ranker, question._replace(terms=terms), filter(wanted, passages))
+
+
+def prompts_for(question: Question, image: Image, session: int = 0) -> list[Passage]:
+    """A question about what the person said is often answered by a prompt that shares no word with it."""
+    prompts = [page for page in image.pages if page.kind == "prompt" and page.thread == MAIN] if question.personal else []
+    return [Passage(session, page.number, 0) for page in prompts[-MOST_PROMPTS:]]
+
+
+class Ranking:
+    """Pages in the passages, through the gate, and ranks their chunks. Each `take` gives the best that are left."""
+
+    def __init__(
+        self, images: Mapping[int, Image], ranker: Ranker, question: Question, passages: Iterable[Passage]
+    ) -> None:
+        self.question = question
+        self._images = images
+        chunks = list(self._chunks(passages))
+        self.bytes_screened = sum({chunk.page.digest: chunk.page.size for chunk in chunks}.values())
+        self._left = _best_first(chunks, _scores(ranker, question, chunks))
+        self._shown: list[frozenset[bytes]] = []
+        self._words_shown: set[bytes] = set()
+
+    @property
+    def has_more(self) -> bool:
+        return bool(self._left)
+
+    def take(self, budget: int) -> list[tuple[int, Slice]]:
+        """Slices with their sessions: the best page first, and each page's in reading order."""
+        room = budget * TOKEN_BYTES
+        chosen: dict[tuple[int, int], list[Chunk]] = {}
+        left, self._left = self._left, []
+        for score, chunk in left:
+            if not chosen and len(chunk.body) > room:
+                chunk = chunk._replace(body=chunk.body[:room].decode(errors="ignore").encode())
+            if len(chunk.body) > room or score < left[0][0] * WEAKEST:
+                self._left.append((score, chunk))
+            elif self._is_new(chunk):
+                chosen.setdefault((chunk.session, chunk.page.number), []).append(chunk)
+                room -= len(chunk.body)
+        return [(session, part) for (session, _), some in chosen.items() for part in self._slices(some)]
+
+    def _chunks(self, passages: Iterable[Passage]) -> Iterator[Chunk]:
+        for (session, number), group in groupby(sorted(passages), lambda passage: passage[:2]):
+            image = self._images[session]
+            for page, body in image.admitted(image.pages[number : number + 1]):
+                parts, offsets = _cut(body)
+                label = image.label(page) if page.kind == "result" else ""
+                place = 0
+                for _, _, start in group:
+                    end = min(bisect_right(offsets, start + PASSAGE_BYTES + OVERLAP_BYTES) + 1, len(parts))
+                    places = range(max(bisect_right(offsets, start) - 2, place), end)
+                    yield from [Chunk(page, at, parts[at], label, session) for at in places]
+                    place = end
+
+    def _is_new(self, chunk: Chunk) -> bool:
+        """A file read twice comes with other line numbers and other cuts, so chunks are compared by their words."""
+        words = _words(chunk.body)
+        enough = REPEAT * len(words)
+        if len(words & self._words_shown) >= enough and any(len(words & shown) >= enough for shown in self._shown):
+            return False
+        self._shown.append(words)
+        self._words_shown |= words
+        return True
+
+    def _slices(self, chunks: list[Chunk]) -> Iterator[Slice]:
+        """Adjacent chunks of one page, merged."""
+        chunks.sort(key=lambda chunk: chunk.place)
+        for page, body in self._images[chunks[0].session].admitted([chunks[0].page]):
+            offsets, line, counted_to = _cut(body)[1], 1, 0
+            for _, run in groupby(enumerate(chunks), lambda pair: pair[1].place - pair[0]):
+                adjacent = [chunk for _, chunk in run]
+                start = offsets[adjacent[0].place]
+                text = body[start : offsets[adjacent[-1].place] + len(adjacent[-1].body)]
+                line, counted_to = line + body.count(b"\n", counted_to, start), start
+                yield Slice(page.number, line, line + text.count(b"\n", 0, -1), decode(text))
+
+
+@lru_cache(maxsize=512)
+def _cut(body: bytes) -> tuple[list[bytes], list[int]]:
+    parts = line_chunks(body, CHUNK_BYTES)
+    return parts, [0, *accumulate(map(len, parts))]
+
+
+@lru_cache(maxsize=4096)
+def _words(body: bytes) -> frozenset[bytes]:
+    return frozenset(spaced(_LINE_NUMBER.sub(b"\n", b"\n" + body)).split())
+
+
+def _scores(ranker: Ranker, question: Question, chunks: list[Chunk]) -> list[float]:
+    try:
+        scores = list(map(float, ranker.score(question, chunks))) if chunks else []
+    except CdbshError:
+        raise
+    except Exception as error:
+        raise PluginError(f"the ranker failed ({type(error).__name__}); `set ranker bm25` is the default") from error
+    if len(scores) != len(chunks):
+        raise PluginError("the ranker did not give one score for each chunk; `set ranker bm25` is the default")
+    return scores
+
+
+def _best_first(chunks: list[Chunk], scores: list[float]) -> list[tuple[float, Chunk]]:
+    """Of two equal chunks the later wins, since it is the newer version."""
+    taken: Counter[bytes] = Counter()
+    ranked = []
+    for at in sorted(reversed(range(len(chunks))), key=scores.__getitem__, reverse=True):
+        if scores[at] > 0:
+            page: Page = chunks[at].page
+            ranked.append((scores[at] / (1 + CROWDING * taken[page.digest]), chunks[at]))
+            taken[page.digest] += 1
+    return sorted(ranked, key=lambda pair: -pair[0])
