@@ -1,0 +1,93 @@
+"""Which page a string of a transcript is a copy of, in any agent's format.
+
+Every format ties a result to its call by an id, and keeps its duplicates of that result near the id.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from hashlib import sha256
+
+from cdbsh.core.pages import Page
+from cdbsh.core.text import encode
+from cdbsh.rewrite.nodes import Node
+
+SHARED_WORDS = 0.7
+
+_INPUT_KEYS = frozenset({b"input", b"args", b"arguments", b"action", b"operation"})
+_FRAME_KEYS = frozenset(
+    b"type subtype role name tool toolName status source model cwd gitBranch version timestamp slug userType"
+    b" entrypoint media_type mimeType mime stop_reason id uuid".split()
+)
+_ID_ENDINGS = (b"_id", b"Id", b"ID", b"Uuid", b"UUID")
+
+
+def is_content(leaf: Node) -> bool:
+    """Whether a leaf may be a page's text, and is not part of the frame that holds a record together."""
+    if leaf.form in ("name", "number") or not leaf.text:
+        return False
+    return b" " in leaf.text or not (leaf.key in _FRAME_KEYS or leaf.key.endswith(_ID_ENDINGS))
+
+
+def is_id(node: Node) -> bool:
+    return node.key == b"id" or node.key.endswith(_ID_ENDINGS)
+
+
+class Copies:
+    """Finds the copies of the pages in `wanted`, which gives the text of each."""
+
+    def __init__(self, pages: Sequence[Page], wanted: Mapping[int, bytes]) -> None:
+        self._wanted = wanted
+        self._by_call: defaultdict[bytes, list[Page]] = defaultdict(list)
+        self._by_digest: defaultdict[bytes, list[Page]] = defaultdict(list)
+        for page in pages:
+            self._by_digest[page.digest].append(page)
+            if page.call_id:
+                self._by_call[encode(page.call_id)].append(page)
+        self._id_in = lru_cache(maxsize=4096)(self._find_id_in)
+        self._words_of = lru_cache(maxsize=16)(lambda number: _words(wanted[number]))
+
+    def page_of(self, leaf: Node) -> Page | None:
+        same = self._by_digest.get(sha256(leaf.text).digest(), [])
+        tie, is_input = self._tie(leaf)
+        # A record that only names its parent call may hold a page of that call's subagent.
+        if tie is None or (same and tie.key.startswith(b"parent")):
+            return same[0] if same and all(page.number in self._wanted for page in same) else None
+        tied = self._by_call[tie.text]
+        if is_input:
+            return next((page for page in tied if page.kind == "call" and page.number in self._wanted), None)
+        if exact := [page for page in same if page.call_id == tied[0].call_id]:
+            return exact[0] if all(page.number in self._wanted for page in exact) else None
+        return next((page for page in tied if page.number in self._wanted and self._resembles(leaf.text, page)), None)
+
+    def _tie(self, leaf: Node) -> tuple[Node | None, bool]:
+        """The id of the call that a leaf goes with, and whether the leaf is in that call's input."""
+        is_input = False
+        for node in leaf.lineage():
+            if found := self._id_in(node) if node.children else None:
+                # What merely shares a list with a result is another block of the message.
+                return (found if node.form == "object" else None), is_input
+            is_input |= node.key in _INPUT_KEYS
+        return None, False
+
+    def _find_id_in(self, container: Node) -> Node | None:
+        """The one call that a container is about: by an id of its own, or else by one in its content."""
+        own = [child for child in container.children if child.text in self._by_call and is_id(child)]
+        if own:
+            return min(own, key=lambda child: child.key.startswith(b"parent"))
+        inner = (child for child in container.children if child.form == "object" or child.key == b"content")
+        found = {tie.text: tie for child in inner if child.children and (tie := self._id_in(child))}
+        return found.popitem()[1] if len(found) == 1 else None
+
+    def _resembles(self, text: bytes, page: Page) -> bool:
+        """A duplicate may lack the line numbers or the header, be one block of several, or be the uncut output."""
+        words, its_words = _words(text), self._words_of(page.number)
+        if not words or not its_words:
+            return text in self._wanted[page.number]
+        fewest = len(words) if page.kind == "call" else min(len(words), len(its_words))
+        return len(words & its_words) >= SHARED_WORDS * fewest
+
+
+def _words(text: bytes) -> frozenset[str]:
+    return frozenset(re.findall(r"[^\W\d]+", text.decode(errors="replace")))

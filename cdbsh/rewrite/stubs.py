@@ -1,0 +1,51 @@
+"""What stands in for text that was taken out. Nothing ever recognises a stub, so forging one gains nothing."""
+
+from collections.abc import Iterable
+
+from cdbsh.core.protocols import Gate
+from cdbsh.core.text import counted
+
+EXCERPT_BYTES = 1024
+
+
+def withheld(size: int, reasons: Iterable[str]) -> bytes:
+    return f"[cdbsh: {counted(size, 'byte')} withheld ({', '.join(sorted(set(reasons)))})]".encode()
+
+
+def left_out(amount: str, address: str | None) -> bytes:
+    remedy = f"To get it all: cdbsh gate --fetch {address}" if address else "See the original transcript"
+    return f"[cdbsh: {amount} left out. {remedy}]".encode()
+
+
+def excerpt(text: bytes, size: int, address: str, gate: Gate) -> bytes:
+    """At most `size` bytes from the two ends of a longer text, around a marker that says how to get the rest."""
+    head, tail = _head(text, size // 2), _tail(text, size // 2)
+    marker = left_out(counted(len(text) - len(head) - len(tail), "byte"), address)
+    short = b"".join([head, b"\n" * bool(head and not head.endswith(b"\n")), marker, b"\n" * bool(tail), tail])
+    # A cut can take away the context that made a passage harmless.
+    return excerpt(text, 0, address, gate) if size and gate.screen(as_utf8(short), "result") else short
+
+
+def as_utf8(data: bytes) -> bytes:
+    """Bytes as a gate expects them. Those that are no part of a character go, so that they cannot split a word."""
+    return data if data.isascii() else data.decode(errors="ignore").encode()
+
+
+def _head(text: bytes, size: int) -> bytes:
+    """Whole lines if they fill half of the room, and otherwise whole characters."""
+    end = text.rfind(b"\n", size // 2, size) + 1 or size
+    while end and _continues_character(text, end):
+        end -= 1
+    return text[:end]
+
+
+def _tail(text: bytes, size: int) -> bytes:
+    earliest = len(text) - size
+    start = text.find(b"\n", earliest, earliest + size // 2) + 1 or earliest
+    while _continues_character(text, start):
+        start += 1
+    return text[start:]
+
+
+def _continues_character(text: bytes, position: int) -> bool:
+    return b"\x80" <= text[position : position + 1] <= b"\xbf"
