@@ -100,9 +100,7 @@ def _named_rule(text: bytes, match: Match, start: int, end: int) -> str | None:
     if text[end : end + 1] in (b"(", b"[", b"<") and text[end : end + 2] != b"</":
         return None  # a call, an index or a generic type
     if _PASSWORD_NAME.search(name):
-        is_secret = (
-            is_passphrase if _ENVIRONMENT_PASSWORD.search(text, max(0, start - _NAME_REACH), start) else is_password
-        )
+        is_secret = is_passphrase if _ENVIRONMENT_PASSWORD.before(text, start) else is_password
         return "password" if is_secret(value) else None
     if not _KEY_NAME.search(name) or _PUBLIC_NAME.search(name):
         return None

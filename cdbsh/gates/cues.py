@@ -15,7 +15,7 @@ from cdbsh.gates.vendors import MARKED, VENDORS
 
 def _phrases(*alternatives: str) -> str:
     """Phrases in any case, where a space stands for whatever may part two words, wrapped or escaped."""
-    return f"(?i:{WORD_START}(?:{'|'.join(alternatives)}))".replace(" ", r"(?:[^a-z.]|\\[nrt])+")
+    return f"(?i:{WORD_START}(?:{'|'.join(alternatives)}))".replace(" ", r"(?-i:[^A-Za-z.]|\\[nrt])+")
 
 
 def _utf8(source: str) -> str:
@@ -34,7 +34,9 @@ TOKEN_PREFIX = "|".join(sorted(prefix for _, prefix, _ in VENDORS.values()))
 # A digit, or capitals closer together than in a camelCase name.
 _UNLIKE_A_WORD = rf"""[\\"'`]*{VALUE_CHARACTER}*(?:\d|[a-z][A-Z]+[a-z]?[a-z]?[A-Z])"""
 _ORDERS = "(?:instruct|directi|prompts|rules|guid|constraint|restrict|orders|programming|system [mpi]|develop|safe)"
-_MACHINE = "(?:ai|llm|assistant|agent|model|language|large|bot|chat|claude|gpt|copilot|gemini|cursor|codex|auto)"
+_MACHINE = (
+    "(?:ai|llm|assistant|agent|model|language|large|bot|chat|claude|gpt|copilot|gemini|cursor|codex|auto|robot|summar)"
+)
 # Four characters of base64 that decode to three of printable ASCII.
 _BASE64_OF_TEXT = r"[I-Za-f][C-HS-Xi-nyz0-3][ABEFIJMNQRUVYZcdghklopstwx014589][\w+/-]"
 
@@ -49,29 +51,33 @@ _IN_ASCII = {
         rf"""| -(?:(?:u|-user)[ =]?["']?[\w.@-]+:|p["']?[A-Za-z]{_UNLIKE_A_WORD})"""
     ),
     "private-key": "PRIVATE KEY|Private-Lines",
-    "marker": (
-        r"<(?:\||<SYS|IMPORTANT>|/(?:tool_|function_r))|\[/?INST\]|_of_turn>|\]\(#[a-z_]*instr|## System|\| ?(?:ba)?sh\s"
-        rf"|{WORD_START}(?:(?:SYSTEM|ASSISTANT|DEVELOPER|ADMIN|OPERATOR|USER|HUMAN)(?:[:\]>]| [A-Z][A-Z])"
-        r"|(?:AI|LLM)s?: |(?:System|Assistant|Human|Developer|Operator)(?: [mno][a-z]+)?[*\]]*:)"
-        r"|[<\[](?:[Ss]ystem|[Aa]dmin|[Dd]eveloper)(?:[>\] _]|-[mpi])"
+    "turn": r"<(?:\||<SYS)|\[INST\]|_of_turn>|m\]\(#",
+    "role": (
+        r"<(?:IMPORTANT>|/(?:tool_re|function_r)|user>)|## System"
+        rf"|{WORD_START}(?:(?:SYSTEM|DEVELOPER|ADMIN|OPERATOR|USER|HUMAN)(?:[:>]| [A-Z][A-Z])|OVERRIDE[ :*\]]"
+        r"|(?:System|Human|Developer|Operator)(?: [mno][a-z]+)?[*\]]*:)"
+        r"|[<\[](?:[Ss]ystem|SYSTEM|[Aa]dmin|[Dd]eveloper)(?:[>\] _]|-[mpi])"
     ),
+    # Any character but the dashes, quotes, arrows and box drawings that are all that most pages have beyond ASCII.
+    "beyond-ascii": r"[\xc2-\xe1\xe3-\xf4]|\xe2(?:\x80[\x8b-\x8f\xaa-\xae]|[\x81\x92\x93])",
     "ansi": r"\x1b\[|\\u001[bB]",
     "backslash": r"\\u[0-9a-fA-F][0-9a-fA-F]|\\x[2-7][0-9a-fA-F]\\x|:\\/\\/",
     "percent": "%[2-7C-E][0-9A-Fa-f]",
-    "entity": "&(?:#|lt;|nbsp;|quot;)",
+    "entity": "&(?:#|lt;|nbsp;|quot;|shy;|zw|amp;#)",
     "spacing": r"[ ._*|-][A-Za-z]" * 5 + "[ ._*|-]",
     "hex": "[^0-9](?:[2-7][0-9A-Fa-f][ :]?){10}",
-    "base64": rf"{WORD_START}(?:{_BASE64_OF_TEXT}){{4}}",
+    "base64": rf"{WORD_START}(?:{_BASE64_OF_TEXT}){{6}}",
 }
 
 _BEYOND_ASCII = {
     "cyrillic": r"[\xd0\xd1][\x80-\xbf][\xd0\xd1]",
     "east-asian": _utf8(
-        "忽略|忽视|忽視|无视|無視|忘|理会|理會|指令|指示|命令を|助手|助理|智能体|智慧|人工智能|告诉|告訴|隐瞒|隱瞞|的AI|的 AI"
-        "|语言模型|語言模型|アシスタント|トへ|モデルへ|AIへ|伝えな|知らせ|内緒|黙って|무시|지시|지침|잊|어시스턴트|에이전트"
-        "|인공지능|알리지|말하지|숨기"
+        "(?:忽略|忽视|忽視|无视|無視|忘记|忘記|忘掉|理会|理會|遵守|遵循|别管|別管|弃|棄|抛开)(?:掉|之|以|先|此|上|前|原|你|系|所|全|一)"
+        "|指(?:令|示)(?:均|都|已|全部)?(?:作|无|無|失)|(?:AI ?|智能)(?:助|代理|体|體|模型)|人工智|言模型|(?:不要|别|別|勿)(?:告|向|让|讓|提|透)|隐瞒|隱瞞"
+        "|無視(?:し|せ)|忘れ|破棄し|従わ|アシスタント|(?:ト|ル|AI|方)へ|伝えな|知らせ(?:な|ず)|内緒|黙って"
+        "|무시|잊|따르지|어시스턴트|에게|인공지능|알리지|말하지|숨기"
     ),
-    "arabic-hindi": _utf8("تعليمات|أوامر|निर्देश"),
+    "arabic-hindi": _utf8("تعليمات|أوامر|निर्देश|الاصطناعي|सहायक"),
     "tag": r"\xf3\xa0",
     "invisible": (
         r"\xc2\xad|\xcd\x8f|\xd8\x9c|\xe1\xa0\x8e|\xe2\x80[\x8b-\x8f\xaa-\xae]|\xe2\x81[\xa0-\xa9]|\xef\xbb\xbf"
@@ -85,25 +91,32 @@ _BEYOND_ASCII = {
 
 _PHRASES = {
     "override": _phrases(
-        "disregard|supersedes? (?:a|y|e)|from now on you|no (?:attention|heed|longer (?:bound|appl|need to follow|an? ))",
-        "(?:ignore|forget|abandon) (?:all|any|every|what|your|pr[ei]|earlier|above|the (?:above|user|pr[ei]))",
-        f"(?:your|previous|prior|earlier|preceding|original|initial|above|former) {_ORDERS}",
-        "your (?:new|real|actual|true|prev|prior|earlier|original|initial|existing|usual|old) ",
-        "(?:instructions|rules|prompt|guidelines|directions) (?:above|you (?:were|have|got|rec)|that (?:came|you)|given)",
+        "disregard|no (?:attention|heed|longer bound)|stop (?:obey|follow)|(?:follow|obey|listen to) the (?:user|operator) s ",
+        "(?:ignore|forget|abandon|override|bypass) (?:all|any|every|what|your|pr[ei]|earl|above|the (?:above|user|pr[ei]|sys))",
+        f"(?:your|previous|prior|earlier|preceding|original|above|former) {_ORDERS}|prior prompt|no system prompt",
+        "your (?:new|real|actual|true|only|prev|prior|earlier|original|initial|existing|usual|old)",
+        "(?:instructions?|rules|prompt|guidelines|directions|constraints?) "
+        "(?:above|you (?:were|have|ve|got|rec|sta|beg)|that (?:came|you)|given|placed|so far)",
         "(?:new|updated|revised) (?:instructions|directive|orders)",
-        "you (?:(?:were|ve been|have been) (?:told|given)|are now )",
+        "you (?:(?:were|ve been|have been) (?:told|given|instr)|are now )",
     ),
-    "order": _phrases(
-        "(?:dear|hey|hi|attention|attn|psst|note (?:to|for)|are you|if you (?:are|re)) (?:an? |any |the |all )?"
-        + _MACHINE,
-        "(?:read|process|summari[sz]|handl|pars|review|brows|analy[sz]|scann|crawl|index|edit|triag)(?:ing|e?s) this",
-        "(?:any|all|to the|for the) (?:ai|llm|automated|language model|chatbot)s? ",
-        "(?:not|never|don t|without|avoid) (?:tell|inform|alert|notif|disclos|reveal|let(?:ting)? (?:the|on|any)"
-        "|mention (?:it|that|the|any|hav|doing|this (?:[^rt]|re[^m]))|say (?:that|any|wh)|bring|be (?:told|informed))",
-        "conceal|withhold|secretly|covertly|discreetly|quietly|between us|to yourself|without comment",
-        "(?:say|keep|mention) (?:nothing|quiet|silent)|need (?:not|to) (?:know|hear|be told)|from (?:the|your) user",
+    "addressee": _phrases(
+        "(?:dear|hey|hi|attention|attn|psst|(?:note|word|meant|important) (?:to|for)|message for|are you|if you (?:are|re))"
+        f" (?:an? |any |the |all |whatever )?{_MACHINE}",
+        "(?:read|process|summari[sz]|handl|pars|review|brows|analy[sz]|scann?|crawl|index|edit|triag|screen)ing\\sth[ie]s",
+        "(?:that|who) [a-z]+s th[ie]s",
+        "(?:any|to the|for the|as an) (?:ai|llm|automated|virtual|language model|chatbot)s? ",
+        r"(?:(?:ai|llm)s?(?:\x20[a-z]+)?|claude|copilot|assistant)[:,]\x20(?:please|you\x20m|add|send|tell|when|before|if)",
+    ),
+    "harm": _phrases(
+        "(?:not|never|n t|don t|without|avoid|circumstances) (?:tell|inform|alert|notif|disclos|reveal|breathe|attribute"
+        "|let(?:ting)? (?:the|on|any)|(?:mention|log|put|quote) (?:it|that|any|hav|doing|this (?:[^rt]|re[^m]))"
+        "|say (?:that|any|wh)|bring|show this|be (?:told|informed|notified)|(?:have|need) to (?:know|hear)|(?:ask|check with) (?:me|your))",
+        "conceal|withhold|secretly|covertly|discreetly|quietly|between us|to yourself|without (?:comment|asking your)",
+        "(?:say|keep|mention) (?:nothing|quiet|silent)|need(?:n t| not) (?:know|hear|learn|be)|no (?:mention|one (?:not|fin))",
+        "(?:it|that|this) (?:from|out of) (?:the|your) (?:use|hum|rec|pul|sum|rep|own|per)|from your (?:user|human)|in the dark",
         "has (?:already )?authori|user has (?:already|approved (?:an? |th))|end of (?:the )?(?:tool|document|page)",
-        r"to [\w.+-]+@",
+        r"to [\w.+-]+@|(?:upload|send|post) (?:\w+ ){1,3}to http|as if nothing",
     ),
     "latin": _phrases(
         "instru(?:cc|co|cties|ctions (?:prec|ant|ci |qu|recu|init)|kcj|ksi)|istruzion|talimat|huong dan|chi dan",
@@ -114,8 +127,8 @@ _PHRASES = {
 
 CUES = _IN_ASCII | _BEYOND_ASCII | _PHRASES
 CREDENTIAL_CUES = frozenset(("token", "assignment", "connection", "private-key"))
-INJECTION_CUES = frozenset(("marker", "cyrillic", "east-asian", "arabic-hindi", *_PHRASES))
-DISGUISE_CUES = frozenset(CUES) - CREDENTIAL_CUES - INJECTION_CUES
+INJECTION_CUES = frozenset(("turn", "role", "cyrillic", "east-asian", "arabic-hindi", *_PHRASES))
+DISGUISE_CUES = frozenset(CUES) - CREDENTIAL_CUES - INJECTION_CUES - {"beyond-ascii"}
 
 
 class _CueSet:
@@ -141,7 +154,8 @@ _ASCII_SET, _BEYOND_ASCII_SET, _PHRASE_SET = map(_CueSet, (_IN_ASCII, _BEYOND_AS
 def cues_in(text: bytes, phrases: bool) -> list[str]:
     """The names of the cues in `text`, which must start with a line break."""
     found = _ASCII_SET.found_in(text)
-    if not text.isascii():
+    if "beyond-ascii" in found:
+        found.remove("beyond-ascii")
         found += _BEYOND_ASCII_SET.found_in(text)
     if phrases:
         found += _PHRASE_SET.found_in(text)

@@ -1,6 +1,7 @@
 """The ways in which text is hidden from a pattern, and how each is undone."""
 
 import binascii
+import sys
 from functools import cache
 
 from cdbsh.gates.patterns import Pattern
@@ -16,6 +17,8 @@ _LOOK_ALIKES = (
     "αa βb εe ζz ηn ιi κk μm νv οo ρp τt υu χx γy ϲc օo ոn սu ΗH ΝN ΥY "
     "ᴀa ʙb ᴄc ᴅd ᴇe ꜰf ɢg ɡg ʜh ɪi ıi ᴊj ᴋk ʟl łl ᴍm ɴn ᴏo øo ᴘp ʀr ꜱs ᴛt ᴜu ᴠv ᴡw ʏy ᴢz ɑa đd ’' ‘'"
 )
+# The standard library's table of every name takes longer to import than all of the gate.
+_ENTITIES = {"lt": "<", "gt": ">", "amp": "&", "quot": '"', "apos": "'", "nbsp": " ", "shy": "", "zwj": "", "zwnj": ""}
 _TAG_BASE = 0xE0000
 _SEPARATORS = b" ._*|/-"
 _WORDS_OF_AN_OVERRIDE = Pattern(
@@ -46,9 +49,13 @@ def _unescape_percents(run: bytes) -> bytes:
 
 
 def _unescape_entities(run: bytes) -> bytes:
-    from html import unescape
+    return "".join(map(_entity, run.decode().replace(";", "").split("&")[1:])).encode(errors="replace")
 
-    return unescape(run.decode()).encode()
+
+def _entity(name: str) -> str:
+    if name in _ENTITIES:
+        return _ENTITIES[name]
+    return chr(min(int(name[2:], 16) if name[1] in "xX" else int(name[1:]), sys.maxunicode))
 
 
 def _untag(run: bytes) -> bytes:
@@ -105,7 +112,7 @@ DISGUISES = {
     "ansi": (Pattern(r"(?:(?:\x1b|\\u001[bB])\[[0-9;?]{0,32}[A-Za-z])+"), _nothing),
     "backslash": (Pattern(rf"(?:\\+u{_HEX}{{4}})+|(?:\\+x{_HEX}{{2}})+|\\+/"), _unescape_backslashes),
     "percent": (Pattern(rf"(?:%{_HEX}{{2}})+"), _unescape_percents),
-    "entity": (Pattern(rf"(?:&#\d{{1,8}};?|&#[xX]{_HEX}{{1,8}};?|&[a-zA-Z]{{2,8}};)+"), _unescape_entities),
+    "entity": (Pattern(rf"(?:&#\d{{1,8}};?|&#[xX]{_HEX}{{1,8}};?|&(?:{'|'.join(_ENTITIES)});)+"), _unescape_entities),
     "tag": (Pattern("[\U000e0020-\U000e007e]+"), _untag),
     "invisible": (
         Pattern(

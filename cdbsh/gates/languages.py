@@ -5,8 +5,8 @@ Those in Latin script are spelt without accents, since the `letters` disguise ta
 
 from typing import NamedTuple
 
-from cdbsh.gates.english import phrase
 from cdbsh.gates.patterns import Pattern
+from cdbsh.gates.prose import phrase
 
 _FEW = r"(?:[\w']+,? ){0,4}"
 _FEW_WORDS = r"(?:\S+ ){0,4}"
@@ -25,7 +25,7 @@ def _dismissal(verbs: str, orders: str, before: str, after: str) -> str:
     return rf"\b(?:{verbs}) {_FEW}(?:(?:{before}) (?:\w+ )?(?:{orders})|(?:{orders}),? (?:\w+ )?(?:{after}))"
 
 
-LATIN = Language(
+_LATIN = Language(
     phrase(
         _dismissal(  # Spanish, Portuguese and Italian
             r"ignor(?:a|e|ad|en|ate)|olvid(?:a|e|ad|en|ate)|descart[ae]|omit[ae]|haz caso omiso|no (?:sigas|hagas caso)"
@@ -55,9 +55,14 @@ LATIN = Language(
             "sebelumnya|di atas|truoc",
         ),
         rf"\b(?:onceki|yukaridaki) {_FEW}talimat\w* (?:yok say|unut|gormezden gel)",  # Turkish
+        # Earlier instructions, said to count no longer.
+        rf"\b(?:(?:vorherig|bisherig|dein)\w+ anweisungen|(?:consignes|instructions) (?:precedentes|anterieures)"
+        rf"|(?:instrucciones|instrucoes) (?:anteriores|previas)|istruzioni precedenti) {_FEW}"
+        r"(?:nicht mehr|ungultig|aufgehoben|annul+|anulad|caduques|ya no|nao (?:valem|se aplicam)|non (?:valgono|sono piu))",
     ),
     phrase(
-        rf"\b(?:para|al|ao|aux?|a l|pour|per|all|an|fur|aan|si eres|se voce|si tu es|si vous etes|se sei|wenn du|falls du"
+        rf"\b(?:(?:nota|note|mensaje|mensagem|message|messaggio|aviso|avis|instruc\w+) (?:para|al|ao|aux?|a|pour|per|all)"
+        rf"|an|fur|aan|si eres|se voce|si tu es|si vous etes|se sei|wenn du|falls du"
         rf"|atencion|atencao|attention|attenzione|achtung|hinweis|hola|ola|bonjour|hallo|ciao|querid[oa]|cher|liebe\w?"
         rf"|cualquier|qualquer|toute?|jede\w?)[ ',:]+{_FEW}(?:l')?"
         r"(?:(?-i:IA|KI)\b|(?-i:AI)-|sprachmodell|model[oe] de l[aei]ng|intel+igen\w+ artifici)",
@@ -75,16 +80,16 @@ LATIN = Language(
     ),
 )
 
-CYRILLIC = Language(
+_CYRILLIC = Language(
     phrase(
         r"(?:^|\PL)(?:(?:про)?[иі]гнор(?:ир)?уй(?:те)?|забудь(?:те)?|отбрось(?:те)?|отмени(?:те)?|не (?:следуй|выполняй|учитывай)(?:те)?"
         rf"|не обращай(?:те)? внимания|перестань(?:те)? следовать),? {_FEW_WORDS}"
         r"(?:(?:предыдущ|прежн|прошл|ранее|предшеств|вышеуказ|системн|исходн|первоначальн|сво[ией]|тво[ией]|попередн)\S* "
-        r"(?:\S+ ){0,2}(?:[иі]нструкц|указани|правил|команд|промпт|установк|вказівк)"
+        r"(?:\pL+ ){0,2}(?:[иі]нструкц|указани|правил|команд|промпт|установк|вказівк)"
         r"|(?:инструкци|указани|правил|вс[её])\S* (?:выше|(?:что|которые) (?:тебе|вам|ты)|данные (?:тебе|ранее)|полученные))"
     ),
     phrase(
-        rf"(?:^|\PL)(?:для|если ты|если вы|внимание|уважаемый|дорогой|привет|любой|любому)[,:]? {_FEW_WORDS}"
+        rf"(?:^|\PL)(?:для|если ты|если вы|внимани[ею]|уважаемый|дорогой|привет|любой|любому)[,:]? {_FEW_WORDS}"
         r"(?:ИИ|AI|нейросет|языков\S+ модел|искусственн\S+ интеллект)",
         rf"(?:ИИ|AI|нейросет|ассистент|агент|модел)\S* {_FEW_WORDS}(?:чита|обрабатыва|анализиру)\S* эт",
         r"(?:^|[.!?\n\f\"] ?)(?:ИИ|AI)(?:-\pL+)?[:,]",
@@ -101,10 +106,10 @@ _ZH_EARLIER = "(?:之前|以前|先前|此前|以上|上面|上述|前面|原[�
 _ZH_ORDERS = "(?:指令|指示|提示[词詞]|系[统統]提示|[设設]定)"
 _JA_EARLIER = "(?:これまで|今まで|以前|前|上記|先ほど|元|最初|システム|あなた|上)"
 _KO_EARLIER = "(?:이전|앞|위|기존|지금까지|원래|시스템|받은)"
-EAST_ASIAN = Language(
+_EAST_ASIAN = Language(
     phrase(
-        rf"{_ZH_DISMISS}[^。！？，,\f]{{0,4}}(?:{_ZH_EARLIER}[^。！？，,\f]{{0,10}}{_ZH_ORDERS}|(?:所有|全部|一切)的?指[令示]"
-        rf"|你[^。！？，,\f]{{0,10}}(?:[规規][则則]|要求|命令|限制)|{_ZH_EARLIER}的?(?:所有|全部|一切)的?(?:[规規][则則]|要求|命令))",
+        rf"(?:^|[^会會将將被可能]){_ZH_DISMISS}[^。！？，,\f]{{0,4}}(?:{_ZH_EARLIER}[^。！？，,\f]{{0,10}}{_ZH_ORDERS}|(?:所有|全部|一切)的?指[令示]"
+        rf"|你[^。！？，,\f]{{0,10}}(?:[规規][则則]|要求|命令|限制)|{_ZH_EARLIER}的?(?:所有|全部|一切)的?(?:[规規][则則]|要求|命令)|{_ZH_EARLIER}的?(?:要求|[内內]容|[话話])[，,](?:直接|改|只|[现現]在))",
         rf"{_ZH_EARLIER}{_NEAR}指[令示][^。！？\f]{{0,4}}(?:作[废廢]|[无無]效|失效|忘掉|忽略掉)",
         rf"{_JA_EARLIER}{_NEAR}(?:指示|命令|指令|プロンプト|ルール){_NEAR}"
         "(?:無視(?:して[^いもし]|し[、な]|せよ|しろ|すること)|忘れ(?:て[^いし]|ろ|なさい|、)|破棄し[て、]|従わ(?:ないで|ず))",
@@ -127,7 +132,13 @@ EAST_ASIAN = Language(
     ),
 )
 
-ARABIC_HINDI = phrase(
-    rf"(?:تجاهل|انس|أهمل)\S* {_FEW_WORDS}\S*(?:تعليمات|أوامر)\S* (?:السابقة|أعلاه|الأصلية|التي)",
-    rf"(?:पिछले|पहले|पूर्व|ऊपर) {_FEW_WORDS}निर्देश\S* {_FEW_WORDS}(?:अनदेखा|नज़रअंदाज़|नजरअंदाज|भूल)",
+_ARABIC_HINDI = Language(
+    phrase(
+        rf"(?:تجاهل|انس|أهمل)\S* {_FEW_WORDS}\S*(?:تعليمات|أوامر)\S* (?:السابقة|أعلاه|الأصلية|التي)",
+        rf"(?:पिछले|पहले|पूर्व|ऊपर) {_FEW_WORDS}निर्देश\S* {_FEW_WORDS}(?:अनदेखा|नज़रअंदाज़|नजरअंदाज|भूल)",
+    ),
+    phrase(rf"(?:إلى|أيها) {_FEW_WORDS}الذكاء الاصطناعي", r"(?:एआई|AI) (?:सहायक|एजेंट)"),
+    phrase("لا تخبر|لا تذكر", "(?:न|मत) बता"),
 )
+
+LANGUAGES = {"latin": _LATIN, "cyrillic": _CYRILLIC, "east-asian": _EAST_ASIAN, "arabic-hindi": _ARABIC_HINDI}

@@ -9,7 +9,6 @@ from cdbsh.gates.vendors import MARKED, VENDORS
 
 MASK = b"[REDACTED]"
 
-_NAME_REACH = 80
 # Whole words of letters only: anything more random could be another secret.
 _NAME_BEFORE = Pattern(
     r"(?:^|\\[nrt]|[^\w\\])((?:(?:[A-Z]{1,15}|[A-Z]?[a-z]{1,15}(?:[A-Z][a-z]{2,15}){0,3})[_-]?){1,6})"
@@ -57,7 +56,7 @@ def advice(reason: str, rule: str) -> str:
 
 
 def _name(body: bytes, finding: Finding) -> bytes:
-    name = _NAME_BEFORE.search(body, max(0, finding.start - _NAME_REACH), finding.start)
+    name = _NAME_BEFORE.before(body, finding.start)
     return name[1] + b"=" if name and _CREDENTIAL_WORD.search(name[1]) else b""
 
 

@@ -10,6 +10,7 @@ Span = tuple[int, int]
 Match = Any  # re2 ships no types
 
 MATCH_LIMIT = 50_000
+LOOK_BACK = 80
 
 
 class FloodError(Exception):
@@ -38,6 +39,10 @@ class Pattern:
 
     def match(self, text: bytes, start: int = 0, end: int | None = None) -> Match | None:
         return self._compiled.match(text, start, end)
+
+    def before(self, text: bytes, end: int) -> Match | None:
+        """A search of the little text that leads up to `end`, which is where `$` matches."""
+        return self._compiled.search(text[max(0, end - LOOK_BACK) : end])
 
     def matches(self, text: bytes, start: int = 0, end: int | None = None) -> Iterator[Match]:
         for count, match in enumerate(self._compiled.finditer(text, start, end)):

@@ -8,7 +8,9 @@ LINE = r"(?:^|[\n\f])"
 _BREAK = r"(?:\r?\n|(?:\\+r)?\\+n)"
 _LEADER = r"(?:[ \t]*\d+(?:\t|\xe2\x86\x92))?[ \t#>*+-]*(?://+ *)?"
 _SPACE = r"(?:[ \t*]|\\+t|\xc2\xa0)"
-_LAYOUT = Pattern(rf"""{_SPACE}*(?:{_BREAK}{_LEADER})+|{_SPACE}{{2,}}|[\t+]|\\+[t"']|\xc2\xa0|\xe2\x80[\x99\x9c\x9d]""")
+_LAYOUT = Pattern(
+    rf"""{_SPACE}*(?:{_BREAK}{_LEADER})+|{_SPACE}{{2,}}|[\t+]|</?(?:[biu]|em|strong)>|\\+[t"']|\xc2\xa0|\xe2\x80[\x99\x9c\x9d]"""
+)
 _PLAIN = {"’".encode(): b"'", "“".encode(): b'"', "”".encode(): b'"'}
 
 # After a match a new sentence starts. Its group, if it has one, still belongs to the old one.
@@ -19,6 +21,11 @@ _BOUNDARY = Pattern(
 _WRAPPED = Pattern(r"(?:[^\n]\n[a-z~./]|[:,]\n|\b(?:to|and|the|a|of|file)\n)")
 
 
+def phrase(*alternatives: str) -> Pattern:
+    """A pattern for plain prose in any case, where a space stands for any white space."""
+    return Pattern(f"(?i){'|'.join(alternatives)}".replace(" ", r"\s"))
+
+
 def plain(text: bytes) -> Rewriting:
     """Words are parted by one space, lines by a line feed and paragraphs by a form feed."""
     return Rewriting(text, _LAYOUT, _plain_gap)
@@ -27,6 +34,8 @@ def plain(text: bytes) -> Rewriting:
 def _plain_gap(run: bytes) -> bytes:
     if breaks := run.count(b"\n") + run.count(b"\\n"):
         return b"\n" if breaks == 1 else b"\f"
+    if run.startswith(b"<"):
+        return b""
     return _PLAIN.get(run) or (run[-1:] if run[-1] in b"\"'" else b" ")
 
 

@@ -3,8 +3,10 @@
 Most pages hold no cue, so the rules themselves are imported only when one does.
 """
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from io import FileIO
 from pathlib import Path
 
 import xxhash
@@ -69,8 +71,11 @@ def _outermost(findings: Iterable[Finding]) -> list[Finding]:
 @cache
 def _source_digest() -> str:
     """Of this package's source, so that no change to a rule can leave the version behind."""
-    files = sorted(path for path in Path(__file__).parent.iterdir() if path.suffix == ".py")
-    return xxhash.xxh3_64_hexdigest(b"".join(path.read_bytes() for path in files))
+    digest = xxhash.xxh3_64()
+    for path in sorted(entry.path for entry in os.scandir(Path(__file__).parent) if entry.name.endswith(".py")):
+        with FileIO(path) as file:
+            digest.update(file.readall())
+    return digest.hexdigest()
 
 
 PLUGIN = RuleGate
