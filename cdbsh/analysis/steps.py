@@ -1,0 +1,44 @@
+"""A step is a call with its result, or a page that stands alone."""
+
+from collections.abc import Hashable
+
+from cdbsh.core.pages import Page
+from cdbsh.core.text import LABEL_LENGTH, decode
+from cdbsh.image.pager import Image
+
+MODEL_KINDS = ("reply", "thinking", "call")
+
+
+def result_of(image: Image, page: Page) -> Page | None:
+    return image.pages[page.partner] if page.kind == "call" and page.partner is not None else None
+
+
+def step_end(image: Image, page: Page) -> int:
+    """The page by which this one has had its effect."""
+    return (result_of(image, page) or page).number
+
+
+def succeeded(image: Image, call: Page) -> bool:
+    result = result_of(image, call)
+    return result is not None and not result.error
+
+
+def is_step(page: Page) -> bool:
+    """Whether a person who follows the conversation would stop here."""
+    if page.kind == "note":
+        return page.error or not (page.unseen or page.tool == "hook")
+    return page.kind != "result" or page.partner is None
+
+
+def aim(call: Page) -> Hashable:
+    """Equal for two calls that try the same thing: the same command, or the same action on the same files."""
+    if call.paths:
+        return call.action, call.paths
+    return call.tool, call.label if call.action and 0 < len(call.label) < LABEL_LENGTH else call.digest
+
+
+def open_text(image: Image, page: Page) -> str | None:
+    """A page's text without its preamble. None if it is sealed."""
+    for _, body in image.admitted([page]):
+        return decode(body)[len(body[: page.preamble].decode(errors="ignore")) :]
+    return None
