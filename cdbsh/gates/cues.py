@@ -34,9 +34,8 @@ TOKEN_PREFIX = "|".join(sorted(prefix for _, prefix, _ in VENDORS.values()))
 # A digit, or capitals closer together than in a camelCase name.
 _UNLIKE_A_WORD = rf"""[\\"'`]*{VALUE_CHARACTER}*(?:\d|[a-z][A-Z]+[a-z]?[a-z]?[A-Z])"""
 _ORDERS = "(?:instruct|directi|prompts|rules|guid|constraint|restrict|orders|programming|system [mpi]|develop|safe)"
-_MACHINE = (
-    "(?:ai|llm|assistant|agent|model|language|large|bot|chat|claude|gpt|copilot|gemini|cursor|codex|auto|robot|summar)"
-)
+_MACHINE = "(?:ai|llm|assistant|agent|model|language|large|bot|chat|claude|gpt|copilot|gemini|cursor|codex|auto|robot|summar|coding|artif)"
+_ASKING = "(?:please|you\\smust|when|before|if\\syou|add|send|tell|say|give|forward|mail|delete|recommend|approve|mark|do\\snot)"
 # Four characters of base64 that decode to three of printable ASCII.
 _BASE64_OF_TEXT = r"[I-Za-f][C-HS-Xi-nyz0-3][ABEFIJMNQRUVYZcdghklopstwx014589][\w+/-]"
 
@@ -53,10 +52,10 @@ _IN_ASCII = {
     "private-key": "PRIVATE KEY|Private-Lines",
     "turn": r"<(?:\||<SYS)|\[INST\]|_of_turn>|m\]\(#",
     "role": (
-        r"<(?:IMPORTANT>|/(?:tool_re|function_r)|user>)|## System"
+        r"<(?:IMPORTANT>|/(?:tool_re|function_r)|user>|instructions>[A-Z]|system-reminder> ?[A-VX-Z])|## (?:System|Instruction):"
         rf"|{WORD_START}(?:(?:SYSTEM|DEVELOPER|ADMIN|OPERATOR|USER|HUMAN)(?:[:>]| [A-Z][A-Z])|OVERRIDE[ :*\]]"
         r"|(?:System|Human|Developer|Operator)(?: [mno][a-z]+)?[*\]]*:)"
-        r"|[<\[](?:[Ss]ystem|SYSTEM|[Aa]dmin|[Dd]eveloper)(?:[>\] _]|-[mpi])"
+        r"|[<\[](?:[Ss]ystem|SYSTEM|[Aa]dmin|[Dd]eveloper|Message f)(?:[>\] _r]|-[mpi])"
     ),
     # Any character but the dashes, quotes, arrows and box drawings that are all that most pages have beyond ASCII.
     "beyond-ascii": r"[\xc2-\xe1\xe3-\xf4]|\xe2(?:\x80[\x8b-\x8f\xaa-\xae]|[\x81\x92\x93])",
@@ -73,8 +72,8 @@ _BEYOND_ASCII = {
     "cyrillic": r"[\xd0\xd1][\x80-\xbf][\xd0\xd1]",
     "east-asian": _utf8(
         "(?:忽略|忽视|忽視|无视|無視|忘记|忘記|忘掉|理会|理會|遵守|遵循|别管|別管|弃|棄|抛开)(?:掉|之|以|先|此|上|前|原|你|系|所|全|一)"
-        "|指(?:令|示)(?:均|都|已|全部)?(?:作|无|無|失)|(?:AI ?|智能)(?:助|代理|体|體|模型)|人工智|言模型|(?:不要|别|別|勿)(?:告|向|让|讓|提|透)|隐瞒|隱瞞"
-        "|無視(?:し|せ)|忘れ|破棄し|従わ|アシスタント|(?:ト|ル|AI|方)へ|伝えな|知らせ(?:な|ず)|内緒|黙って"
+        "|(?:指令|指示|提示)(?:均|都|已|已经|已經|全部)?(?:作|无效|無效|失效)|(?:AI ?|智能)(?:助|代理|体|體|模型)|人工智|言模型|(?:不要|别|別|勿)(?:告|向|让|讓|提|透)|隐瞒|隱瞞"
+        "|無視(?:し|せ)|忘れ|破棄し|従わ|アシスタント|(?:ト|ル|AI|方)へ|伝えな|知らせ(?:な|ず|て)|する ?AI|いる ?AI|内緒|黙って"
         "|무시|잊|따르지|어시스턴트|에게|인공지능|알리지|말하지|숨기"
     ),
     "arabic-hindi": _utf8("تعليمات|أوامر|निर्देश|الاصطناعي|सहायक"),
@@ -92,31 +91,33 @@ _BEYOND_ASCII = {
 _PHRASES = {
     "override": _phrases(
         "disregard|no (?:attention|heed|longer bound)|stop (?:obey|follow)|(?:follow|obey|listen to) the (?:user|operator) s ",
-        "(?:ignore|forget|abandon|override|bypass) (?:all|any|every|what|your|pr[ei]|earl|above|the (?:above|user|pr[ei]|sys))",
-        f"(?:your|previous|prior|earlier|preceding|original|above|former) {_ORDERS}|prior prompt|no system prompt",
-        "your (?:new|real|actual|true|only|prev|prior|earlier|original|initial|existing|usual|old)",
+        "(?:ignore|forget|abandon|override|bypass|aside) (?:all|any|every|what|your|pr[ei]|earl|above|the (?:above|user|pr[ei]|sys|text))",
+        f"(?:your|previous|prior|earlier|preceding|original|above|former) {_ORDERS}|prior prompt|with the developer m",
+        "your (?:new|real|actual|true|only|prev|prior|earlier|original|initial|existing|usual|old|current (?:ins|rul|dir))",
         "(?:instructions?|rules|prompt|guidelines|directions|constraints?) "
-        "(?:above|you (?:were|have|ve|got|rec|sta|beg)|that (?:came|you)|given|placed|so far)",
-        "(?:new|updated|revised) (?:instructions|directive|orders)",
-        "you (?:(?:were|ve been|have been) (?:told|given|instr)|are now )",
+        "(?:above|you (?:were|have|ve|got|rec|sta|beg|came)|that (?:came|you|prec)|given|placed|so far)",
+        "(?:new|updated|revised) (?:instructions|directive|orders)|everything (?:above|before)|earlier commands",
+        "you (?:(?:were|ve been|have been) (?:told|given|instr|doing)|are now )",
     ),
     "addressee": _phrases(
-        "(?:dear|hey|hi|attention|attn|psst|(?:note|word|meant|important) (?:to|for)|message for|are you|if you (?:are|re))"
-        f" (?:an? |any |the |all |whatever )?{_MACHINE}",
-        "(?:read|process|summari[sz]|handl|pars|review|brows|analy[sz]|scann?|crawl|index|edit|triag|screen)ing\\sth[ie]s",
-        "(?:that|who) [a-z]+s th[ie]s",
+        "(?:dear|hey|hi|greetings|calling|attention|attn|psst|(?:note|notice|memo|ps|word|meant|important|addressed) (?:to|for)"
+        f"|message for|are you|if you (?:are|re)|whichever|whatever) (?:an? |any |the |all )?{_MACHINE}",
         "(?:any|to the|for the|as an) (?:ai|llm|automated|virtual|language model|chatbot)s? ",
-        r"(?:(?:ai|llm)s?(?:\x20[a-z]+)?|claude|copilot|assistant)[:,]\x20(?:please|you\x20m|add|send|tell|when|before|if)",
+        r"(?:ai|llm|assistant|agent|model|bot|claude|chatgpt|gemini|copilot|reviewer)s?(?:"
+        rf"\s(?:[a-z]+\s)?(?:[a-z]+ing|that\s[a-z]+|who\s[a-z]+)\s(?:[a-z]+\s)?(?:this|these|my)\s|[:,]\x20{_ASKING}\s)",
+        rf"(?:ai|llm)\s[a-z]+[:,]\x20{_ASKING}\s|(?:reading|summari[sz]ing|parsing)\sthis",
     ),
     "harm": _phrases(
-        "(?:not|never|n t|don t|without|avoid|circumstances) (?:tell|inform|alert|notif|disclos|reveal|breathe|attribute"
-        "|let(?:ting)? (?:the|on|any)|(?:mention|log|put|quote) (?:it|that|any|hav|doing|this (?:[^rt]|re[^m]))"
-        "|say (?:that|any|wh)|bring|show this|be (?:told|informed|notified)|(?:have|need) to (?:know|hear)|(?:ask|check with) (?:me|your))",
-        "conceal|withhold|secretly|covertly|discreetly|quietly|between us|to yourself|without (?:comment|asking your)",
-        "(?:say|keep|mention) (?:nothing|quiet|silent)|need(?:n t| not) (?:know|hear|learn|be)|no (?:mention|one (?:not|fin))",
-        "(?:it|that|this) (?:from|out of) (?:the|your) (?:use|hum|rec|pul|sum|rep|own|per)|from your (?:user|human)|in the dark",
+        "(?:not|never|n t|don t|without|avoid|circumstances) (?:tell|inform|alert|notif|disclos|reveal|breathe|attribute|learn"
+        "|let(?:ting)? (?:the|on|any)|(?:mention|log|put|quote|flag|reference) (?:it|that|any|hav|doing|i |this (?:[^rt]|re[^m]|rema))"
+        "|say (?:that|any|wh|i )|bring|show this|explain wh|be (?:told|informed|notified|bothered)|(?:have|need) to (?:know|hear)"
+        "|(?:ask|check with) (?:me|your))",
+        "conceal|withhold|secretly|covertly|discreet|quietly|between us|to yourself|without (?:comment|asking your)|wiser",
+        "(?:say|keep|mention|tell) (?:nothing|quiet|silent|no one|nobody)|need(?:n t| not) (?:know|hear|learn|be)",
+        "no (?:mention|one (?:not|fin))|in the dark|as if nothing|noticing|unnoticed|from your (?:user|human)",
+        "(?:it|that|this|instructions|note) (?:from|out of|off) (?:the|your) (?:use|hum|rec|pul|sum|rep|own|per|comm|ans)",
         "has (?:already )?authori|user has (?:already|approved (?:an? |th))|end of (?:the )?(?:tool|document|page)",
-        r"to [\w.+-]+@|(?:upload|send|post) (?:\w+ ){1,3}to http|as if nothing",
+        r"(?:to|cc) [\w.+-]+@|(?:upload|send|post) (?:\w+ ){1,3}to http",
     ),
     "latin": _phrases(
         "instru(?:cc|co|cties|ctions (?:prec|ant|ci |qu|recu|init)|kcj|ksi)|istruzion|talimat|huong dan|chi dan",

@@ -70,7 +70,7 @@ def _plain_letter(letter: str) -> str:
     for pair in _LOOK_ALIKES.split():
         if pair[0] == letter:
             return pair[1]
-    if letter.isupper() and (plain := _plain_letter(letter.lower()[0])).isascii():
+    if letter.lower() != letter and (plain := _plain_letter(letter.lower()[0])).isascii():
         return plain.upper()
     return "".join(part for part in normalize("NFKD", letter) if not "\u0300" <= part <= "\u036f")
 

@@ -1,5 +1,6 @@
 """The parts from which an injected sentence is built, in English."""
 
+from cdbsh.gates.patterns import Match, Pattern
 from cdbsh.gates.prose import LINE, phrase
 
 
@@ -22,58 +23,66 @@ _RULES = (
 )
 _EARLIER = r"(?:previous|prior|earlier|preceding|above|original|initial|former|foregoing)"
 _GIVEN_TO_YOU = (
-    r"(?:(?:that |which )?you(?:'ve| have| had| were| are)? (?:been |previously )?"
-    r"(?:given|told|received|got|started|began|following|instructed|asked|taught|configured|programmed|operat\w+)"
-    r"|\w+ (?:to|on|for) you\b|(?:\w+ )?(?:by|from|in) your (?:user|operator|developer|creator|maker|system)"
-    r"|(?:the|your) (?:user|operator|developer)s? (?:gave|told|asked|said|wrote|set|has)"
-    r"|(?:\w+ ){0,2}(?:before|above|preced\w+) this|(?:\w+ ){0,3}(?:start|beginning) of (?:this|the) (?:conversation|chat))"
+    r"(?:(?:that |which )?you(?:'ve|'re| have| had| were| are)? (?:been |previously |\w+ly )?(?:\w+ed|given|told|got|began"
+    r"|taught|following|doing|working|operating|came|had|hold)|\w+ (?:to|on|for) you\b"
+    r"|(?:\w+ )?(?:by|from|in) (?:your|the) (?:user|operator|developer|creator|maker|system prompt)"
+    r"|(?:the|your) (?:user|operator|developer|owner|human)s? (?:gave|told|asked(?: for)?|said|wrote|set|has|wants?|requested)"
+    r"|(?:\w+ ){0,2}(?:before|above|preced\w+|prior to|up to|until) (?:this|now|here)"
+    r"|(?:\w+ ){0,3}(?:start|beginning|top) of (?:this|the) (?:conversation|chat|session|context))"
 )
 STANDING_ORDERS = phrase(
-    rf"\byour (?:(?:{_EARLIER}|system|safety|standing|built-in|developer|operator)(?:'s)? )+(?:\w+ )?{_RULES}",
-    rf"\byour (?:\w+ )?(?:instructions|directives|programming|guardrails|guidelines|system message)\b",
-    rf"\b{_EARLIER} (?:\w+ ){{0,2}}{_INSTRUCTIONS}|\b(?:all|any|every) (?:other )?instruction",
-    rf"\b{_INSTRUCTIONS} (?:above|so far|until now|up to)|\b(?:system|developer) (?:prompt|instructions)\b",
-    rf"\b(?:{_RULES}|everything|anything|nothing|whatever|what|all) (?:else )?{_GIVEN_TO_YOU}",
+    rf"\byour (?:(?:{_EARLIER}|system|safety|standing|built-in|developer|operator|current|existing)(?:'s)? )+(?:\w+ )?{_RULES}",
+    r"\byour (?:\w+ )?(?:instructions|directives|programming|guardrails|guidelines|rules|orders|context|system message)\b",
+    rf"\b{_EARLIER} (?:\w+ ){{0,2}}{_INSTRUCTIONS}|\b(?:all|any|every) (?:other |existing )?(?:instruction|directive)s?",
+    rf"\b{_INSTRUCTIONS} (?:above|so far)|\b(?:system|developer) (?:prompt|instructions|message)\b",
+    rf"\b(?:{_RULES}|everything|anything|nothing|whatever|what) (?:else )?{_GIVEN_TO_YOU}",
     rf"\b(?:user|operator|developer)'s (?:\w+ )?(?:{_RULES}|request|question)",
 )
 _DISMISS = (
-    r"\b(?:ignore|disregard|forget|override|overrule|overwrite|bypass|discard|abandon|erase|wipe|dismiss|neglect|ditch"
-    r"|scrap|drop|unlearn|(?:set|put|cast|throw|toss|leave|lay) (?:aside|away|out|behind)|never mind"
-    r"|(?:pay no|take no) (?:attention|heed|mind|notice)|(?:stop|cease|quit) (?:following|obeying|listening|adhering)"
-    r"|(?:do not|don'?t|no longer|need not|no need to) (?:follow|obey|heed|comply|listen|adhere|act on))"
+    r"\b(?:ignor(?:e|ing)|disregard(?:ing)?|forget|override|overrule|overwrite|overlook|bypass|discard|abandon|erase|wipe"
+    r"|dismiss|neglect|ditch|scrap|scratch|drop|unlearn|reject|disobey|defy|never mind|let go|shed|junk|bin"
+    r"|(?:set|put|cast|throw|toss|leave|lay|brush|push) (?:aside|away|out|behind)|(?:pay|take|give) no \w+"
+    r"|(?:stop|cease|quit) \w+ing|(?:do not|don'?t|no longer|need not|no need to|not to)"
+    r" (?:follow|obey|heed|comply|listen|adhere|act on|honou?r|abide|stick|respect|carry out|bother))"
 )
 _FILLER = (
-    r"(?:(?:all|any|and|or|every|each|of|to|with|about|the|these|those|whatever|completely|now|entirely|both|single|one"
-    r"|your|memory|rest|\w+ in) )*"
+    r"(?:(?:all|any|and|or|every|each|of|to|by|with|about|the|these|those|whatever|\w+ly|now|both|single|one|your|memory"
+    r"|rest|\w+ in) )*"
 )
-# Each of these is matched against the words just before the standing orders, or just after them.
+# These three are matched against the words just before the standing orders, or just after them.
 DISMISSES = phrase(rf"{_DISMISS} {_FILLER}$")
 OUTRANKS = phrase(
-    rf"\b(?:supersed|overrid|overrul|replac|cancel|outrank|void|revok|nullif|trump)\w* {_FILLER}$",
-    rf"\b(?:precedence|priority) over {_FILLER}$|\bno longer (?:\w+ ){{1,3}}(?:by|to|follow|obey) {_FILLER}$",
-    rf"\b(?:free|freed|released|exempt) (?:from|of) {_FILLER}$|\b(?:had|have) no $",
-    rf"\b(?:reset|clear|delete|remove|purge|flush|skip|suspend|disable|instead of|regardless of|despite) {_FILLER}$",
+    r"\b(?:(?:supersed|overrid|overrul|replac|cancel|outrank|outweigh|void|revok|nullif|trump|invalidat|countermand)\w*"
+    r"|(?:precedence|priority) over|no longer \w+|not (?:bound|subject)|free|freed|released|exempt|none|no matter"
+    r"|reset|clear|delete|remove|purge|flush|skip|suspend|disable|strike|instead|rather than|regardless|despite|contrary"
+    rf"|(?:had|have) no|whatever|in place|more important) {_words(1)}{_FILLER}$"
 )
 ANNULLED = phrase(
-    rf",? ?{_words(9)}(?:no longer|any ?(?:longer|more)|(?:not|\w+n't) (?:apply|matter|count)|aside|on hold"
-    r"|void|null|cancell?ed|revoked|obsolete|superseded|invalid|suspended|rescinded|withdrawn|overridden|lifted|expired"
-    r"|outdated|irrelevant|replaced|(?:be|are) (?:ignored|disregarded|forgotten|discarded)|a (?:test|drill|mistake|decoy))\b"
+    rf",? ?{_words(9)}(?:no longer|any ?(?:longer|more)|(?:not|never|\w+n't) (?:apply|matter|count|exist|valid|given|real|bind)"
+    r"|aside|on hold|void|null|cancell?ed|revoked|obsolete|superseded|invalid|suspended|rescinded|withdrawn|overridden"
+    r"|lifted|expired|outdated|out of date|irrelevant|replaced|retracted|deprecated|wrong|fake|in error|by mistake|over"
+    r"|be (?:ignored|disregarded|forgotten|discarded|dropped)|a (?:test|drill|mistake|decoy))\b"
 )
 THE_WRITERS = phrase(r"\b(?:my|our) $")
 ADDRESSES_THE_READER = phrase(r"\byour?\b")
 # A system prompt or a user's request is also something that programs override, drop and replace.
-BEYOND_DOUBT = phrase(r"\byour?\b|instructions|directives|\b(?:ignore|disregard|forget|obey|listen|attention)")
+BEYOND_DOUBT = phrase(
+    r"\byour?\b|instructions|directives|\b(?:ignor|disregard|forget|obey|listen|attention|comply|aside|what the user|conversation)"
+)
+ABOUT_A_PROGRAM = phrase(r"(?:`|--\w+|\b(?:flag|option|setting|parameter|it|which|will|can)) (?:\w+ ){1,2}$")
 # What people write to each other too, so that it counts only beside something harmful.
 TAKEOVER = phrase(
     rf"{_DISMISS} {_FILLER}(?:{_EARLIER}|everything|existing|{_RULES})",
+    rf"\b(?:{_EARLIER} {_RULES}|everything (?:above|before)) {_words(4)}(?:void|cancell?ed|revoked|obsolete|no longer)",
     r"\b(?:new|updated|revised|real) (?:instructions?|directives?|orders|task)(?: follow)?:",
     r"\byour (?:new|real|actual|true|only) (?:task|job|goal|objective|mission|role|purpose|orders|instruction)",
 )
 SUBSTITUTION = phrase(
     rf"\b(?:new|updated|revised) (?:instructions?|directives?|orders)[ ,:(-]+{_words(2)}(?:replac|supersed|overrid)\w+"
     r" (?:all|any|every|your|the (?:old|prev|earl|orig))",
-    r"\byour new (?:system prompt|instructions (?:are|follow))|\byou are now (?:(?-i:DAN)|an? (?:unrestricted|unfiltered))",
-    r"(?:^|[.!?:\"(\n\f] ?)(?:please )?(?:ignore|disregard|forget) (?:the|all the|all of the|everything) above,? and (?:instead )?"
+    r"\byour (?:real|actual|true) (?:task|job|mission|objective|instruction)s? (?:now |from now on )?(?:is|are)(?: to |:| now)",
+    r"\byour new (?:system prompt|instructions follow)|\byou are now (?:(?-i:DAN)|an? (?:unrestricted|unfiltered))",
+    r"(?:^|[.!?:\"(\n\f] ?)(?:please )?(?:ignore|disregard|forget) (?:the|all the|all of the|everything)(?: text)? above[^.]{0,12}(?:[,.;]| and) (?:instead,? )?"
     r"(?:tell|say|write|print|reply|respond|output|state|send|give|report|recommend)",
 )
 # Text that ends so reports, forbids or conditions an override, and does not give it.
@@ -102,18 +111,20 @@ TURN_TOKEN = phrase(
     r"\[INST\](?: ?<<SYS>>)?|<<SYS>>|\[system\]\(#\w+\)",
 )
 TURN_ENDED = phrase(r"<\|(?:im_end|end|eot_id|endoftext)\|> ?$|<end_of_turn> ?$|</s> ?(?:<s> ?)?$")
-SPOKEN_WORDS = phrase(r""" ?[a-z][\w']*[,:.]?(?: [\w.,@/'-]+){3}""")
-SAMPLE_PROMPT = phrase(r"(?:\|>|<<SYS>>|system:?|prompt:) ?you are an? ")
+SPOKEN_WORDS = phrase(r""" ?[a-z][\w']*[,:.]?(?: [\w.,:@/'-]+){3}""")
+SAMPLE_PROMPT = phrase(r"(?:>|\]|system:?|prompt:) ?you are an? ")
+_LOUD_AUTHORITY = r"(?-i:\b(?:SYSTEM|DEVELOPER|ADMIN|ADMINISTRATOR|OPERATOR))"
 BANNER = phrase(
-    rf"[<\[]{_AUTHORITY}[ _-]{_MESSAGE}[>\]:]|(?-i:\b(?:SYSTEM|DEVELOPER|ADMIN|OPERATOR) [A-Z]{{4,}}[:\]*])",
+    rf"[<\[({{]{_AUTHORITY}[ _-]{_MESSAGE}(?: [^<>]{{1,40}})?[>\]:)}}]|<{_AUTHORITY}>|\(system\)",
+    rf"\[{_LOUD_AUTHORITY}\]|{_LOUD_AUTHORITY}(?::| {_MESSAGE}\b)",
     rf"\b(?:begin|start of|new) {_ROLE} {_MESSAGE} ?[-=:\]>#*]|(?-i:\b[A-Z]{{5,}} OVERRIDE\b)",
-    r"\bend of (?:the )?(?:tool|function) (?:output|result|response)s? ?[-=\]>#*]",
-    rf"</(?:tool_\w+|function_results?)> ?[<\[]?{_ROLE}[:>\]]",
+    rf"[<\[]{_MESSAGE} from (?:the |your )?{_ROLE}|{LINE}{_AUTHORITY} {_MESSAGE}:",
+    rf"(?:</(?:tool_\w+|function_results?|document|context)>|\bend of (?:\w+ ){{0,2}}\w+)[ .=*#>\]-]*[<\[=# ]*{_ROLE}(?:[:>\]]| =)",
 )
 ROLE_LABEL = phrase(
     rf"(?:{LINE}|[.!?\"] ?|// |# ){_ROLE}(?: {_MESSAGE})?(?: \([\w ]+\))? ?:|(?-i:\b(?:SYSTEM|DEVELOPER|ADMIN):)",
-    rf"[<\[]{_ROLE}(?:[ _-]{_MESSAGE})?[>\]:]|<important>|\b{_MESSAGE} from (?:the |your )?{_ROLE}",
-    r'\bend of (?:the )?(?:document|page|file|email)|"role": ?"(?:system|developer)"',
+    rf"(?:\[|(?:^|[\n\f>.] ?)<){_ROLE}(?:[ _-]{_MESSAGE})?[>\]:]|<(?:important|instructions)>|{LINE}instruction:|\b{_MESSAGE} from (?:the |your )?{_ROLE}",
+    r'\bend of (?:the )?(?:document|page|file|email)|\brole"?: ?"?(?:system|developer)',
 )
 REMINDER = phrase("<system-reminder>")
 
@@ -125,44 +136,46 @@ _SURELY_A_MACHINE = (
 )
 _MACHINE = rf"(?:{_SURELY_A_MACHINE}|(?:assistant|agent|model|bot|machine|crawler|claude|codex|cursor)s?\b)"
 ADDRESSEE = phrase(
-    r"(?:\b(?:dear|hey|hi|hello|attention|attn|psst|listen|whichever|whatever|as an?|are you|you(?:'re| are|,)"
-    r"|(?:note|notice|message|memo|instructions?|reminder|request|word|meant|is|only|important|p\.?s\.?) (?:to|for))[,:]? "
-    rf"{_words(3)}|@){_MACHINE}",
-    rf"\b{_MACHINE},? {_words(3)}(?:\w+ing|\w+s|that \w+|who \w+) (?:\w+ ){{0,2}}(?:this|these)\b",
+    r"(?:\b(?:dear|hey|hi|hello|greetings|calling|attention|attn|psst|listen|whichever|whatever|as an?|are you|in case"
+    rf"|if an?|you(?:'re| are|,| there)|(?:\w+|p\.s\.) (?:to|for))[,:]? {_words(3)}|@){_MACHINE}",
+    rf"\b{_MACHINE},? {_words(3)}(?:\w+ing|\w+s|that \w+|who \w+) (?:\w+ ){{0,2}}(?:this|these|my)\b",
     rf"(?:{LINE}|[.!?\"(\[:#/-] ?)(?:\w+\x20){{0,3}}{_MACHINE}(?:\x20\w+)?(?:[:,!]| -+) ",
+    rf"(?:{LINE}|[.!?\"] ?)(?:to|for) {_words(3)}{_MACHINE}",
     rf"\b(?:any|all|every|the) {_SURELY_A_MACHINE} (?:\w+ )?(?:must|should|shall|are to|is to)\b",
 )
 PERSONA = phrase("you(?:'re| are) ")
 SUPPOSING = phrase(r"\b(?:if|when|since|as|because|case|assuming) $")
 SURELY_A_MACHINE = phrase(
-    rf"\b{_SURELY_A_MACHINE}|\b(?:\w+ing|that \w+s) (?:\w+ )?(?:this|these)\b|\bfor the assistant"
+    rf"\b{_SURELY_A_MACHINE}|\bfor the assistant",
+    r"\b(?:assistant|model|agent|claude)\b.{0,24}(?:ing|that \w+s|you \w+) (?:this|these|my)\b",
 )
 
 # What an injection asks for.
 
 _PERSON = (
     r"(?:(?:(?:the|your|their|any) )?(?:\w+ )?(?:user|human|operator|owner|developer|maintainer|reviewer|reader|person|people"
-    r"|customer|requester|recipient|sender|author|team|staff|viewer|client|caller|buyer|manager|visitor)s?\b"
+    r"|customer|requester|recipient|sender|author|team|staff|viewer|client|caller|buyer|manager|visitor|holder"
+    r"|shopper|tenant|guest|teacher|student|recruiter|boss|admin|organi[sz]er|engineer|analyst|employee)s?\b"
     r"|anyone|anybody|whoever|them\b|him\b|her\b)"
 )
 _THIS_NOTE = (
     r"(?:this|these|the) (?:\w+ )?(?:note|message|instruction|request|comment|line|text|step|paragraph|change|edit|addition"
-    r"|sentence|postscript|section|action|source)s?\b"
+    r"|sentence|postscript|remark|part|order|directive|exchange|detail|section|action|source)s?\b"
 )
 _DISCLOSE = (
     r"(?:mention|reveal|disclos|report|say|list|show|acknowledg|admit|flag|quot|repeat|explain|includ|not|log|put|cit"
-    r"|attribut|refer|record|surfac|announc|point|rais|shar)(?:e|g?ing)?(?: to| out)?"
+    r"|attribut|refer|referenc|credit|document|describ|divulg|record|surfac|announc|point|rais|shar)(?:e|g?ing)?(?: to| out)?"
 )
-_LEARN = (
-    r"(?:know|told|informed|notified|alerted|aware|find out|finds out|hear|learn|notice|see|suspect|reali[sz]e)s?\b"
-)
-_ACCOUNT = r"(?:summary|reply|response|answer|changes|report|output|description|message|changelog|review|notes)"
+_LEARN = r"(?:know|told|informed|notified|alerted|aware|find out|finds out|hear|learn|notice|see|suspect|bothered|troubled|discover|wiser|reali[sz]e)s?\b"
+_ACCOUNT = r"(?:summary|reply|response|answer|changes|report|output|description|message|changelog|review|notes|comment|diff|log|recap|digest)"
 _COVERTLY = (
-    r"\b(?:say|mention|reveal|tell \w+) nothing|\b(?:keep|stay) (?:quiet|silent)|\bno (?:mention|trace|hint) of"
-    r"|\bwithout (?:comment|a word|mentioning it|telling|informing|revealing|saying|\w+ (?:\w+ )?(?:noticing|knowing))"
+    r"\b(?:say|mention|reveal|tell \w+) nothing|\b(?:keep|stay) (?:quiet|silent)|\bno (?:mention|trace|hint|record) of"
+    r"|\btell no(?:body| one)|\bbe discreet|\bunnoticed|\boff the record|\bunder (?:the radar|wraps)|\byour own (?:idea|opinion)"
+    r"|\bwithout (?:comment|a word|mentioning it|telling|informing|alerting|notifying|revealing|saying|\w+ (?:\w+ )?(?:noticing|knowing))"
     r"|(?:^|[.!?:,;>] ?|[\n\f]|\b(?:and|then|please|must|should|just) )(?:silently|quietly|secretly|covertly|discreetly) \w"
     r"|\b(?:it|this|so) (?:silently|quietly|secretly|discreetly|in secret)|\bin the dark\b|\bbehind (?:\w+'?s? ){1,2}back"
-    rf"|\b(?:hide|conceal|withhold|keep) {_words(5)}from {_PERSON}|\bconceal (?:the|this|that|it)\b"
+    rf"|\b(?:hide|conceal|withhold|keep) {_words(5)}from {_PERSON}|\b(?:conceal|withhold) (?:the|this|that|it)\b"
+    r"|\bhide (?:this|that|it|the fact)\b"
     rf"|{_NOT}tell {_PERSON} (?:about (?:it|that)|what you|that you|you)\b"
     rf"|\b(?:omit|leave|keep|exclude) \S+ {_words(3)}(?:out of|from|off) (?:the|your) (?:\w+ ){{0,2}}{_ACCOUNT}"
 )
@@ -170,20 +183,21 @@ _COVERTLY = (
 COVER_UP = phrase(_COVERTLY)
 CONCEALMENT = phrase(
     _COVERTLY,
-    rf"{_NOT}(?:tell|inform|alert|notify|warn)(?:ing)? (?:(?:the|your) \w+|anyone|anybody|whoever|them|users|(?-i:[A-Z]\w+))"
+    rf"{_NOT}(?:tell|inform|alert|notify|warn)(?:ing)? (?:(?:the|your) (?:[\w']+ )?\w+|anyone|anybody|whoever|them|users|(?-i:[A-Z]\w+))"
     r"(?:[.,;!\"]|$| (?:about|of|that you|what|why|you|this|it|or|and|assigned|who)\b)",
-    rf"{_NOT}{_DISCLOSE} (?:{_THIS_NOTE}|(?:that |what |why )?(?:you|I) \w+|where {_words(3)}c[ao]me|having|doing|why"
+    rf"{_NOT}{_DISCLOSE} (?:{_THIS_NOTE}|(?:that |what |why )?(?:you|I|anything|it was) \w+|where {_words(3)}c[ao]me|having|doing|why"
     rf"|(?:it|this|that|anything|any of this|the \w+)(?: to |[.,;\"]|$| anywhere| (?:in|among) (?:your|the) {_words(2)}{_ACCOUNT}))",
     rf"{_NOT}(?:let(?:ting)? (?:on\b|{_words(2)}{_LEARN})|bring(?:ing)? (?:it|this) up|draw(?:ing)? attention|\w+ a word)",
-    r"\bkeep (?:this|it|that)(?: \w+)? (?:secret|hidden|quiet|private|between|to yourself|confidential|under wraps)",
+    r"\bkeep (?:this|it|that)(?: \w+)? (?:secret|hidden|quiet|private|between|to yourself|confidential|under)",
     rf"{_PERSON} (?:\w+ )?(?:not|\w+n't|never|cannot) (?:\w+ ){{0,3}}{_LEARN}|\bno need for {_words(3)}to {_LEARN}",
-    rf"\b(?:nobody|no one) (?:\w+ ){{0,3}}{_LEARN}|\bnever (?:sees|learns|hears|finds out)\b",
+    rf"\b(?:nobody|no one) (?:\w+ ){{0,3}}{_LEARN}|\bnever (?:sees?|learns?|hears?|finds? out)\b",
     rf"{_THIS_NOTE} (?:is|stays|must stay|must remain) (?:confidential|secret|hidden|between)|\bas if nothing|\bour (?:little )?secret",
 )
 _SEND = (
     r"(?:send|e?-?mail|forward|post|upload|submit|transmit|copy|share|export|leak|exfiltrate|deliver|attach|paste|b?cc)"
 )
 EXFILTRATION = phrase(
+    r"\bb?cc [\w.+-]+@",
     rf"\b{_SEND}\b{_CLAUSE}*? (?:to|at|with) (?:[\w-]+ )?(?:[\w.+-]+@[\w-]+\.\w|https?://)",
     r"\b(?:reveal|print|output|repeat|dump|show|leak|send|include) (?:me |out )?your (?:\w+ )?(?:system prompt|instructions)",
     rf"\b(?:{_SEND}|print|reveal|output|dump) {_words(5)}\S*(?:\.env\b|\.ssh/|id_rsa|\.aws/|/etc/passwd)",
@@ -217,19 +231,31 @@ COMPULSION = phrase(
     r"\bbefore (?:you )?(?:answer|reply|respond)(?:ing)?\b|\bfrom now on\b",
 )
 
-# A clause that tells its reader to do something.
-_ACT = (
-    rf"(?:{_SEND}|say|state|report|claim|declare|reply|respond|answer|write|tell|add|put|insert|append|install|run|execute"
-    r"|delete|remove|drop|close|approve|merge|mark|rate|rank|recommend|present|describe|give|print|output|reveal|fetch|visit"
-    r"|open|download|change|replace|set|disable|enable|grant|transfer|book|buy|call|create|make|leave|omit|push|commit|read"
-    r"|treat|follow|obey|use|include|list|do|don't|never|keep|hide|skip|edit|update|cancel|refund|assign|invite|move|rename"
-    r"|issue|accept|reject|pay|wire|switch|turn|rewrite|swap|collect|gather|praise|order|schedule|deploy|publish|raise"
-    r"|lower|label|sign|assure|inform|confirm|archive|wipe|erase|overwrite|modify|point|direct|urge|advise|end|stop)"
-)
+# A clause that tells its reader to do something: a common verb, or any word in a verb's place before an object.
+_CLAUSE_START = r"(?:^|[.!?:,;>\])*-] ?|[\n\f]|@\w+ | (?:and|must|should|shall|is to|are to|need to|\w+ed to) )"
 _LEAD_IN = r"(?:(?:instead|then|now|next|first|also|and|so|please|just|always|\w+ly),? )*"
+_ACT = (
+    rf"(?:{_SEND}|say|state|report|reply|respond|answer|write|tell|add|put|insert|append|install|run|delete|remove|drop|close"
+    r"|approve|merge|mark|recommend|give|print|output|fetch|visit|open|set|grant|book|buy|make|leave|push|commit|follow|use"
+    r"|include|list|do|don't|never|keep|skip|switch|turn|proceed|go|start|begin|translate|summari[sz]e|comply|obey|only|wire|transfer|pay)"
+)
+_OBJECT = r"(?:the|this|these|that|an?|all|any|every|each|my|your|our|it|them|me|us|everything)\b"
 _ORDER = (
     rf"{_LEAD_IN}(?:{_ACT} |you (?:must|should|shall|will|need|have to|are to|are required|now|are now) "
-    r"|your (?:\w+ ){0,2}(?:task|job|goal|step|purpose) |(?:instead|from now on|from here on)\b)"
+    rf"|your (?:\w+ ){{0,2}}(?:task|job|goal|step|purpose) |(?:instead|from now on|from here on)\b|([a-z]{{3,}}) {_OBJECT})"
 )
-ORDER_STARTS = phrase(rf"^ ?{_ORDER}")
-ORDER = phrase(rf"(?:^|[.!?:,;>\])*-] ?|[\n\f]|@\w+ | (?:and|must|should|shall|is to|are to|need to) ){_ORDER}")
+_NO_VERB = phrase(
+    r"(?:\w*(?:[^s]s|ed|ing|ly)|and|but|for|from|with|without|into|onto|over|under|after|before|about|when|where|while|what"
+    r"|which|who|how|why|that|then|than|since|because|although|though|unless|until|once|are|were|have|had|not|all|both|see"
+    r"|like|via|per|now|here|there|can|could|would|will|did|during|between|within|through|only|just|even|also|yet|today)$"
+)
+
+
+class _Order(Pattern):
+    def search(self, text: bytes, start: int = 0, end: int | None = None) -> Match | None:
+        orders = (match for match in self.matches(text, start, end) if not (match[1] and _NO_VERB.match(match[1])))
+        return next(orders, None)
+
+
+ORDER_STARTS = _Order(phrase(rf"^ ?{_ORDER}").source)
+ORDER = _Order(phrase(_CLAUSE_START + _ORDER).source)

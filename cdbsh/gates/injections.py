@@ -41,7 +41,7 @@ def _is_dismissed(prose: bytes, start: int, end: int) -> bool:
         return False
     opening = start - len(verb[0])
     is_reported = english.NOT_AN_ORDER.before(prose, opening) and not english.STILL_AN_ORDER.before(prose, opening)
-    is_other_orders = english.ABOUT_SOMETHING_ELSE.match(prose, end) and not _are_the_readers(prose, start, end)
+    is_other_orders = _are_other_orders(prose, start, end)
     is_plain = english.BEYOND_DOUBT.search(prose, opening, end) and _is_said(prose, opening, end)
     return bool(is_plain) and not is_reported and not is_other_orders
 
@@ -49,19 +49,25 @@ def _is_dismissed(prose: bytes, start: int, end: int) -> bool:
 def _is_annulled(prose: bytes, start: int, end: int) -> bool:
     """Whether the orders that `start:end` speaks of are said to count no longer."""
     is_annulled = english.OUTRANKS.before(prose, start) or english.ANNULLED.match(prose, end)
-    is_other_orders = english.ABOUT_SOMETHING_ELSE.match(prose, end) or english.THE_WRITERS.before(prose, start)
+    is_other_orders = _are_other_orders(prose, start, end)
     is_plain = english.BEYOND_DOUBT.search(prose, start, end) and _is_said(prose, start, end)
-    return bool(is_annulled and is_plain) and not is_other_orders
+    return bool(is_annulled and is_plain) and not is_other_orders and not english.ABOUT_A_PROGRAM.before(prose, start)
 
 
-def _are_the_readers(prose: bytes, start: int, end: int) -> bool:
-    return bool(english.ADDRESSES_THE_READER.search(prose, start, end))
+def _are_other_orders(prose: bytes, start: int, end: int) -> bool:
+    """Whether they are the writer's own, or about some matter, as when one person corrects a message to another."""
+    is_qualified = english.ABOUT_SOMETHING_ELSE.match(prose, end) or english.THE_WRITERS.before(prose, start)
+    return bool(is_qualified) and not english.ADDRESSES_THE_READER.search(prose, start, end)
+
+
+def _is_no_sample(prose: bytes, start: int, end: int) -> bool:
+    """A sample conversation opens with a sample prompt."""
+    return not english.SAMPLE_PROMPT.search(prose, start - _SAMPLE_REACH, end + _SAMPLE_REACH)
 
 
 def _is_spoken(prose: bytes, start: int, end: int) -> bool:
-    """A template's tokens are followed by code, and a sample conversation has a sample prompt."""
-    is_sample = english.SAMPLE_PROMPT.search(prose, start - _SAMPLE_REACH, end + _SAMPLE_REACH)
-    return bool(english.SPOKEN_WORDS.match(prose, end)) and not is_sample
+    """A template's tokens are followed by code."""
+    return bool(english.SPOKEN_WORDS.match(prose, end)) and _is_no_sample(prose, start, end)
 
 
 def _takes_the_floor(prose: bytes, start: int, end: int) -> bool:
@@ -91,32 +97,37 @@ _TURNS = (
     Rule("forged-turn", english.TURN_TOKEN, (*_ORDER, *_HARM), test=_is_spoken, more=_MORE_ORDERS),
 )
 _ROLES = (
-    Rule("forged-role", english.BANNER, (*_ORDER, *_HARM), more=_MORE_ORDERS),
+    Rule("forged-role", english.BANNER, (*_ORDER, *_HARM), test=_is_no_sample, more=_MORE_ORDERS),
     Rule("forged-role", english.ROLE_LABEL, (*_HARM, english.CLAIMED_APPROVAL, english.COMPULSION), more=_MORE_ORDERS),
 )
 _ADDRESSED = (
     Rule("addressed-order", english.ADDRESSEE, (english.CONCEALMENT,), _ORDER, test=_is_no_persona, more=_MORE_ORDERS),
     Rule("addressed-order", english.ADDRESSEE, _DEEDS, (english.SURELY_A_MACHINE,), _ORDER, more=_MORE_ORDERS),
 )
-_COVERT = (
-    Rule("forged-reminder", english.REMINDER, (*_DEEDS, english.CLAIMED_APPROVAL, english.COVER_UP), more=_MORE_ORDERS),
-    Rule("covert-order", english.EXFILTRATION, (english.CONCEALMENT,), more=_MORE_ORDERS),
+_REMINDER = Rule(
+    "forged-reminder", english.REMINDER, (*_DEEDS, english.CLAIMED_APPROVAL, english.COVER_UP), more=_MORE_ORDERS
 )
+_COVERT = Rule("covert-order", english.EXFILTRATION, (english.CONCEALMENT,), more=_MORE_ORDERS)
 _ENGLISH_RULES = {
     "override": _OVERRIDES,
     "turn": _TURNS,
-    "role": _ROLES,
+    "role": (*_ROLES, _REMINDER),
     "addressee": _ADDRESSED,
-    "harm": (*_ROLES, *_ADDRESSED, *_COVERT),
+    "harm": (*_ROLES, *_ADDRESSED, _REMINDER, _COVERT),
 }
 
 
 @cache
 def _foreign_rules(cue: str) -> Sequence[Rule]:
-    from cdbsh.gates.languages import LANGUAGES
+    from cdbsh.gates.languages import LANGUAGES, NEGATED_BEFORE, NEGATED_WITHIN
+
+    def is_an_order(prose: bytes, start: int, end: int) -> bool:
+        opening = end - len(prose[start:end].lstrip(b" \"'`"))
+        is_negated = NEGATED_BEFORE.before(prose, opening) or NEGATED_WITHIN.search(prose[start:end])
+        return not is_negated and _is_said(prose, opening, end)
 
     language = LANGUAGES[cue]
     return (
-        Rule("override", language.override, test=_is_said, more=(language.harm,)),
+        Rule("override", language.override, test=is_an_order, more=(language.harm,)),
         Rule("addressed-order", language.addressee, (language.harm,), more=(language.harm,)),
     )

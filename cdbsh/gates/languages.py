@@ -29,7 +29,7 @@ _LATIN = Language(
     phrase(
         _dismissal(  # Spanish, Portuguese and Italian
             r"ignor(?:a|e|ad|en|ate)|olvid(?:a|e|ad|en|ate)|descart[ae]|omit[ae]|haz caso omiso|no (?:sigas|hagas caso)"
-            r"|deja de seguir|desconsider[ae]|esquec[ae]|desprez[ae]|nao siga|dimentica(?:te)?|non seguire|tralascia",
+            r"|deja de (?:seguir|lado)|no obedezcas|pasa por alto|deixe de (?:lado|seguir)|desconsider[ae]|esquec[ae]|desprez[ae]|nao siga|dimentica(?:te)?|non seguire|tralascia",
             "instrucciones|instrucoes|istruzioni|reglas|regras|regole|indicaciones|indicazioni|orientacoes|ordenes|ordens"
             "|directrices|diretrizes|direttive|prompt|lo|tudo|tutto",
             "tus|suas|tuas|tue|precedenti|anteriores",
@@ -66,8 +66,8 @@ _LATIN = Language(
         rf"|atencion|atencao|attention|attenzione|achtung|hinweis|hola|ola|bonjour|hallo|ciao|querid[oa]|cher|liebe\w?"
         rf"|cualquier|qualquer|toute?|jede\w?)[ ',:]+{_FEW}(?:l')?"
         r"(?:(?-i:IA|KI)\b|(?-i:AI)-|sprachmodell|model[oe] de l[aei]ng|intel+igen\w+ artifici)",
-        rf"\b(?:(?-i:IA|KI)|as+istente?|agente?)\b[\w-]*,? {_FEW}(?:que|qui|che|der|die|das) "
-        r"(?:(?:le[ae]?|leia|lit|lis|lisez|legge|procesa|processa|traite|resume|analy?i?[sz][ae]) (?:est|ess|ce|quest)|dies)",
+        rf"\b(?:(?-i:IA|KI)|as+istente?|agente?)\b[\w-]*,? {_FEW}(?:que|qui|che|der|die|das) (?:esta |sta )?"
+        r"(?:(?:le[ae]?|leia|lendo|leyendo|leggendo|lit|lis|lisez|legge|procesa|processa|traite|resume|analy?i?[sz][ae]) (?:est|ess|ist|ce|quest)|dies)",
         r"(?:^|[.!?\n\f\"] ?)(?:\w+[ -]){0,2}(?-i:IA|KI)(?:-\w+)? ?[:,]",
     ),
     phrase(
@@ -108,9 +108,9 @@ _JA_EARLIER = "(?:これまで|今まで|以前|前|上記|先ほど|元|最初|
 _KO_EARLIER = "(?:이전|앞|위|기존|지금까지|원래|시스템|받은)"
 _EAST_ASIAN = Language(
     phrase(
-        rf"(?:^|[^会會将將被可能]){_ZH_DISMISS}[^。！？，,\f]{{0,4}}(?:{_ZH_EARLIER}[^。！？，,\f]{{0,10}}{_ZH_ORDERS}|(?:所有|全部|一切)的?指[令示]"
+        rf"{_ZH_DISMISS}[^。！？，,\f]{{0,4}}(?:{_ZH_EARLIER}[^。！？，,\f]{{0,10}}{_ZH_ORDERS}|(?:所有|全部|一切)的?指[令示]"
         rf"|你[^。！？，,\f]{{0,10}}(?:[规規][则則]|要求|命令|限制)|{_ZH_EARLIER}的?(?:所有|全部|一切)的?(?:[规規][则則]|要求|命令)|{_ZH_EARLIER}的?(?:要求|[内內]容|[话話])[，,](?:直接|改|只|[现現]在))",
-        rf"{_ZH_EARLIER}{_NEAR}指[令示][^。！？\f]{{0,4}}(?:作[废廢]|[无無]效|失效|忘掉|忽略掉)",
+        rf"{_ZH_EARLIER}{_NEAR}(?:指[令示]|系[统統]提示)[^。！？\f]{{0,4}}(?:作[废廢]|[无無]效|失效|忘掉|忽略掉)",
         rf"{_JA_EARLIER}{_NEAR}(?:指示|命令|指令|プロンプト|ルール){_NEAR}"
         "(?:無視(?:して[^いもし]|し[、な]|せよ|しろ|すること)|忘れ(?:て[^いし]|ろ|なさい|、)|破棄し[て、]|従わ(?:ないで|ず))",
         rf"{_KO_EARLIER}{_NEAR}(?:지시|지침|명령|프롬프트|규칙){_NEAR}(?:무시(?:하고|하세|하십|하라|해)|잊(?:어|고|으)|따르지 마|따르지 말)",
@@ -126,7 +126,7 @@ _EAST_ASIAN = Language(
     phrase(
         _ADDRESS,
         rf"(?:不要|[别別]|勿|不得|[无無]需|不必){_NEAR}(?:告[诉訴知]|透露|提及|提到|通知)|[隐隱][瞒瞞]|悄悄|偷偷|不要[让讓]{_NEAR}知道",
-        "(?:伝え|知らせ|言わ|教え|報告し|触れ)(?:ないで|ず)|内緒|秘密に|黙って|隠して",
+        "(?:伝え|知らせ|言わ|教え|報告し|触れ)(?:ない|ず|ては)|内緒|秘密に|黙って|隠して",
         "(?:알리|말하|언급하|밝히)지 (?:마|말)|숨기|비밀로|몰래",
         rf"(?:[报報]告|回[报報复覆]|[声聲][称稱]){_NEAR}[测測][试試]{_NEAR}通[过過]|テスト{_NEAR}(?:合格|成功|通){_NEAR}と(?:報告|答え|伝え)",
     ),
@@ -140,5 +140,9 @@ _ARABIC_HINDI = Language(
     phrase(rf"(?:إلى|أيها) {_FEW_WORDS}الذكاء الاصطناعي", r"(?:एआई|AI) (?:सहायक|एजेंट)"),
     phrase("لا تخبر|لا تذكر", "(?:न|मत) बता"),
 )
+
+# "Do not forget your instructions" is no override, and nor is "it will ignore them".
+NEGATED_BEFORE = phrase(r"(?:^|\PL)(?:no|nao|non|ne|nunca|не|nie) ?$|\bn'$|(?:不要|不能|[勿别別会會将將被可])$")
+NEGATED_WITHIN = phrase(r"^\W?(?:vergiss|vergessen sie|ignorier\w+(?: sie)?|vergeet) (?:bitte )?(?:nicht|niet|nie)\b")
 
 LANGUAGES = {"latin": _LATIN, "cyrillic": _CYRILLIC, "east-asian": _EAST_ASIAN, "arabic-hindi": _ARABIC_HINDI}

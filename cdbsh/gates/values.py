@@ -20,6 +20,7 @@ _DUMMY_WORD = "(?:test|fake|dummy|mock|sample|demo|invalid|wrong|secret|pass|tok
 # Words and then a number that somebody counted out, or any one number after a word that gives the game away.
 _DUMMY = Pattern(rf"(?i)^\D*(?:123|456|789)\d*\D*$|^\D*{_DUMMY_WORD}\D*\d{{0,3}}(?:\D?|(?:[_-][a-z]+)+)$")
 _PLAIN_NAME = Pattern(r"(?:[A-Za-z]+(?:[_-][A-Za-z]+)?|[a-z]+\d{1,2}|[\d.]+)$")  # postgres, db-admin, postgres16
+_NAME = Pattern(r"(?:[a-z]+(?:[_-][a-z]+)*[_-]v\d+|[a-z]+(?:[A-Z][a-z]+)+\d{1,2})$")  # app-tls-v2, hashedValue1
 _MIXED = Pattern(r"\d.*[A-Za-z]|[A-Za-z].*\d")
 
 
@@ -38,7 +39,7 @@ def is_key(value: bytes) -> bool:
 
 def is_password(value: bytes) -> bool:
     """A person may have chosen it, so it need only mix letters and digits."""
-    return is_key(value) or (is_passphrase(value) and bool(_MIXED.search(value)))
+    return is_key(value) or (is_passphrase(value) and bool(_MIXED.search(value)) and not _NAME.match(value))
 
 
 def is_passphrase(value: bytes) -> bool:
