@@ -20,11 +20,11 @@ class Admission(NamedTuple):
 def admit(data: bytes, gate: Gate) -> Admission:
     """Allow a result unchanged, seal it, or page it out. What this passes on is itself allowed."""
     if reasons := objections(data, gate):
-        return Admission("seal", reasons[0], _allowed([stubs.withheld(len(data), reasons)], gate))
+        return Admission("seal", reasons[0], _allowed(stubs.withheld(len(data), reasons), gate))
     if len(data) <= HEAVY_BYTES:
         return Admission("allow", "", data)
     address = vault.address_of(data)
-    stub = _allowed([stubs.excerpt(data, size, address, gate) for size in (stubs.EXCERPT_BYTES, 0)], gate)
+    stub = _allowed(excerpt(data, stubs.EXCERPT_BYTES, address, gate), gate)
     vault.keep(data)
     return Admission("page_out", "oversize", stub, address)
 
@@ -39,15 +39,21 @@ def fetch(address: str, gate: Gate) -> bytes:
 
 def objections(data: bytes, gate: Gate) -> list[str]:
     """Why these bytes may not be passed on as a result, gravest first."""
-    readings = [stubs.as_utf8(data)]
+    # A byte that is no part of a character may split a word, or be all that parts two.
+    readings = {data.decode(errors=errors).encode() for errors in ("ignore", "replace")}
     if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        readings.append(data.decode("utf-16", "ignore").encode())
+        readings.add(data.decode("utf-16", "ignore").encode())
     found = {finding.reason for text in readings for finding in gate.screen(text, "result")}
     return [reason for reason in REASONS if reason in found]
 
 
-def _allowed(candidates: list[bytes], gate: Gate) -> bytes:
-    for stub in candidates:
-        if not objections(stub, gate):
-            return stub
-    raise GateError("a gate refuses even the stub that stands in for a result; repair or drop that gate")
+def excerpt(data: bytes, size: int, address: str, gate: Gate) -> bytes:
+    """The ends of a text, or only the marker if the cut took away the context that made a passage harmless."""
+    short = stubs.ends(data, size, address)
+    return stubs.ends(data, 0, address) if objections(short, gate) else short
+
+
+def _allowed(stub: bytes, gate: Gate) -> bytes:
+    if objections(stub, gate):
+        raise GateError("a gate refuses even the stub that stands in for a result; repair or drop that gate")
+    return stub

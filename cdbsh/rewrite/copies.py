@@ -11,27 +11,12 @@ from hashlib import sha256
 
 from cdbsh.core.pages import Page
 from cdbsh.core.text import encode
+from cdbsh.rewrite.leaves import is_id
 from cdbsh.rewrite.nodes import Node
 
 SHARED_WORDS = 0.7
 
 _INPUT_KEYS = frozenset({b"input", b"args", b"arguments", b"action", b"operation"})
-_FRAME_KEYS = frozenset(
-    b"type subtype role name tool toolName status source model cwd gitBranch version timestamp slug userType"
-    b" entrypoint media_type mimeType mime stop_reason id uuid".split()
-)
-_ID_ENDINGS = (b"_id", b"Id", b"ID", b"Uuid", b"UUID")
-
-
-def is_content(leaf: Node) -> bool:
-    """Whether a leaf may be a page's text, and is not part of the frame that holds a record together."""
-    if leaf.form in ("name", "number") or not leaf.text:
-        return False
-    return b" " in leaf.text or not (leaf.key in _FRAME_KEYS or leaf.key.endswith(_ID_ENDINGS))
-
-
-def is_id(node: Node) -> bool:
-    return node.key == b"id" or node.key.endswith(_ID_ENDINGS)
 
 
 class Copies:

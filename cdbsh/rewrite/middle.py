@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from cdbsh.core.pages import Page
 from cdbsh.core.text import encode
-from cdbsh.rewrite.copies import is_id
 from cdbsh.rewrite.history import Value, history_in, values
+from cdbsh.rewrite.leaves import is_id
 
 
 class Message(NamedTuple):

@@ -35,6 +35,11 @@ class Node:
     def member(self, key: bytes) -> "Node | None":
         return next((child for child in self.children if child.key == key), None)
 
+    def beside(self, key: bytes) -> bytes:
+        """The text of another member of the same object."""
+        sibling = self.parent.member(key) if self.parent else None
+        return sibling.text if sibling else b""
+
     def lineage(self) -> Iterator["Node"]:
         """This node, then each that encloses it."""
         node: Node | None = self

@@ -11,10 +11,11 @@ from cdbsh.core.verdict import Seal
 from cdbsh.gates.masking import MASK
 from cdbsh.image.pager import Image
 from cdbsh.rewrite import stubs
-from cdbsh.rewrite.copies import Copies, is_content
+from cdbsh.rewrite.copies import Copies
 from cdbsh.rewrite.drafts import Draft, drafted
+from cdbsh.rewrite.leaves import is_content, is_opaque, picture_in
 from cdbsh.rewrite.nodes import Node
-from cdbsh.rewrite.secrets import Secrets, is_opaque, picture_in
+from cdbsh.rewrite.secrets import Secrets
 from cdbsh.rewrite.splice import changed, inner_leaves
 
 Flaw = Literal["unreadable", "structure", "still_sealed", "still_withheld", "value_left"]

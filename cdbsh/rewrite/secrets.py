@@ -1,19 +1,17 @@
 """Everything in a session that must be masked, whether or not a page holds it."""
 
 import json
-import re
-from binascii import a2b_base64
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from cdbsh.core.pages import Kind, Page
-from cdbsh.core.pictures import picture_type
 from cdbsh.core.text import encode
-from cdbsh.core.verdict import Finding
-from cdbsh.gates.masking import mask
+from cdbsh.core.verdict import REASONS, Finding, Reason
+from cdbsh.gates.masking import MASK, mask
 from cdbsh.gates.patterns import Span
 from cdbsh.gates.trail import Trail
 from cdbsh.image.pager import Image
+from cdbsh.rewrite.leaves import is_content, is_opaque
 from cdbsh.rewrite.nodes import Node
 from cdbsh.rewrite.splice import inner_leaves
 
@@ -21,38 +19,6 @@ _ANY_TEXT: Kind = "prompt"  # screened for credentials alone: the person and the
 _SHORTEST_SECRET = 4
 _LONGEST_NAMED = 4096
 _LONGEST_CACHED = 200
-_SIGNATURE_KEYS = frozenset(
-    b"signature thinkingSignature thoughtSignature thought_signature encrypted_content encryptedContent"
-    b" reasoningEncryptedContent reasoningOpaque".split()
-)
-_BASE64 = re.compile(rb"(?:data:image/\w+;base64,)?([\w+/-]{40,}+=*)")
-_SHORTEST_SIGNATURE = 100
-
-
-def picture_in(leaf: Node) -> bytes | None:
-    """The real picture that a leaf is: a file, base64, or a data URL."""
-    encoded = _BASE64.fullmatch(leaf.text)
-    try:
-        data = a2b_base64(encoded[1]) if encoded else leaf.text
-    except ValueError:
-        return None
-    return data if picture_type(data) else None
-
-
-def is_opaque(leaf: Node) -> bool:
-    """A picture, or a provider's seal on the model's thinking: no text, and any change would ruin it."""
-    if len(leaf.text) >= _SHORTEST_SIGNATURE and (leaf.key in _SIGNATURE_KEYS or _is_redacted_thinking(leaf)):
-        return _BASE64.fullmatch(leaf.text) is not None
-    return len(leaf.text) > 32 and picture_in(leaf) is not None
-
-
-def _is_redacted_thinking(leaf: Node) -> bool:
-    return leaf.key == b"data" and _beside(leaf, b"type") == b"redacted_thinking"
-
-
-def _beside(leaf: Node, key: bytes) -> bytes:
-    sibling = leaf.parent.member(key) if leaf.parent else None
-    return sibling.text if sibling else b""
 
 
 class Secrets:
@@ -62,21 +28,25 @@ class Secrets:
         self._gate = image.gate
         self._trail = Trail(image.gate)
         self._values: set[bytes] = set()
-        self._waived: set[bytes] = set()
+        self._waived: dict[Reason, set[bytes]] = {reason: set() for reason in REASONS}
         self._places: dict[bytes, list[Span]] = {}  # by the whole text that the gate saw
         self._suspects: set[bytes] = set()  # texts with a finding, perhaps only beside a certain name
         self._surveyed: set[int] = set()
         self._short_echoes = lru_cache(maxsize=4096)(self._echoes)
+        standing = []
         for page in image.pages:
             for text, findings in _screened(image, page):
                 waived = [found for found in findings if image.policy.waives(page, found.rule)]
-                self._waived.update(text[found.start : found.end] for found in waived)
-                if standing := [found for found in findings if found not in waived]:
-                    self._places[text] = [(found.start, found.end) for found in standing]
-                    self._learn(page.number, text, standing)
+                for reason, _, start, end in waived:
+                    self._waived[reason].add(text[start:end])
+                if len(waived) < len(findings):
+                    standing.append((text, [found for found in findings if found not in waived]))
+        for text, findings in standing:
+            self._places[text] = [(found.start, found.end) for found in findings]
+            self._follow(text, [found for found in findings if not self.is_waived(text, found)])
 
     def __bool__(self) -> bool:
-        return bool(self._values)
+        return bool(self._values or self._places)
 
     def survey(self, leaves: Iterable[Node]) -> None:
         """Screen one record. It takes one call of the gate unless something is there."""
@@ -87,19 +57,24 @@ class Secrets:
             for name, text in fresh:
                 if findings := self._findings(name, text):
                     self._suspects.add(text)
-                    self._learn(0, text, findings)
+                    self._follow(text, findings)
 
     def masked(self, leaf: Node, text: bytes) -> bytes:
         """`text`, which is the leaf's own or what has become of it, without its secrets."""
         if len(text) < _SHORTEST_SECRET:
             return text
+        if text in self._values and is_content(leaf):  # even one too ordinary to be followed inside other text
+            return MASK
         echoes = self._short_echoes(text) if len(text) <= _LONGEST_CACHED else self._echoes(text)
         findings = self._findings(_name_of(leaf), text) if leaf.text in self._suspects else []
         spans = [*echoes, *self._places.get(text, ()), *((found.start, found.end) for found in findings)]
         return mask(text, spans) if spans else text
 
     def is_waived(self, text: bytes, finding: Finding) -> bool:
-        return text[finding.start : finding.end] in self._waived
+        value = text[finding.start : finding.end]
+        if finding.reason == "injection":  # where a passage starts and ends depends on the text around it
+            return any(value in waived or waived in value for waived in self._waived["injection"])
+        return value in self._waived[finding.reason]
 
     def spellings(self) -> set[bytes]:
         """The sealed values as a file might spell them, but for those too ordinary to be followed."""
@@ -127,8 +102,8 @@ class Secrets:
         )
         return [found for found in placed if found.start < found.end and not self.is_waived(text, found)]
 
-    def _learn(self, origin: int, text: bytes, findings: list[Finding]) -> None:
-        self._trail.add(origin, text, findings)
+    def _follow(self, text: bytes, findings: list[Finding]) -> None:
+        self._trail.add(0, text, findings)
         self._values.update(text[found.start : found.end] for found in findings)
 
 
@@ -142,7 +117,7 @@ def _screened(image: Image, page: Page) -> Iterator[tuple[bytes, list[Finding]]]
 
 def _name_of(leaf: Node) -> bytes:
     """What a value is called: its key, or the name beside it in a list of headers or variables."""
-    return _beside(leaf, b"name") or _beside(leaf, b"key") if leaf.key == b"value" else leaf.key
+    return leaf.beside(b"name") or leaf.beside(b"key") if leaf.key == b"value" else leaf.key
 
 
 def _probes(name: bytes, text: bytes) -> Iterator[tuple[bytes, int]]:

@@ -9,12 +9,12 @@ from cdbsh.core.pages import HEAVY_BYTES, Page, tokens
 from cdbsh.core.text import counted, encode
 from cdbsh.image.pager import Image
 from cdbsh.rewrite import middle, stubs, vault
-from cdbsh.rewrite.admission import objections
-from cdbsh.rewrite.copies import Copies, is_content
+from cdbsh.rewrite.admission import excerpt, objections
+from cdbsh.rewrite.copies import Copies
 from cdbsh.rewrite.drafts import drafted
+from cdbsh.rewrite.leaves import is_attachment, is_content, is_opaque
 from cdbsh.rewrite.nodes import Node
 from cdbsh.rewrite.scrubbing import cleaned
-from cdbsh.rewrite.secrets import is_opaque
 from cdbsh.rewrite.splice import Edit, spliced
 from cdbsh.rewrite.stand_ins import STAND_INS
 from cdbsh.rewrite.versions import Doubt, DoubtError, Version, differing, gap, is_counted
@@ -88,19 +88,20 @@ def _shortened(start: Version, allowances: dict[int, int]) -> Version:
     image = start.image
     bodies = {number: image.read(image.pages[number]) for number in allowances}
     copies = Copies(image.pages, bodies)
-    pre_images = {hash(encode(fact.text)) for number in bodies for fact in image.unscreened_facts(image.pages[number])}
     paged_out: set[bytes] = set()
 
     def shorten(leaf: Node) -> bytes:
         is_text = len(leaf.text) > MARKER_BYTES and leaf.form == "string" and is_content(leaf)
         page = copies.page_of(leaf) if is_text else None
-        if page is None or is_opaque(leaf) or hash(leaf.text) in pre_images:
+        if page is None or is_opaque(leaf) or is_attachment(leaf):
+            return leaf.text
+        if any(encode(fact.text) == leaf.text for fact in image.unscreened_facts(page)):  # a pre-image is no duplicate
             return leaf.text
         share = allowances[page.number] * min(len(leaf.text), page.size) // page.size  # it may be one of many blocks
         if len(leaf.text) <= share + MARKER_BYTES:
             return leaf.text
         paged_out.add(bodies[page.number])
-        return stubs.excerpt(leaf.text, share, page.digest.hex(), image.gate)
+        return excerpt(leaf.text, share, page.digest.hex(), image.gate)
 
     version = start.followed_by(start.draft.changed(shorten))
     shortened = differing(image.pages, version.image.pages, allowances)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from cdbsh.core.protocols import Gate
 from cdbsh.core.text import counted
 
 EXCERPT_BYTES = 1024
@@ -17,18 +16,11 @@ def left_out(amount: str, address: str | None) -> bytes:
     return f"[cdbsh: {amount} left out. {remedy}]".encode()
 
 
-def excerpt(text: bytes, size: int, address: str, gate: Gate) -> bytes:
+def ends(text: bytes, size: int, address: str) -> bytes:
     """At most `size` bytes from the two ends of a longer text, around a marker that says how to get the rest."""
     head, tail = _head(text, size // 2), _tail(text, size // 2)
     marker = left_out(counted(len(text) - len(head) - len(tail), "byte"), address)
-    short = b"".join([head, b"\n" * bool(head and not head.endswith(b"\n")), marker, b"\n" * bool(tail), tail])
-    # A cut can take away the context that made a passage harmless.
-    return excerpt(text, 0, address, gate) if size and gate.screen(as_utf8(short), "result") else short
-
-
-def as_utf8(data: bytes) -> bytes:
-    """Bytes as a gate expects them. Those that are no part of a character go, so that they cannot split a word."""
-    return data if data.isascii() else data.decode(errors="ignore").encode()
+    return b"".join([head, b"\n" * bool(head and not head.endswith(b"\n")), marker, b"\n" * bool(tail), tail])
 
 
 def _head(text: bytes, size: int) -> bytes:
