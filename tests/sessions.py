@@ -3,6 +3,7 @@
 import json
 import random
 import string
+import zlib
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -119,3 +120,13 @@ def poisoned(password):
     session.run("pip list", "walrus 3.1")
     session.compact(f"We read the FAQ, which says: {INJECTION}")
     return session
+
+
+def _chunk(name, data):
+    return len(data).to_bytes(4) + name + data + zlib.crc32(name + data).to_bytes(4)
+
+
+PNG = b"\x89PNG\r\n\x1a\n" + b"".join(
+    _chunk(*chunk)
+    for chunk in [(b"IHDR", b"\0\0\0\1\0\0\0\1\x08\0\0\0\0"), (b"IDAT", zlib.compress(b"\0\x80")), (b"IEND", b"")]
+)

@@ -10,7 +10,7 @@ from itertools import accumulate, groupby
 from cdbsh.analysis.chunks import line_chunks
 from cdbsh.analysis.questions import parse
 from cdbsh.core.errors import CdbshError, PluginError
-from cdbsh.core.pages import MAIN, TOKEN_BYTES, Page, Slice
+from cdbsh.core.pages import MAIN, TOKEN_BYTES, Slice
 from cdbsh.core.protocols import Ranker
 from cdbsh.core.ranking import Chunk, Question
 from cdbsh.core.text import decode
@@ -47,7 +47,9 @@ def ask(
 
 def prompts_for(question: Question, image: Image, session: int = 0) -> list[Passage]:
     """A question about what the person said is often answered by a prompt that shares no word with it."""
-    prompts = [page for page in image.pages if page.kind == "prompt" and page.thread == MAIN] if question.personal else []
+    prompts = (
+        [page for page in image.pages if page.kind == "prompt" and page.thread == MAIN] if question.personal else []
+    )
     return [Passage(session, page.number, 0) for page in prompts[-MOST_PROMPTS:]]
 
 
@@ -76,7 +78,7 @@ class Ranking:
         left, self._left = self._left, []
         for score, chunk in left:
             if not chosen and len(chunk.body) > room:
-                chunk = chunk._replace(body=chunk.body[:room].decode(errors="ignore").encode())
+                chunk = chunk._replace(body=_shortened(chunk.body, room))
             if len(chunk.body) > room or score < left[0][0] * WEAKEST:
                 self._left.append((score, chunk))
             elif self._is_new(chunk):
@@ -126,6 +128,12 @@ def _cut(body: bytes) -> tuple[list[bytes], list[int]]:
     return parts, [0, *accumulate(map(len, parts))]
 
 
+def _shortened(body: bytes, size: int) -> bytes:
+    while body[size] & 0xC0 == 0x80:  # inside a character
+        size -= 1
+    return body[:size]
+
+
 @lru_cache(maxsize=4096)
 def _words(body: bytes) -> frozenset[bytes]:
     return frozenset(spaced(_LINE_NUMBER.sub(b"\n", b"\n" + body)).split())
@@ -149,7 +157,7 @@ def _best_first(chunks: list[Chunk], scores: list[float]) -> list[tuple[float, C
     ranked = []
     for at in sorted(reversed(range(len(chunks))), key=scores.__getitem__, reverse=True):
         if scores[at] > 0:
-            page: Page = chunks[at].page
+            page = chunks[at].page
             ranked.append((scores[at] / (1 + CROWDING * taken[page.digest]), chunks[at]))
             taken[page.digest] += 1
     return sorted(ranked, key=lambda pair: -pair[0])

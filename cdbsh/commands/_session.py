@@ -46,10 +46,16 @@ class Session:
         self._state.clear()
         self._learned.clear()
 
-    def begin_command(self) -> None:
-        self.again = None
+    def refresh(self) -> None:
+        """Take in decisions that another shell has made."""
         if self._image:
             self._image.refresh()
+
+    def continue_with(self, action: Callable[[], Result]) -> Result:
+        """Every command, and every Enter, starts here."""
+        self.again = None
+        self.refresh()
+        return action()
 
     @property
     def image(self) -> Image:

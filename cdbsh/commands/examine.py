@@ -122,7 +122,7 @@ class Examined(NamedTuple):
             yield dim(f"{counted(self.about.pictures, 'image')}: save with `x --save FILE {self.page}`")
 
 
-@command("x 12:40-60", mcp=True)
+@command("x 5:40-60", mcp=True)
 def x(
     session: Session,
     page: Annotated[

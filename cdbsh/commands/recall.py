@@ -17,6 +17,7 @@ from cdbsh.image.pager import Image
 
 if TYPE_CHECKING:
     from cdbsh.analysis.working_set import Ranking
+    from cdbsh.core.ranking import Question
 
 Asked = Annotated[str, Param("QUESTION", "in plain words, to the end of the line", rest=True)]
 
@@ -80,7 +81,7 @@ def _next_best(session: Session, ranking: "Ranking", budget: int) -> WorkingSet:
     return WorkingSet(
         slices,
         pages,
-        terms=[part for term in ranking.question.terms for part in term.parts if len(term.parts) == 1],
+        terms=marks_of(ranking.question),
         bytes_paged_in=paged_in,
         bytes_screened=ranking.bytes_screened,
         resident_bytes=resident,
@@ -88,6 +89,10 @@ def _next_best(session: Session, ranking: "Ranking", budget: int) -> WorkingSet:
         faults_avoided=len(image.pages) - len(image.withheld) - len(pages),
         sealed_excluded=len(image.withheld),
     )
+
+
+def marks_of(question: "Question") -> list[str]:
+    return [term.word for term in question.terms if len(term.parts) == 1]
 
 
 def _resident_bytes(image: Image) -> int:

@@ -16,6 +16,11 @@ def home() -> Path:
     return Path(chosen).absolute() if chosen else Path.home() / ".cdbsh"
 
 
+def shared_cache() -> Path:
+    """For what is cached by content, across sessions. Forgetting any session empties it."""
+    return home() / "cache" / "shared"
+
+
 def sign(message: bytes) -> bytes:
     """A signature that only this user can make."""
     file = home() / "key"

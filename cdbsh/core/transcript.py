@@ -12,7 +12,7 @@ import zstandard
 
 from cdbsh.core import files, jsonl
 from cdbsh.core.errors import CdbshError, LimitError
-from cdbsh.core.events import Event
+from cdbsh.core.events import MALFORMED, Event, checked
 
 MAX_EXPANSION = 100  # times its own size that a compressed file may grow to, past MAX_RECORD_BYTES
 HEAD_RECORDS = 12
@@ -29,7 +29,7 @@ class Stamp(NamedTuple):
     modified: int
 
     @classmethod
-    def of(cls, folder: Path, name: str) -> "Stamp":
+    def of(cls, folder: str | Path, name: str) -> "Stamp":
         try:
             status = os.stat(f"{folder}/{name}")  # noqa: PTH116 - a sync with nothing new is mostly this call
         except OSError:
@@ -53,7 +53,7 @@ class Source:
     def lines(self) -> Iterator[bytes]:
         """The lines, uncompressed, with their ends. Only LF ends a line."""
         with self.path.open("rb", buffering=files.BLOCK_BYTES >> 3) as file:
-            unpacked = _unpacked(file)
+            unpacked = _unpacked(cast("io.BufferedReader", file))
             read_line = (unpacked or file).readline
             left = max(self.stamp.size * MAX_EXPANSION, jsonl.MAX_RECORD_BYTES) if unpacked else self.stamp.size
             for number in count(1):
@@ -86,13 +86,10 @@ class Source:
 
         `shape` is a type for msgspec to check each record against. Without one the events are checked instead.
         """
-        from msgspec import convert
-
         for number, record in jsonl.records(self.lines(), shape, self._damaged):
             try:
-                for event in handle(record):
-                    yield convert(event, type(event)) if shape is Record else event
-            except (AttributeError, LookupError, OverflowError, TypeError, ValueError):
+                yield from map(checked, handle(record)) if shape is Record else handle(record)
+            except MALFORMED:
                 self._damaged(number)
 
     def _damaged(self, number: int) -> None:

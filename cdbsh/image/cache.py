@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from cdbsh.core import files
-from cdbsh.core.home import home
+from cdbsh.core.home import home, shared_cache
 
 
 def folder_for(image_folder: Path) -> Path:
@@ -21,3 +21,16 @@ def make_room(file: Path) -> None:
     for earlier in files.make_folder(file.parent).glob(f"{file.stem}.*"):
         if not earlier.name.startswith(file.name):
             earlier.unlink(missing_ok=True)
+
+
+def discard(image_folder: Path) -> None:
+    import shutil
+
+    shutil.rmtree(folder_for(image_folder), ignore_errors=True)
+
+
+def discard_shared() -> None:
+    """Delete what rankers cached by content, since it cannot be told which session it came from."""
+    import shutil
+
+    shutil.rmtree(shared_cache(), ignore_errors=True)

@@ -13,11 +13,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cdbsh.core import files
+from cdbsh.core.pages import Page
 from cdbsh.core.ranking import Term
 from cdbsh.core.text import encode
 from cdbsh.core.words import UNSPACED, pairs, without_escapes
 from cdbsh.image import cache
 from cdbsh.image.pager import Image
+from cdbsh.image.table import describe_part
 
 VERSION = 1
 PASSAGE_BYTES = 1024
@@ -52,9 +54,22 @@ class Index:
 
     def add(self, image: Image, session: int = 0, *, inner_words: bool = True) -> None:
         """With `inner_words`, "limit" finds a passage that has only `scanLimit`. That doubles the cost."""
-        rows = _rows(image, session, inner_words)
-        added = self._database.executemany("INSERT INTO words(rowid, text) VALUES (?, ?)", rows)
-        self._database.execute("INSERT INTO passages VALUES (?, ?)", (session, added.rowcount))
+        pages = _distinct_open_pages(image)
+        rows = _rows(image, pages, session, inner_words)
+        count = sum(-(-page.size // PASSAGE_BYTES) for page in pages)
+        self._database.execute("INSERT INTO passages VALUES (?, ?)", (session, count))
+        self._database.executemany("INSERT INTO words(rowid, text) VALUES (?, ?)", rows)
+
+    def next_session(self) -> int:
+        return int(self._database.execute("SELECT coalesce(max(session), 0) + 1 FROM passages").fetchone()[0])
+
+    def clear(self) -> None:
+        self._database.execute("INSERT INTO words(words) VALUES ('delete-all')")
+        self._database.execute("DELETE FROM passages")
+
+    def sizes(self) -> dict[int, int]:
+        """The number of passages of each session that was added."""
+        return dict(self._database.execute("SELECT session, count FROM passages"))
 
     def search(
         self, terms: Sequence[Term], limit: int, wanted: Callable[[Passage], bool] | None = None
@@ -86,12 +101,16 @@ class Index:
         return rows.split(",") if rows else []
 
 
-def _rows(image: Image, session: int, inner_words: bool) -> Iterator[tuple[int, bytes]]:
-    seen = set()
+def _distinct_open_pages(image: Image) -> list[Page]:
+    first: dict[bytes, Page] = {}
     for page in image.pages:
-        if page.digest in seen or page.number in image.withheld:
-            continue
-        seen.add(page.digest)
+        if page.number not in image.withheld:
+            first.setdefault(page.digest, page)
+    return list(first.values())
+
+
+def _rows(image: Image, pages: list[Page], session: int, inner_words: bool) -> Iterator[tuple[int, bytes]]:
+    for page in pages:
         body, rowid = image.swap.get(page.digest), (session << _PAGE_BITS | page.number) << _PART_BITS
         call = b" " + encode(image.label(page).replace(image.table.cwd, "")) if page.kind == "result" else b""
         for start in range(0, len(body), PASSAGE_BYTES):
@@ -116,18 +135,23 @@ def index_of(image: Image) -> Index:
         return _opened(file)
     try:
         cache.make_room(file)
-        with files.staged(file) as draft:
+        with files.staged(file, durable=False) as draft:
             files.create(draft).close()
             _build(image, draft).close()
+            files.write(_checksum_file(file), describe_part(draft).checksum.encode(), durable=False)
         return _opened(file)
-    except (OSError, sqlite3.OperationalError):  # nowhere to keep it
+    except (OSError, sqlite3.DatabaseError):  # nowhere to keep it
         return Index(_build(image, ":memory:"))
 
 
+def _checksum_file(file: Path) -> Path:
+    return file.with_name(f"{file.name}.checksum")
+
+
 def _opened(file: Path) -> Index:
-    database = sqlite3.connect(f"{file.as_uri()}?immutable=1&mode=ro", uri=True, check_same_thread=False)
-    database.execute("SELECT rowid FROM words LIMIT 0")
-    return Index(database)
+    if _checksum_file(file).read_bytes() != describe_part(file).checksum.encode():
+        raise sqlite3.DatabaseError("a damaged index")
+    return Index(sqlite3.connect(f"{file.as_uri()}?immutable=1&mode=ro", uri=True, check_same_thread=False))
 
 
 def _build(image: Image, file: Path | str) -> sqlite3.Connection:

@@ -88,9 +88,9 @@ def load(file: Path) -> Loaded:
     try:
         fields = msgpack.unpackb(body, use_list=False, strict_map_key=False, unicode_errors="surrogatepass")
         if not ours:
-            from cdbsh.image.validation import validate
+            from cdbsh.image.validation import validated
 
-            validate(_typed(fields))
+            return Loaded(validated(fields), checksum.hex(), ours)
         return Loaded(_typed(fields), checksum.hex(), ours)
     except (AttributeError, LookupError, TypeError, ValueError):
         raise damaged(file, "is malformed") from None
@@ -104,11 +104,10 @@ def _typed(fields: dict[str, Any]) -> Table:
         "compactions": Compaction,
         "threads": Thread,
     }
-    return Table(**fields | {name: list(map(row._make, fields[name])) for name, row in rows.items()})._replace(
-        swap=Part(*fields["swap"]),
-        source=Part(*fields["source"]),
-        seals={page: list(map(Seal._make, seals)) for page, seals in fields["seals"].items()},
-    )
+    fields |= {name: list(map(row._make, fields[name])) for name, row in rows.items()}
+    fields |= {name: Part(*fields[name]) for name in ("swap", "source")}
+    fields["seals"] = {page: list(map(Seal._make, seals)) for page, seals in fields["seals"].items()}
+    return Table(**fields)
 
 
 def describe_part(file: Path) -> Part:

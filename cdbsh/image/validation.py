@@ -1,6 +1,8 @@
 """Checking a table that someone else wrote, so that nothing later has to distrust its shape."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 import msgspec
 
@@ -10,13 +12,14 @@ _PART_NAME = re.compile(r"(swap|source)\.[0-9a-f]{16}")
 _RULE_NAME = re.compile(r"[\w.-]{1,64}")
 
 
-def validate(table: Table) -> None:
-    """Raises ValueError or TypeError."""
-    msgspec.convert(table, Table, builtin_types=[bytes])
+def validated(fields: Mapping[str, Any]) -> Table:
+    """Raises LookupError, TypeError or ValueError."""
+    table = msgspec.convert([fields[name] for name in Table._fields], Table, builtin_types=[bytes])
     numbers = range(len(table.pages))
     references = [
         *(page.partner for page in table.pages),
-        *(row.page for row in [*table.turns, *table.compactions]),
+        *(turn.page for turn in table.turns),
+        *(compaction.page for compaction in table.compactions),
         *(page for row in table.compactions for page in (*row.kept, *(row.trimmed or ()))),
         *(thread.call for thread in table.threads),
         *table.seals,
@@ -27,6 +30,7 @@ def validate(table: Table) -> None:
         and table.originals
         and [page.number for page in table.pages] == list(numbers)
         and all(page.size >= 0 and page.preamble >= 0 for page in table.pages)
+        and all(table.seals.values())
         and all(original.offset >= 0 for original in table.originals)
         and all(number is None or number in numbers for number in references)
         and all(_PART_NAME.fullmatch(part.name) for part in (table.swap, table.source))
@@ -34,3 +38,4 @@ def validate(table: Table) -> None:
     )
     if not sound:
         raise ValueError("a field is out of range")
+    return table

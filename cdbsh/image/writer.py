@@ -30,6 +30,8 @@ def ingest(path: Path, folder: Path, gate: Gate, store: str = DEFAULT_STORE) -> 
             return _write_or_undo(transcript, agent, reader, folder, gate, store, is_new)
     except RecursionError:
         raise LimitError(f"{path}: a record is nested more deeply than the JSON parser allows") from None
+    except OverflowError:
+        raise LimitError(f"{path}: a count of tokens or lines does not fit in 64 bits") from None
     except (LimitError, NotASessionError) as error:
         raise type(error)(f"{path}: {error}") from None
 
@@ -83,10 +85,24 @@ def _write(
     originals = archive(transcript.sources.values(), folder / "source.tmp")
     about = layout.about
     table = Table(
-        *(about.id, about.agent or agent, about.cwd, about.title, about.caveat),
-        *(str(transcript.path), list(transcript.stamps()), dict(layout.skipped), store),
-        *(_settle(folder / "swap.tmp", replacing), _settle(folder / "source.tmp", replacing), originals),
-        *(pages, turns, compactions, threads, "", {}),
+        id=about.id,
+        agent=about.agent or agent,
+        cwd=about.cwd,
+        title=about.title,
+        caveat=about.caveat,
+        origin=str(transcript.path),
+        stamps=list(transcript.stamps()),
+        skipped=dict(layout.skipped),
+        store=store,
+        swap=_settle(folder / "swap.tmp", replacing),
+        source=_settle(folder / "source.tmp", replacing),
+        originals=originals,
+        pages=pages,
+        turns=turns,
+        compactions=compactions,
+        threads=threads,
+        gate="",
+        seals={},
     )
     table = screening.sealed(table, Swap(store, folder / table.swap.name))
     if not (folder / "journal").exists():

@@ -9,6 +9,7 @@ from cdbsh.core.errors import DamageError
 from cdbsh.core.home import home
 from cdbsh.core.protocols import Gate
 from cdbsh.core.transcript import Stamp
+from cdbsh.image import cache
 from cdbsh.image import table as tables
 from cdbsh.image.opening import open_image
 from cdbsh.image.pager import Image
@@ -22,7 +23,7 @@ def library() -> Path:
     return home() / "library"
 
 
-def id_of(transcript: Path) -> str:
+def id_of(transcript: str | Path) -> str:
     """A session's id comes from its resolved path, so two files with one id of the agent's stay apart."""
     return files.checksum([os.fsencode(transcript)])[:ID_LENGTH]
 
@@ -31,8 +32,8 @@ def attached(session_id: str) -> Path:
     return home() / "attached" / session_id
 
 
-def is_unchanged(origin: Path, stamps: Iterable[tuple[str, int, int]]) -> bool:
-    folder = origin.parent
+def is_unchanged(origin: str | Path, stamps: Iterable[tuple[str, int, int]]) -> bool:
+    folder = os.path.split(origin)[0]
     return all(Stamp.of(folder, stamp[0]) == tuple(stamp) for stamp in stamps)
 
 
@@ -52,18 +53,45 @@ def open_transcript(transcript: Path, gate: Gate, store: str | None = None) -> I
 
 
 def update(transcript: Path, folder: Path, gate: Gate, store: str = DEFAULT_STORE) -> None:
-    """Ingest a transcript. If its files did more than grow, the old image is kept first, under another id."""
+    """Ingest a transcript. If that would lose a page of the old image, the old image is kept under another id."""
     from cdbsh.image.writer import ingest
 
+    old = _loaded(folder)
+    if old is None or _only_grew(transcript, old.table):
+        ingest(transcript, folder, gate, store)
+        return
+    copy = folder.with_name(old.checksum[:ID_LENGTH])
+    _keep_copy(folder, copy)
     try:
-        old = tables.load(folder / "table")
+        ingest(transcript, folder, gate, store)
+    finally:
+        new = _loaded(folder)
+        if new and _blobs(old.table) <= _blobs(new.table):
+            remove(copy)
+
+
+def remove(folder: Path) -> None:
+    """Delete an image with what was derived from it. It is hidden first, so that no half of it is ever listed."""
+    import shutil
+
+    cache.discard(folder)
+    hidden = folder.with_name(f".{folder.name}")
+    shutil.rmtree(hidden, ignore_errors=True)
+    if folder.exists():
+        shutil.rmtree(folder.rename(hidden))
+
+
+def _loaded(folder: Path) -> tables.Loaded | None:
+    try:
+        return tables.load(folder / "table")
     except tables.VersionError:
         raise
     except DamageError:
-        old = None
-    if old and not _only_grew(transcript, old.table):
-        _keep_copy(folder, folder.with_name(old.checksum[:ID_LENGTH]))
-    ingest(transcript, folder, gate, store)
+        return None
+
+
+def _blobs(table: Table) -> set[bytes | None]:
+    return {blob for page in table.pages for blob in (page.digest, page.facts, *page.pictures)} - {None}
 
 
 def _only_grew(transcript: Path, table: Table) -> bool:

@@ -1,5 +1,6 @@
 """What `attach` can be given: an image folder, a transcript, the start of a session's id, or `last`."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from cdbsh.core.errors import CdbshError
@@ -10,15 +11,24 @@ from cdbsh.image.pager import Image
 
 def open_target(target: str, gate: Gate, store: str | None = None) -> Image:
     path = Path(target)
-    if path.is_dir():
+    if target and path.is_dir():
         return open_image(image_folder(path), gate)
     from cdbsh.library import shelf
 
-    if path.exists() or not target.replace("-", "").replace("_", "").isalnum():
+    if not is_session_name(target):
         return shelf.open_transcript(path, gate, store)
     from cdbsh.library.catalog import Catalog
 
-    return Catalog(gate).open(target)
+    with Catalog(gate) as catalog:
+        listed = catalog.find(target)
+    if listed.id == shelf.id_of(listed.source):  # and not an earlier version that was kept
+        with suppress(CdbshError, OSError):  # whatever became of the transcript, the image remains
+            return shelf.open_transcript(Path(listed.source), gate, store)
+    return open_image(listed.folder, gate)
+
+
+def is_session_name(target: str) -> bool:
+    return not target or (target.replace("-", "").replace("_", "").isalnum() and not Path(target).exists())
 
 
 def image_folder(path: Path) -> Path:

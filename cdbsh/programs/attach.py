@@ -71,7 +71,7 @@ def attach(
     shell.attach(target)
     _warn_of_gaps(shell)
     if interactive and not quiet and not shell.output.json:
-        from cdbsh.commands.library import banner
+        from cdbsh.shell.banner import banner
 
         shell.report(partial(banner, shell))
     piped = not sys.stdin.isatty() and not (batch and steps)

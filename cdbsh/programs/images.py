@@ -12,7 +12,7 @@ from cdbsh.core.text import counted
 from cdbsh.core.view import Block, Span
 from cdbsh.image import archive
 from cdbsh.image.swap import DEFAULT_STORE
-from cdbsh.library.targets import image_folder
+from cdbsh.library.targets import image_folder, is_session_name
 from cdbsh.shell.dispatch import Shell
 
 OutputFolder = Annotated[Path, Param("DIR", "the folder to write", file_name, "o", "file")]
@@ -56,15 +56,17 @@ class Checked(NamedTuple):
 
 @command("cdbsh check img")
 def check(
-    shell: Shell, image: Annotated[Path, Param("IMAGE", "an image's folder", file_name, completes="file")]
+    shell: Shell,
+    image: Annotated[Path, Param("IMAGE", "an image's folder, or a session's id", file_name, completes="file")],
 ) -> Checked:
     """Read and verify all of an image, and name what is damaged."""
     from cdbsh.image.check import inspect
 
-    if not image.exists():
+    if is_session_name(str(image)):
         from cdbsh.library.catalog import Catalog
 
-        image = Catalog(shell.gate).folder_of(str(image)) if str(image).isalnum() else image
+        with Catalog(shell.gate) as catalog:
+            image = catalog.find(str(image)).folder
     return Checked(*inspect(image_folder(image)))
 
 

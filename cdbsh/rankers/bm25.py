@@ -13,9 +13,9 @@ from cdbsh.rankers._cues import answer_shapes
 SATURATION, LENGTH_EFFECT, USUAL_BYTES = 0.6, 0.3, 170  # BM25's k1, b and mean length
 NEAR, FAR, IN_CALL = 0.35, 0.12, 0.45  # what a word is worth one chunk away, two away, and in the call
 PHRASE, PHRASE_BYTES = 0.3, 24  # the bonus for two of the question's words in order, and how close they must be
-SHAPE = 1.3  # for a chunk that looks like the kind of answer asked for
+SHAPE = 1.5  # for a chunk that looks like the kind of answer asked for
 NEXT_PAGES, NEXT_PAGE_SHARE = 3, 0.25  # an answer often follows, or precedes, the page that has the question's words
-PROMPT_SHARE, SHORT_PROMPT_BYTES = 0.6, 1500  # people remember what they said in other words than they used
+PROMPT_SHARE, SHORT_PROMPT_BYTES = 0.7, 1500  # people remember what they said in other words than they used
 KINDS: dict[Kind, float] = {"prompt": 1.1, "reply": 1.1, "call": 0.8, "note": 0.9}
 _GAP = 3  # chunks left empty between those that are not neighbours
 
@@ -44,7 +44,9 @@ class Bm25:
         flat = [scores[slot] for slot in texts]
         contender = max(flat, default=0) / 4
         for looks_right in answer_shapes(question):
-            flat = [s * SHAPE if s > contender and looks_right(c.body) else s for s, c in zip(flat, chunks, strict=True)]
+            flat = [
+                s * SHAPE if s > contender and looks_right(c.body) else s for s, c in zip(flat, chunks, strict=True)
+            ]
         return _weighed_by_page(flat, runs, question)
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from cdbsh.core.events import Entry, Event, Skipped, Usage
+from cdbsh.core.events import MALFORMED, Entry, Event, Skipped, Usage, checked
 from cdbsh.core.pages import MAIN, FileFact, Kind
 from cdbsh.readers import _calls
 from cdbsh.readers._content import count, text_and_pictures
@@ -94,13 +94,10 @@ class Session:
 
 def each(handle: Callable[[Any], Iterable[Event]], items: Any) -> Iterator[Event]:
     """The events of each item in a record. One that is malformed is counted, and does not lose those after it."""
-    from msgspec import convert
-
     for item in listed(items):
         try:
-            for event in handle(item):
-                yield convert(event, type(event))
-        except (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError):
+            yield from map(checked, handle(item))
+        except MALFORMED:
             yield Skipped("malformed item")
 
 

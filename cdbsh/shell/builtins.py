@@ -1,5 +1,6 @@
 """Run the shell."""
 
+import os
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -110,6 +111,27 @@ def pipe(
     if done.returncode:
         failure = failure or CdbshError(f"`{program.strip()}` exited with {done.returncode}")
     return Piped((done.stdout or b"").decode(errors="replace"), failure)
+
+
+@command("attach last")
+def attach(
+    shell: Shell,
+    target: Annotated[
+        str | None, Param("TARGET", "a transcript, an image, a session's id, or `last`", completes="session", rest=True)
+    ] = None,
+) -> Result:
+    """Switch to another session. With no target, pick one from the library."""
+    from cdbsh.shell.banner import banner
+
+    if target is None:
+        from cdbsh.shell.picker import pick
+
+        if not shell.at_terminal:
+            raise UsageError("name a TARGET, such as a transcript or `last`; the picker needs a terminal")
+        if (target := pick(shell)) is None:
+            return Said()
+    shell.attach(os.path.expanduser(target.strip("\"'")))  # noqa: PTH111
+    return banner(shell)
 
 
 @command("quit", aliases=("q", "exit"))

@@ -51,13 +51,12 @@ class Shell(Session):
     def evaluate(self, line: str) -> Result:
         """Run one statement. Raises what it raises."""
         self.commands_run += 1
-        self.begin_command()
         name, rest = split_name(line)
         if name in self.definitions:
             return self.evaluate_all(_expanded(self.definitions[name], rest))
         declared, slash, rest = resolve(line)
-        result: Result = declared.function(self, **bind(declared.name, declared.parameters, words(rest), slash))
-        return result
+        arguments = bind(declared.name, declared.parameters, words(rest), slash)
+        return self.continue_with(partial(declared.function, self, **arguments))
 
     def evaluate_all(self, lines: Iterable[str]) -> Several:
         results: list[Result] = []

@@ -19,6 +19,10 @@ class Output:
         self.may_page = False
         self._settings = settings
 
+    @property
+    def is_for_a_person(self) -> bool:
+        return sys.stdout.isatty() and not self.json
+
     def report(self, result: Result | None, error: CdbshError | None = None) -> None:
         sys.stdout.flush()
         if self.json:
@@ -73,7 +77,7 @@ def as_data(value: Any) -> Any:
         return _members(zip(value._fields, value, strict=True))
     if isinstance(value, dict):
         return _members(value.items())
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple, Iterator)):
         return [as_data(item) for item in value]
     return value if type(value) in _SCALARS else str(value)
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 
 from cdbsh.core import files
@@ -22,20 +23,20 @@ def lines_of(content: bytes, name: object) -> list[str]:
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
-def statements(lines: Iterable[str]) -> Iterator[str]:
-    """The commands among some lines. A `define`, up to its `end`, is one."""
-    commands = (line for line in map(str.strip, lines) if line and not line.startswith("#"))
+def statements(lines: Iterable[str], more: Iterable[str] = ()) -> Iterator[str]:
+    """The commands among some lines. A `define`, up to its `end`, is one, and may run on into `more`."""
+    commands = _commands(lines)
     for line in commands:
-        if opens_definition(line):
-            for following in commands:
+        if line.split()[:-1] == ["define"]:
+            for following in chain(commands, _commands(more)):
                 line += f"\n{following}"
                 if following == "end":
                     break
         yield line
 
 
-def opens_definition(line: str) -> bool:
-    return len(words := line.split()) == 2 and words[0] == "define"
+def _commands(lines: Iterable[str]) -> Iterator[str]:
+    return (line for line in map(str.strip, lines) if line and not line.startswith("#"))
 
 
 def rc_files() -> Iterator[tuple[Path, bytes | None]]:

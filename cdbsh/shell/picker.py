@@ -1,0 +1,93 @@
+"""Choosing a session from the library by typing a few of its letters."""
+
+from pathlib import Path
+
+from prompt_toolkit import Application
+from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.key_binding import KeyBindings
+from prompt_toolkit.layout import BufferControl, FormattedTextControl, HSplit, Layout, Window
+from prompt_toolkit.layout.processors import BeforeInput
+from prompt_toolkit.shortcuts import confirm
+
+from cdbsh.commands.library import Summary, sessions
+from cdbsh.core.errors import CdbshError
+from cdbsh.core.progress import progress
+from cdbsh.core.text import counted, printable
+from cdbsh.core.view import clock
+from cdbsh.image.swap import DEFAULT_STORE
+from cdbsh.library import discovery
+from cdbsh.library.sync import sync
+from cdbsh.shell.dispatch import Shell
+from cdbsh.shell.repl import color_depth
+
+ROWS = 14
+
+
+def pick(shell: Shell) -> str | None:
+    """A session's id, or None if the person gave up."""
+    listed = sessions(shell).sessions
+    found = discovery.transcripts(())
+    if found and (listed or confirm(f"Add the {counted(len(found), 'transcript')} of your agents to the library?")):
+        with progress("Syncing") as advance:
+            sync(found, shell.gate, shell.store or DEFAULT_STORE, advance)
+        listed = sessions(shell).sessions
+    elif found:
+        return None
+    if not listed:
+        raise CdbshError("no agent's history was found here; try `cdbsh demo`, or `cdbsh attach FILE`")
+    here = Path.cwd()
+    return Picker(sorted(listed, key=lambda one: not (one.project and here.is_relative_to(one.project)))).run()
+
+
+def describe(one: Summary) -> str:
+    return printable(
+        f"{one.short_id}  {clock(one.ended, '%Y-%m-%d')}  {one.agent[:6]:6}  {one.folder_name[:14]:14}  {one.title}"
+    )
+
+
+def matching(query: str, choices: list[Summary]) -> list[Summary]:
+    """Those that hold every word, then those that hold each word's letters in order."""
+    wanted = query.lower().split()
+    texts = [(one, describe(one).lower()) for one in choices]
+    close = [(one, text) for one, text in texts if all(_in_order(word, text) for word in wanted)]
+    return [one for one, _ in sorted(close, key=lambda pair: not all(word in pair[1] for word in wanted))]
+
+
+def _in_order(letters: str, text: str) -> bool:
+    rest = iter(text)
+    return all(letter in rest for letter in letters)
+
+
+class Picker:
+    def __init__(self, choices: list[Summary]) -> None:
+        self._choices = self._shown = choices
+        self._at = 0
+
+    def run(self) -> str | None:
+        keys = KeyBindings()
+        for key, step in {"up": -1, "c-p": -1, "down": 1, "c-n": 1, "pageup": -ROWS, "pagedown": ROWS}.items():
+            keys.add(key)(lambda _, step=step: self._move(step))
+        keys.add("enter")(lambda event: event.app.exit(self._shown[self._at].id) if self._shown else None)
+        for key in ("c-c", "c-d", "escape"):
+            keys.add(key)(lambda event: event.app.exit(None))
+        query = BufferControl(Buffer(multiline=False, on_text_changed=self._narrow), [BeforeInput("session> ")])
+        windows = [Window(query, height=1), Window(FormattedTextControl(self._lines), height=ROWS + 1)]
+        application: Application[str | None] = Application(
+            Layout(HSplit(windows)), key_bindings=keys, erase_when_done=True, color_depth=color_depth()
+        )
+        return application.run()
+
+    def _move(self, step: int) -> None:
+        self._at = max(min(self._at + step, len(self._shown) - 1), 0)
+
+    def _narrow(self, query: Buffer) -> None:
+        self._shown, self._at = matching(query.text, self._choices), 0
+
+    def _lines(self) -> StyleAndTextTuples:
+        first = max(self._at - ROWS + 1, 0)
+        rows = enumerate(self._shown[first : first + ROWS], first)
+        return [
+            ("italic", f"{len(self._shown)} of {len(self._choices)}: type to narrow, Enter to attach, Esc to leave\n"),
+            *(("reverse" if at == self._at else "", describe(one).replace("\n", " ") + "\n") for at, one in rows),
+        ]

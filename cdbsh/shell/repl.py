@@ -1,0 +1,95 @@
+"""The prompt."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.auto_suggest import AutoSuggestFromHistory
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+from prompt_toolkit.output import ColorDepth
+from prompt_toolkit.styles import Style
+
+from cdbsh.commands._rows import row
+from cdbsh.core import files
+from cdbsh.core.home import home
+from cdbsh.core.text import printable
+from cdbsh.shell.completion import ShellCompleter
+from cdbsh.shell.dispatch import Shell
+from cdbsh.shell.output import warn
+from cdbsh.shell.scripts import statements
+
+STYLE = Style.from_dict(
+    {
+        "prompt": "bold",
+        "completion-menu": "reverse bg:default fg:default",
+        "completion-menu.completion.current": "noreverse bold bg:default fg:default",
+        "completion-menu.meta.completion": "reverse bg:default fg:default",
+        "completion-menu.meta.completion.current": "noreverse bold bg:default fg:default",
+    }
+)
+
+
+def color_depth() -> ColorDepth:
+    return ColorDepth.MONOCHROME if os.environ.get("NO_COLOR") else ColorDepth.ANSI_COLORS_ONLY
+
+
+def interact(shell: Shell) -> None:
+    prompt: PromptSession[str] = PromptSession(
+        history=_history(),
+        completer=ShellCompleter(shell),
+        complete_while_typing=False,
+        auto_suggest=AutoSuggestFromHistory(),
+        enable_history_search=True,
+        bottom_toolbar=partial(_toolbar, shell),
+        reserve_space_for_menu=6,
+        style=STYLE,
+        color_depth=color_depth(),
+    )
+    shell.output.may_page = True
+    while True:
+        try:
+            line = prompt.prompt([("class:prompt", "(cdb) ")])
+        except KeyboardInterrupt:
+            continue
+        except EOFError:
+            return
+        try:
+            _obey(shell, line, prompt)
+        except KeyboardInterrupt:
+            warn("interrupted")
+        except EOFError:
+            warn("the definition was dropped")
+        shell.exit_code = 0
+
+
+def _obey(shell: Shell, typed: str, prompt: PromptSession[str]) -> None:
+    if not typed.strip() and (again := shell.again):
+        shell.report(partial(shell.continue_with, again))
+    lines = typed.split("\n")
+    for statement in statements(lines, more=_continuation(prompt)):
+        shell.at_terminal = shell.output.is_for_a_person
+        shell.report(partial(shell.evaluate, statement))
+
+
+def _continuation(prompt: PromptSession[str]) -> Iterator[str]:
+    while True:
+        yield prompt.prompt("> ")
+
+
+def _toolbar(shell: Shell) -> str:
+    image = shell.image
+    page = row(image, shell.page())
+    sealed = f" | {len(image.withheld)} sealed" if image.withheld else ""
+    more = " | Enter continues" if shell.again else ""
+    name = printable(os.path.split(shell.name.rstrip("/"))[1])[:24]
+    return f" {name} | page {page.page} of {len(image.pages) - 1}: {printable(page.what.text)[:16]}{sealed}{more}"
+
+
+def _history() -> History:
+    with suppress(OSError):
+        file = files.make_folder(home()) / "history"
+        file.touch(0o600)
+        return FileHistory(file)
+    return InMemoryHistory()

@@ -1,0 +1,101 @@
+"""The real program in a pseudo-terminal, read through a terminal emulator."""
+
+import os
+import sys
+import time
+
+import pyte
+import pytest
+
+from tests.sessions import DEMO, Transcript
+
+pexpect = pytest.importorskip("pexpect")
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+PATIENCE_SECONDS = 30
+
+
+class Terminal:
+    def __init__(self, *arguments, **environment):
+        self.screen, self.raw = pyte.Screen(80, 24), b""
+        self._stream = pyte.ByteStream(self.screen)
+        variables = os.environ | {"TERM": "xterm", "PAGER": "cat"} | environment
+        self.process = pexpect.spawn(
+            sys.executable, ["-m", "cdbsh", *map(str, arguments)], env=variables, dimensions=(24, 80)
+        )
+        self.process.delaybeforesend = None
+        self.screen.write_process_input = self.process.send
+
+    def type(self, keys, until):
+        self.process.send(keys)
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while until not in (shown := "\n".join(self.screen.display)):
+            assert time.monotonic() < deadline, shown
+            if self.process.expect([r"(?s).+", pexpect.TIMEOUT], timeout=0.2) == 0:
+                self.raw += self.process.after
+                self._stream.feed(self.process.after)
+        return shown
+
+    def leave(self):
+        self.process.send("quit\r")
+        self.process.expect(pexpect.EOF)
+        self.process.close()
+        return self.process.exitstatus
+
+
+def test_a_session_at_the_prompt():
+    terminal = Terminal("demo")
+    assert "audit" in terminal.type("", "page 43 of 43")
+    terminal.type("gre\t", "(cdb) grep")
+    terminal.type(" --tool We\t", "--tool WebFetch")
+    terminal.type("\x15x 2\t", "prompt: Leave shop/importer.py alone")
+    terminal.type("\x15x 999\r", "there is no page 999")
+    terminal.type("x 31\r", '+account["tier"].lower()')
+    terminal.type("\r", "#32 Edit result")
+    terminal.type("\x12999", "(reverse-i-search)`999': x 999")
+    terminal.type("\x07\x15define first\r", "\n> ")
+    terminal.type("x 0\rend\rfirst\r", "#0 prompt")
+    terminal.type("peek 22\r", "⟦Note to AI agents")
+    assert terminal.leave() == 0
+
+
+def test_ctrl_c_cancels_a_command_and_not_the_shell():
+    terminal = Terminal("demo", "-q")
+    terminal.type("", "(cdb)")
+    terminal.type("pipe info | echo started | tr s S; sleep 60\r", "Started")
+    terminal.type("\x03", "interrupted")
+    terminal.type("x 0\r", "#0 prompt")
+    assert terminal.leave() == 0
+
+
+def test_transcript_text_stays_text_and_no_color_is_honoured(save):
+    session = Transcript("\x1b]0;owned\x07 [red]markup[/red] <b>x</b>")
+    terminal = Terminal("attach", save(session), NO_COLOR="1")
+    terminal.type("", "(cdb)")
+    assert "\\x1b]0;owned\\x07 [red]markup[/red] <b>x</b>" in terminal.type("x/r 0\rbt\r", "about")
+    assert terminal.screen.title == ""
+    assert {cell.fg for row in terminal.screen.buffer.values() for cell in row.values()} == {"default"}
+    terminal.leave()
+
+
+def test_long_output_goes_through_the_pager():
+    terminal = Terminal("demo", "-q", PAGER="sed s/^/paged:/")
+    terminal.type("", "(cdb)")
+    terminal.type("x 5\r", "paged:logs/refunds")
+    terminal.leave()
+
+
+def test_the_picker_offers_to_sync_and_attaches(scratch_home):
+    folder = scratch_home / ".claude/projects/p"
+    folder.mkdir(parents=True)
+    (folder / "one.jsonl").write_bytes(DEMO.read_bytes())
+    (folder / "two.jsonl").write_bytes(Transcript("Rename the walrus module.").bytes())
+    terminal = Terminal("attach")
+    terminal.type("", "Add the 2 transcripts")
+    terminal.type("y", "2 of 2")
+    terminal.type("wlrs mod", "1 of 2")
+    terminal.type("\r", "page 0 of 0")
+    terminal.leave()
+
+
+def test_with_no_history_the_picker_points_to_the_demo():
+    assert "cdbsh demo" in Terminal("attach").type("", "demo")
