@@ -13,7 +13,7 @@ from cdbsh.core.errors import CdbshError, PluginError
 from cdbsh.core.pages import MAIN, TOKEN_BYTES, Slice
 from cdbsh.core.protocols import Ranker
 from cdbsh.core.ranking import Chunk, Question
-from cdbsh.core.text import decode
+from cdbsh.core.text import decode, shortened
 from cdbsh.core.words import spaced
 from cdbsh.image.index import OVERLAP_BYTES, PASSAGE_BYTES, Index, Passage
 from cdbsh.image.pager import Image
@@ -78,7 +78,7 @@ class Ranking:
         left, self._left = self._left, []
         for score, chunk in left:
             if not chosen and len(chunk.body) > room:
-                chunk = chunk._replace(body=_shortened(chunk.body, room))
+                chunk = chunk._replace(body=shortened(chunk.body, room))
             if len(chunk.body) > room or score < left[0][0] * WEAKEST:
                 self._left.append((score, chunk))
             elif self._is_new(chunk):
@@ -126,12 +126,6 @@ class Ranking:
 def _cut(body: bytes) -> tuple[list[bytes], list[int]]:
     parts = line_chunks(body, CHUNK_BYTES)
     return parts, [0, *accumulate(map(len, parts))]
-
-
-def _shortened(body: bytes, size: int) -> bytes:
-    while body[size] & 0xC0 == 0x80:  # inside a character
-        size -= 1
-    return body[:size]
 
 
 @lru_cache(maxsize=4096)

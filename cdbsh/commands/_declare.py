@@ -61,7 +61,8 @@ class Command(NamedTuple):
 
     @property
     def family(self) -> str:
-        return (import_module(self.function.__module__).__doc__ or "").partition("\n")[0].rstrip(".")
+        """Its heading in `help`: its module's docstring, up to a colon."""
+        return (import_module(self.function.__module__).__doc__ or "").partition(":")[0].rstrip(".")
 
     @property
     def parameters(self) -> list[Parameter]:
@@ -111,6 +112,10 @@ class Registry:
             yield from filter(
                 None, (_DECLARED.get(id(member)) for member in list(vars(import_module(module)).values()))
             )
+
+    def by_family(self) -> list[Command]:
+        families = list(dict.fromkeys(declared.family for declared in self))
+        return sorted(self, key=lambda declared: families.index(declared.family))
 
     def exact(self, name: str) -> Command | None:
         if name not in self._found:

@@ -1,4 +1,4 @@
-"""See what compaction lost."""
+"""Count the cost: what compaction lost."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -98,7 +98,7 @@ def _loss_line(loss: Loss) -> list[Line]:
     return [loss.kind, cite(loss.page), "" if loss.fetched_again is None else cite(loss.fetched_again), loss.text]
 
 
-@command("lost 2", mcp=True)
+@command("lost 1", mcp=True)
 def lost(
     session: Session,
     number: Annotated[int | None, Param("N", "a compaction; by default the last up to this page", positive)] = None,

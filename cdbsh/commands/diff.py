@@ -1,4 +1,4 @@
-"""Compare versions."""
+"""Rebuild files: what changed."""
 
 from collections.abc import Iterator
 from typing import Annotated, NamedTuple
@@ -42,7 +42,7 @@ class Diff(NamedTuple):
             yield "No change was recorded."
 
 
-@command("diff importer.py 40 120", mcp=True)
+@command("diff shop/fees.py 7 32", mcp=True)
 def diff(
     session: Session,
     path: Annotated[str, Param("PATH", "a file or the end of its path; by default all", completes="path")] = "",

@@ -1,4 +1,4 @@
-"""Look at pages."""
+"""Look at pages: the table, and one page."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial

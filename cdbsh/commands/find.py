@@ -1,4 +1,4 @@
-"""Find things."""
+"""Look at pages: by a pattern."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice

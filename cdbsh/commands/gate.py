@@ -1,4 +1,4 @@
-"""Work with the gate."""
+"""Work the gate: findings and decisions."""
 
 import re
 from collections.abc import Iterator
@@ -94,7 +94,7 @@ class Taint(NamedTuple):
                 yield Span("It survived a compaction.", "warning")
 
 
-@command("taint 18", mcp=True)
+@command("taint 22", mcp=True)
 def taint(session: Session, page: CurrentPage = None) -> Taint:
     """List the later pages that carry a sealed page's content.
 
@@ -129,7 +129,7 @@ def _visible(text: str) -> str:
     return re.sub(r"[^\0-\x7f]", spelled, text)
 
 
-@command("peek 18")
+@command("peek 22")
 def peek(session: Session, page: CurrentPage = None) -> Peeked:
     """See a sealed page, with credentials masked and injected text marked.
 
@@ -141,7 +141,7 @@ def peek(session: Session, page: CurrentPage = None) -> Peeked:
     return Peeked(row(session.image, chosen), forensics.peek(session.image, chosen))
 
 
-@command("clear --waive 18 our own test text")
+@command("clear --waive 10 a throwaway database")
 def clear(
     session: Session,
     page: GivenPage,
@@ -177,7 +177,7 @@ def tombstone(session: Session, page: GivenPage, reason: Why) -> Said:
     return _tighten(session.image, Decision("tombstone", session.page(page).digest.hex(), reason))
 
 
-@command("revoke docs.example.com served a poisoned page")
+@command("revoke wiki.example.com served a poisoned page")
 def revoke(
     session: Session,
     what: Annotated[str, Param("PAGE|TOOL|HOST", "a cleared page, a tool's name, or a host", completes="tool")],

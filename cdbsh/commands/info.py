@@ -1,4 +1,4 @@
-"""Sum up the session."""
+"""Look at pages: the whole image."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Move through time."""
+"""Move through time: the current page."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -22,7 +22,7 @@ STEPS_LISTED = 10
 Count = Annotated[int, Param("N", "how many; by default one", positive)]
 
 
-@command("frame 120", aliases=("f",))
+@command("frame 31", aliases=("f",))
 def frame(session: Session, page: CurrentPage = None) -> Stop:
     """Show the current page, or make another one current.
 
@@ -138,7 +138,7 @@ def _flagged(about: Row) -> list[str | Span]:
     return [Span(f"[{flag.text}] ", flag.style) for flag in about.flags if flag.text in ("error", "rewound")]
 
 
-@command("list 120", aliases=("l",), mcp=True)
+@command("list 31", aliases=("l",), mcp=True)
 def list_(session: Session, page: CurrentPage = None, *, limit: Limit = None) -> Conversation | Said:
     """Read the conversation around a page, a line or two to a step.
 

@@ -1,4 +1,4 @@
-"""Plan the context."""
+"""Count the cost: a planned context."""
 
 from collections.abc import Iterator, Sequence
 from typing import Annotated, NamedTuple

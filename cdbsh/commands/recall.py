@@ -1,4 +1,4 @@
-"""Ask a question."""
+"""Look at pages: by a question."""
 
 from collections.abc import Iterator
 from functools import partial

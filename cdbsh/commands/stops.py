@@ -1,4 +1,4 @@
-"""Stop at what matters."""
+"""Move through time: breakpoints."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -82,7 +82,7 @@ def _events(image: Image) -> dict[str, tuple[str, Test]]:
     }
 
 
-@command("watch importer.py")
+@command("watch shop/fees.py")
 def watch(
     session: Session,
     path: Annotated[str, Param("PATH", "a file, or the end of its path", completes="path", rest=True)],
@@ -143,7 +143,7 @@ def info_breakpoints(session: Session) -> BreakpointList:
     return BreakpointList(list(session.state(Breakpoints).tests))
 
 
-@command("delete 2", aliases=("d",))
+@command("delete 1", aliases=("d",))
 def delete(
     session: Session, number: Annotated[int | None, Param("N", "a breakpoint; by default all", positive)] = None
 ) -> Said:

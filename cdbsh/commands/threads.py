@@ -1,4 +1,4 @@
-"""Follow subagents."""
+"""Move through time: subagents."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

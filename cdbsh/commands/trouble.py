@@ -1,4 +1,4 @@
-"""See what went wrong."""
+"""Find out why: errors and loops."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

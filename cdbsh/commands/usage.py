@@ -1,4 +1,4 @@
-"""Account for context and cost."""
+"""Count the cost: the window and the cache."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -117,7 +117,7 @@ class Held(NamedTuple):
             yield dim(f"Its pages come to about {total:,}, so some were dropped without a record.")
 
 
-@command("context 120", mcp=True)
+@command("context 31", mcp=True)
 def context(
     session: Session,
     page: Annotated[int | None, Param("PAGE", "show what the window held there", page_number, completes="page")] = None,

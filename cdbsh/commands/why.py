@@ -1,4 +1,4 @@
-"""Trace causes."""
+"""Find out why: causes and origins."""
 
 from collections.abc import Iterator
 from typing import Annotated, NamedTuple
@@ -46,7 +46,7 @@ def _frame_lines(frame: CausalFrame) -> Iterator[list[Line]]:
     yield ["", "", Span(frame.error, "error") if frame.error else about.description]
 
 
-@command("why 120", mcp=True)
+@command("why 31", mcp=True)
 def why(session: Session, page: CurrentPage = None) -> Why:
     """Explain a step with a causal backtrace.
 

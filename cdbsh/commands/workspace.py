@@ -1,4 +1,4 @@
-"""Rebuild files."""
+"""Rebuild files: at any page."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -105,7 +105,7 @@ def _known_runs(text: str) -> Iterator[tuple[int, list[str]]]:
             run = []
 
 
-@command("file importer.py@120", mcp=True)
+@command("file shop/fees.py@32", mcp=True)
 def file(
     session: Session,
     place: FileAtPage,
@@ -125,7 +125,7 @@ def file(
     return rebuilt._replace(raw=bool(format))
 
 
-@command("blame importer.py", mcp=True)
+@command("blame shop/fees.py", mcp=True)
 def blame(session: Session, place: FileAtPage) -> Rebuilt:
     """Show a file with the page of the edit behind each line.
 

@@ -18,6 +18,13 @@ def decode(data: bytes) -> str:
     return data.decode("utf-8", "surrogatepass")
 
 
+def shortened(data: bytes, size: int) -> bytes:
+    """At most `size` bytes, ending between characters."""
+    while 0 < size < len(data) and data[size] & 0xC0 == 0x80:
+        size -= 1
+    return data[:size]
+
+
 def strip_ansi(text: str) -> str:
     return re.sub(_ANSI, "", text) if "\x1b" in text else text
 

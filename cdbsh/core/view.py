@@ -68,6 +68,11 @@ class Said(NamedTuple):
         return [self.message] if self.message else []
 
 
+def spans_of(line: Line) -> list[Span]:
+    parts = line if isinstance(line, list) else [line]
+    return [Span(part) if isinstance(part, str) else part for part in parts]
+
+
 def dim(text: str) -> Span:
     return Span(text, "dim")
 

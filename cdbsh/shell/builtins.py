@@ -1,4 +1,4 @@
-"""Run the shell."""
+"""Run the shell: settings, scripts and pipes."""
 
 import os
 import subprocess

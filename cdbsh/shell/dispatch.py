@@ -18,9 +18,11 @@ from cdbsh.shell.scripts import statements
 
 MAX_NESTING = 20
 
-# The commonest families come first, so that a one-shot command imports little else.
+# The commonest come first: in `help`, and so that a one-shot command imports little else.
 COMMANDS = Registry(
-    "cdbsh.commands", ("examine", "find", "recall", "info"), ("cdbsh.shell.builtins", "cdbsh.shell.help")
+    "cdbsh.commands",
+    first=("examine", "find", "recall", "info", "why", "trouble", "move", "workspace", "usage", "gate"),
+    also=("cdbsh.shell.report", "cdbsh.shell.builtins", "cdbsh.shell.help"),
 )
 
 

@@ -1,4 +1,4 @@
-"""Get help."""
+"""Run the shell: help."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -95,7 +95,11 @@ def help(
     shell: Shell, name: Annotated[str, Param("COMMAND", "a command's name", completes="command", rest=True)] = ""
 ) -> Help:
     """List the commands, or explain one."""
-    return Help([topic(resolve(name)[0])]) if name else Help([topic(declared) for declared in COMMANDS], overview=True)
+    return (
+        Help([topic(resolve(name)[0])])
+        if name
+        else Help([topic(declared) for declared in COMMANDS.by_family()], overview=True)
+    )
 
 
 @command("apropos compaction")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from cdbsh.core.text import printable
-from cdbsh.core.view import Block, Chart, Code, Grid, Line, Raw, Span, dim
+from cdbsh.core.view import Block, Chart, Code, Grid, Line, Raw, Span, dim, spans_of
 
 GAP = "  "
 SAMPLE_ROWS = 2000  # a table's widths come from its first rows, so that a long one starts at once
@@ -46,7 +46,7 @@ class Layout:
             if block.first_line is None:
                 return lines
             return (self.paint([dim(f"{number:>5}  ")]) + line for number, line in enumerate(lines, block.first_line))
-        return self.wrap([Span(printable(text), style) for text, style in _spans(block)], self.width)
+        return self.wrap([Span(printable(text), style) for text, style in spans_of(block)], self.width)
 
     def _grid(self, grid: Grid) -> Iterator[str]:
         titles = [dim(heading.lstrip(">*+")) for heading in grid.headings]
@@ -101,17 +101,12 @@ class Layout:
         return [*kept, dim("…")]
 
 
-def _spans(line: Line) -> Spans:
-    parts = line if isinstance(line, list) else [line]
-    return [Span(part) if isinstance(part, str) else part for part in parts]
-
-
 def _cell(line: Line) -> Spans:
     return [
         span
         if span.text.isprintable()
         else Span(printable(span.text).replace("\n", " ").replace("\t", " "), span.style)
-        for span in _spans(line)
+        for span in spans_of(line)
     ]
 
 

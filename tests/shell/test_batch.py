@@ -1,5 +1,6 @@
 import os
 import random
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -106,13 +107,12 @@ def test_a_bug_ends_neither_the_shell_nor_its_silence_on_page_text(cdbsh, monkey
 
 
 def test_every_example_in_the_help_works_on_the_demo(cdbsh):
-    needs_more = {"source", "attach", "peek", "pipe", "delete", "unpin", "finish", "step"}
+    needs_a_file_or_a_person = {"source", "attach", "peek", "pipe"}
     for declared in COMMANDS:
-        done = cdbsh("demo", "-c", declared.example)
-        assert done.returncode == 0 or (declared.name in needs_more and done.returncode != 2), (
-            declared.example,
-            done.error,
-        )
+        setting = ["pin 7", "break error", "frame 16" if declared.name == "finish" else "frame 25"]
+        done = cdbsh("demo", *(word for line in [*setting, declared.example] for word in ("-c", line)))
+        assert done.returncode in ((0, 1, 3) if declared.name in needs_a_file_or_a_person else (0,)), done.error
+        shutil.rmtree(os.environ["CDBSH_HOME"])
 
 
 def test_any_line_gets_an_answer_or_a_clear_error(cdbsh):

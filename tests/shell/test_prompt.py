@@ -2,7 +2,6 @@
 
 import os
 import sys
-import time
 
 import pyte
 import pytest
@@ -16,7 +15,7 @@ PATIENCE_SECONDS = 30
 
 class Terminal:
     def __init__(self, *arguments, **environment):
-        self.screen, self.raw = pyte.Screen(80, 24), b""
+        self.screen = pyte.Screen(80, 24)
         self._stream = pyte.ByteStream(self.screen)
         variables = os.environ | {"TERM": "xterm", "PAGER": "cat"} | environment
         self.process = pexpect.spawn(
@@ -27,13 +26,19 @@ class Terminal:
 
     def type(self, keys, until):
         self.process.send(keys)
-        deadline = time.monotonic() + PATIENCE_SECONDS
         while until not in (shown := "\n".join(self.screen.display)):
-            assert time.monotonic() < deadline, shown
-            if self.process.expect([r"(?s).+", pexpect.TIMEOUT], timeout=0.2) == 0:
-                self.raw += self.process.after
-                self._stream.feed(self.process.after)
+            self._read()
         return shown
+
+    def wait_for_prompt(self):
+        """Control keys that come sooner would go to the terminal's own line editing."""
+        while self.screen.display[self.screen.cursor.y].strip() != "(cdb)":
+            self._read()
+
+    def _read(self):
+        arrived = self.process.expect([r"(?s).+", pexpect.TIMEOUT], timeout=PATIENCE_SECONDS) == 0
+        assert arrived, "\n".join(self.screen.display)
+        self._stream.feed(self.process.after)
 
     def leave(self):
         self.process.send("quit\r")
@@ -51,6 +56,7 @@ def test_a_session_at_the_prompt():
     terminal.type("\x15x 999\r", "there is no page 999")
     terminal.type("x 31\r", '+account["tier"].lower()')
     terminal.type("\r", "#32 Edit result")
+    terminal.wait_for_prompt()
     terminal.type("\x12999", "(reverse-i-search)`999': x 999")
     terminal.type("\x07\x15define first\r", "\n> ")
     terminal.type("x 0\rend\rfirst\r", "#0 prompt")

@@ -1,0 +1,41 @@
+"""Pass it on: to a new session."""
+
+from typing import Annotated, NamedTuple
+
+from cdbsh.analysis import handoff as handoffs
+from cdbsh.commands._declare import Param, command
+from cdbsh.commands._params import Budget
+from cdbsh.commands._session import Session
+from cdbsh.commands.recall import rank
+from cdbsh.core.pages import Slice, tokens
+from cdbsh.core.view import Block, Code
+
+
+class Handoff(NamedTuple):
+    text: str
+    tokens: int
+
+    def show(self) -> list[Block]:
+        return [Code(self.text, "markdown")]
+
+
+@command("handoff -b 1000 what is left to do about the tier?", mcp=True)
+def handoff(
+    session: Session,
+    question: Annotated[
+        str, Param("QUESTION", "what the new session is for; by default the latest prompts", rest=True)
+    ] = "",
+    *,
+    budget: Budget = None,
+) -> Handoff:
+    """Write Markdown to paste into a new session, within a hard budget.
+
+    It quotes the task, the person's later instructions, the files changed, the open errors, the last reply and the
+    working set, each with its page, and names the withheld pages. Tool output is fenced as untrusted data.
+    """
+
+    def working_set(asked: str, room: int) -> list[Slice]:
+        return [part for _, part in rank(session, asked, room).take(room)]
+
+    text = handoffs.handoff(session.image, budget or session.settings["budget"], question, working_set)
+    return Handoff(text, tokens(len(text.encode())))
