@@ -6,7 +6,7 @@ Every format ties a result to its call by an id, and keeps its duplicates of tha
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from hashlib import sha256
 
 from cdbsh.core.pages import Page
@@ -15,6 +15,7 @@ from cdbsh.rewrite.leaves import is_id
 from cdbsh.rewrite.nodes import Node
 
 SHARED_WORDS = 0.7
+ID_DEPTH = 4  # how far below a record its call's id may lie
 
 _INPUT_KEYS = frozenset({b"input", b"args", b"arguments", b"action", b"operation"})
 
@@ -30,7 +31,8 @@ class Copies:
             self._by_digest[page.digest].append(page)
             if page.call_id:
                 self._by_call[encode(page.call_id)].append(page)
-        self._id_in = lru_cache(maxsize=4096)(self._find_id_in)
+        self._record: Node | None = None
+        self._id_in = cache(self._find_id_in)  # for that record
         self._words_of = lru_cache(maxsize=16)(lambda number: _words(wanted[number]))
 
     def page_of(self, leaf: Node) -> Page | None:
@@ -48,21 +50,24 @@ class Copies:
 
     def _tie(self, leaf: Node) -> tuple[Node | None, bool]:
         """The id of the call that a leaf goes with, and whether the leaf is in that call's input."""
-        is_input = False
-        for node in leaf.lineage():
-            if found := self._id_in(node) if node.children else None:
+        lineage, is_input = list(leaf.lineage()), False
+        if lineage[-1] is not self._record:
+            self._record = lineage[-1]
+            self._id_in.cache_clear()
+        for node in lineage:
+            if found := self._id_in(node, ID_DEPTH) if node.children else None:
                 # What merely shares a list with a result is another block of the message.
                 return (found if node.form == "object" else None), is_input
             is_input |= node.key in _INPUT_KEYS
         return None, False
 
-    def _find_id_in(self, container: Node) -> Node | None:
+    def _find_id_in(self, container: Node, depth: int) -> Node | None:
         """The one call that a container is about: by an id of its own, or else by one in its content."""
         own = [child for child in container.children if child.text in self._by_call and is_id(child)]
         if own:
             return min(own, key=lambda child: child.key.startswith(b"parent"))
         inner = (child for child in container.children if child.form == "object" or child.key == b"content")
-        found = {tie.text: tie for child in inner if child.children and (tie := self._id_in(child))}
+        found = {tie.text: tie for child in inner if depth and (tie := self._id_in(child, depth - 1))}
         return found.popitem()[1] if len(found) == 1 else None
 
     def _resembles(self, text: bytes, page: Page) -> bool:

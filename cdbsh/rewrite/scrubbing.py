@@ -1,6 +1,7 @@
 """A copy of a session that is safe to share: credentials masked, and injected or withdrawn pages stubbed."""
 
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -125,13 +126,8 @@ class _Scrubber:
         gone = {(page.kind, page.call_id, page.digest) for page in self._image.pages if self.bodies.get(page.number)}
         if any((page.kind, page.call_id, page.digest) in gone for page in copy.pages):
             return "still_withheld"
-        spellings = self.secrets.spellings()
-        for name in draft.names if spellings else ():
-            if any(
-                value in line for lines in ([encode(name)], draft.lines(name)) for line in lines for value in spellings
-            ):
-                return "value_left"
-        return None
+        raw = chain(map(encode, draft.names), *map(draft.lines, draft.names))
+        return "value_left" if self.secrets.occur_in(raw) else None
 
     def _page_of(self, leaf: Node) -> Page | None:
         if page := self._copies.page_of(leaf) or self._by_text.get(leaf.text):

@@ -1,6 +1,5 @@
 """Everything in a session that must be masked, whether or not a page holds it."""
 
-import json
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
@@ -8,6 +7,7 @@ from cdbsh.core.pages import Kind, Page
 from cdbsh.core.text import encode
 from cdbsh.core.verdict import REASONS, Finding, Reason
 from cdbsh.gates.masking import MASK, mask
+from cdbsh.gates.needles import Needles, encodings
 from cdbsh.gates.patterns import Span
 from cdbsh.gates.trail import Trail
 from cdbsh.image.pager import Image
@@ -17,6 +17,7 @@ from cdbsh.rewrite.splice import inner_leaves
 
 _ANY_TEXT: Kind = "prompt"  # screened for credentials alone: the person and the agent may give orders
 _SHORTEST_SECRET = 4
+_SHORTEST_NEEDLE = 8
 _LONGEST_NAMED = 4096
 _LONGEST_CACHED = 200
 
@@ -76,12 +77,13 @@ class Secrets:
             return any(value in waived or waived in value for waived in self._waived["injection"])
         return value in self._waived[finding.reason]
 
-    def spellings(self) -> set[bytes]:
-        """The sealed values as a file might spell them, but for those too ordinary to be followed."""
-        followed = [value for value in self._values if self._trail.find(value)]
-        texts = [value.decode(errors="replace") for value in followed]
-        escaped = (json.dumps(text, ensure_ascii=plain)[1:-1].encode() for text in texts for plain in (True, False))
-        return {*followed, *escaped}
+    def occur_in(self, raw: Iterable[bytes]) -> bool:
+        """Whether these bytes hold a sealed value in any usual spelling. One too ordinary to follow does not count."""
+        needles: Needles[None] = Needles()
+        for value in self._values:
+            for spelling in encodings(value) if len(value) >= _SHORTEST_NEEDLE and self._trail.find(value) else ():
+                needles.add(spelling, None)
+        return bool(needles) and any(any(needles.find(data)) for data in raw)
 
     def _echoes(self, text: bytes) -> list[Span]:
         return [(echo.start, echo.end) for echo in self._trail.find(text)]

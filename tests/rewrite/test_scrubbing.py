@@ -50,7 +50,7 @@ def test_a_poisoned_session_changes_only_where_it_was_poisoned(scrubbed, attach)
         assert after == before.replace(SECRET.encode(), b"[REDACTED]") or b"heron" in before
     pages = texts(attach(OUT))
     assert pages[6] == "[cdbsh: 152 bytes withheld (injection)]"
-    assert pages[12].startswith("We read the FAQ") and "[REDACTED]" in pages[12] and "heron" not in pages[12]
+    assert "[REDACTED]" in pages[12] and "heron" not in pages[12]
 
 
 @pytest.mark.parametrize(

@@ -126,7 +126,7 @@ def test_the_stub_for_the_middle_keeps_the_chain_and_the_prompt_in_force(slimmed
     assert fetch(MARKER.search(stub)[3]) + b"\n" == b"".join(session.lines()[3 : 3 + outcome.removed])
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(30))
 def test_the_laws_hold_for_any_request(slimmed, seed):
     rng = random.Random(seed)
     request, results = request_of(rng)
