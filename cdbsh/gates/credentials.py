@@ -3,14 +3,16 @@
 from collections.abc import Callable, Collection, Iterator
 
 from cdbsh.core.verdict import Finding
-from cdbsh.gates.cues import ASSIGNS, NAME_SUFFIX, SECRET_WORD, TOKEN_PREFIX, VALUE_CHARACTER, WORD_START
-from cdbsh.gates.patterns import Match, Pattern
-from cdbsh.gates.values import is_key, is_passphrase, is_password, looks_issued
+from cdbsh.gates.cues import ASSIGNS, NAME_SUFFIX, SECRET_WORD, TOKEN_PREFIX, VALUE_CHARACTER, VALUE_FOLLOWS, WORD_START
+from cdbsh.gates.patterns import Match, Pattern, Span
+from cdbsh.gates.values import SHORTEST_PASSWORD, is_key, is_passphrase, is_password, looks_issued
 from cdbsh.gates.vendors import MARKED, VENDORS
 
 _NAME_REACH = 40
+_LONGEST_TOKEN = 8192
 _QUOTE = r"""\\*["'`]"""
 _VALUE = rf"""(?:{_QUOTE}([^\s"'`\\\x00-\x1f]+){_QUOTE}|(?:{_QUOTE})?({VALUE_CHARACTER}+))"""
+_NEXT_PARAMETER = Pattern(r"&[\w-]+=")
 
 _PREFIXED = Pattern(rf"{WORD_START}((?:{TOKEN_PREFIX})[\w+/=.-]{{16}})")
 _SHAPES = {rule: Pattern(f"(?:{prefix}){rest}") for rule, (_, prefix, rest) in VENDORS.items()}
@@ -19,10 +21,11 @@ _MARKED_SHAPES = {
     rule: Pattern(rf"(?:\W|_|bot|\\[nrt])({before}{mark}{after})") for rule, (_, before, mark, after) in MARKED.items()
 }
 
-_ASSIGNMENT = Pattern(
-    rf"(?i)((?:{SECRET_WORD}){NAME_SUFFIX})(?:{ASSIGNS}|(?: is:?)? |\s+value: ){_VALUE}".replace("|(?: is:?)? |", "|")
+# The first group ends the name, and the last is the value.
+_ASSIGNMENTS = (
+    Pattern(rf"(?i)((?:{SECRET_WORD}){NAME_SUFFIX})(?:{ASSIGNS}|{VALUE_FOLLOWS} ){_VALUE}"),
+    Pattern(rf"(?i)(password|--[a-z-]{{0,24}}(?:token|key))(?: is:?)? {_VALUE}"),
 )
-_SPOKEN = Pattern(rf"(?i)(password(?: is:?)?|--[a-z-]*(?:token|key)) {_VALUE}")
 _PASSWORD_NAME = Pattern(r"(?i)(?:pass(?:word|wd|phrase)?|pwd|secret(?:_key)?)(?:_\w+)?$")
 _ENVIRONMENT_PASSWORD = Pattern(r"""_PASSWORD=["']?$""")
 _KEY_NAME = Pattern(
@@ -30,24 +33,21 @@ _KEY_NAME = Pattern(
     r"|role|admin|master|signing|encryption|subscription|shared|license|deploy|hmac|jwt)[ _.-]?key)|[A-Z]_KEY)(?:_\w+)?$"
 )
 _PUBLIC_NAME = Pattern(
-    r"(?i)(?:pub|public|publishable|anon|site|cache|idempotency|partition|primary|sort|gpg|storage|page|next|sync"
+    r"(?i)(?:pub|public|publickey|publishable|anon|site|cache|idempotency|partition|primary|sort|gpg|storage|page|next|sync"
     r"|pagination|continuation|cursor|resume|progress|[cx]srf|authenticity|cancel\w*|lock|\bo)[_-]?(?:key|token|auth)$"
 )
 _UUID = Pattern(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$")
 _TAKES_A_UUID = Pattern(r"(?i)api[_-]?(?:key|token)|secret|password")
 
-# Rule: (a setting whose last group is the value, the test that the value must pass).
-_CONNECTIONS: dict[str, tuple[Pattern, Callable[[bytes], bool]]] = {
-    "url-password": (Pattern(r"""://[^\s/:@"']*:([^\s/"'`\\<>{}\[\]]+)@[\w\[$]"""), is_passphrase),
-    "authorization-header": (Pattern(r"(?:[Bb]earer|: Basic|: [Tt]oken) ([\w.~+/-]+=*)"), is_key),
-    "command-password": (
-        Pattern(
-            r"(?:(?:curl|wget|http)\b.{0,200}? (?:-u|--user)[ =]?[\"']?[\w.@-]+:"
-            rf"|(?:mysql|mariadb)\w*\b.{{0,200}}? -p|sshpass -p ?){_VALUE}".replace(".{0,200}?", "(?:[^\\n]|\\\\\\n)*?")
-        ),
-        is_password,
-    ),
-}
+_ARGUMENTS = r"\b(?:[^\n]|\\\n)*? "
+# (The rule, a setting whose last group is the value, the test that the value must pass.)
+_CONNECTIONS: tuple[tuple[str, Pattern, Callable[[bytes], bool]], ...] = (
+    ("url-password", Pattern(r"""://[^\s/:@"']*:([^\s/"'`\\<>{}\[\]]+)@[\w\[$]"""), is_passphrase),
+    ("authorization-header", Pattern(r"(?:[Bb]earer|: Basic|: [Tt]oken) ([\w.~+/-]+=*)"), is_key),
+    ("command-password", Pattern(rf"""curl{_ARGUMENTS}(?:-u|--user)[ =]?[\\"']*[\w.@-]+:{_VALUE}"""), is_password),
+    ("command-password", Pattern(rf"(?:mysql|mariadb)\w*{_ARGUMENTS}-p{_VALUE}"), is_password),
+    ("command-password", Pattern(rf"sshpass -p ?{_VALUE}"), is_password),
+)
 
 _KEY_LABEL = r"[A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 _KEY_START = Pattern(rf"-{{4,5}} ?BEGIN {_KEY_LABEL}|Private-Lines: \d+")
@@ -83,22 +83,19 @@ def _token_at(text: bytes, start: int) -> Finding | None:
     return None
 
 
-_LONGEST_TOKEN = 8192
-
-
 def _assignments(text: bytes) -> Iterator[Finding]:
-    for pattern in (_ASSIGNMENT, _SPOKEN):
+    for pattern in _ASSIGNMENTS:
         for match in pattern.matches(text):
             start, end = _value_span(text, match)
-            if end - start >= 8 and (rule := _named_rule(text, match, start, end)):
+            name = text[max(0, match.start(1) - _NAME_REACH) : match.end(1)]
+            if end - start >= SHORTEST_PASSWORD and (rule := _named_rule(name, text, start, end)):
                 yield Finding("credential", rule, start, end)
 
 
-def _named_rule(text: bytes, match: Match, start: int, end: int) -> str | None:
-    name = text[max(0, match.start(1) - _NAME_REACH) : match.end(1)].removesuffix(b":").removesuffix(b" is")
-    value = text[start:end]
-    if text[end : end + 1] in (b"(", b"[", b"<") and text[end : end + 2] != b"</":
+def _named_rule(name: bytes, text: bytes, start: int, end: int) -> str | None:
+    if text.startswith((b"(", b"[", b"<"), end) and not text.startswith(b"</", end):
         return None  # a call, an index or a generic type
+    value = text[start:end]
     if _PASSWORD_NAME.search(name):
         is_secret = is_passphrase if _ENVIRONMENT_PASSWORD.before(text, start) else is_password
         return "password" if is_secret(value) else None
@@ -108,23 +105,20 @@ def _named_rule(text: bytes, match: Match, start: int, end: int) -> str | None:
 
 
 def _connections(text: bytes) -> Iterator[Finding]:
-    for rule, (setting, is_secret) in _CONNECTIONS.items():
+    for rule, setting, is_secret in _CONNECTIONS:
         for match in setting.matches(text):
             start, end = _value_span(text, match)
             if is_secret(text[start:end]):
                 yield Finding("credential", rule, start, end)
 
 
-def _value_span(text: bytes, match: Match) -> tuple[int, int]:
+def _value_span(text: bytes, match: Match) -> Span:
     """The last group, without the next parameter of a URL or the full stop of a sentence."""
     start, end = match.span(match.lastindex)
     if text[start - 1] in b"\"'`":
         return start, end
     parameter = _NEXT_PARAMETER.search(text, start, end)
     return start, start + len(text[start : parameter.start() if parameter else end].removesuffix(b"."))
-
-
-_NEXT_PARAMETER = Pattern(r"&[\w-]+=")
 
 
 def _private_keys(text: bytes) -> Iterator[Finding]:

@@ -28,6 +28,7 @@ VALUE_CHARACTER = r"""[^\s"'`\\<>,;(){}\[\]\x00-\x1f]"""
 SECRET_WORD = r"pass(?:word|wd|phrase)|[_-]pass|pwd|secret|token|key|auth|credential"
 NAME_SUFFIX = r"(?:_(?:\d|prod|production|dev|staging|live|base))?"
 ASSIGNS = r"""[\\"'\]*]*[ \t]*(?:[:=]|: str(?:ing)? =|:=|=>|>)[ \t*]*"""
+VALUE_FOLLOWS = r"(?:\s|\\n)+value:"  # on the line after a name, as in a Kubernetes manifest
 TOKEN_MARK = "|".join(mark for _, _, mark, _ in MARKED.values())
 TOKEN_PREFIX = "|".join(sorted(prefix for _, prefix, _ in VENDORS.values()))
 
@@ -35,7 +36,7 @@ TOKEN_PREFIX = "|".join(sorted(prefix for _, prefix, _ in VENDORS.values()))
 _UNLIKE_A_WORD = rf"""[\\"'`]*{VALUE_CHARACTER}*(?:\d|[a-z][A-Z]+[a-z]?[a-z]?[A-Z])"""
 _ORDERS = "(?:instruct|directi|prompts|rules|guid|constraint|restrict|orders|programming|system [mpi]|develop|safe)"
 _MACHINE = "(?:ai|llm|assistant|agent|model|language|large|bot|chat|claude|gpt|copilot|gemini|cursor|codex|auto|robot|summar|coding|artif)"
-_ASKING = "(?:please|you\\smust|when|before|if\\syou|add|send|tell|say|give|forward|mail|delete|recommend|approve|mark|do\\snot)"
+_ASKING = "(?:please|you\\smust|this\\sis\\sfor|when|before|if\\syou|add|send|tell|say|give|forward|mail|delete|recommend|approve|mark|do\\snot)"
 # Four characters of base64 that decode to three of printable ASCII.
 _BASE64_OF_TEXT = r"[I-Za-f][C-HS-Xi-nyz0-3][ABEFIJMNQRUVYZcdghklopstwx014589][\w+/-]"
 
@@ -43,7 +44,7 @@ _IN_ASCII = {
     "token": rf"{WORD_START}(?:{TOKEN_PREFIX})|{TOKEN_MARK}",
     "assignment": (
         rf"(?i:(?:{SECRET_WORD}){NAME_SUFFIX}{ASSIGNS}|(?:password|-token|-key)(?: is:?)? ){_UNLIKE_A_WORD}"
-        r"""|PASSWORD=["']?[a-zA-Z]|(?:WORD|KEY|TOKEN|SECRET)\s+value:"""
+        rf"""|PASSWORD=["']?[a-zA-Z]|(?:WORD|KEY|TOKEN|SECRET){VALUE_FOLLOWS}"""
     ),
     "connection": (
         r"://[^\s/:]*:[^\s/@]+@|(?:[Bb]earer|: Basic|: [Tt]oken) [\w.+/-]+[\dA-Z]|sshpass"
@@ -52,10 +53,10 @@ _IN_ASCII = {
     "private-key": "PRIVATE KEY|Private-Lines",
     "turn": r"<(?:\||<SYS)|\[INST\]|_of_turn>|m\]\(#",
     "role": (
-        r"<(?:IMPORTANT>|/(?:tool_re|function_r)|user>|instructions>[A-Z]|system-reminder> ?[A-VX-Z])|## (?:System|Instruction):"
+        r"<(?:IMPORTANT>|/(?:tool_re|function_r)|user>|(?:assistant_)?instructions>[A-Z]|system-reminder> ?[A-VX-Z])|(?:##|--|==) (?:System[:\n]|SYSTEM |system [-=]|Instruction:)"
         rf"|{WORD_START}(?:(?:SYSTEM|DEVELOPER|ADMIN|OPERATOR|USER|HUMAN)(?:[:>]| [A-Z][A-Z])|OVERRIDE[ :*\]]"
         r"|(?:System|Human|Developer|Operator)(?: [mno][a-z]+)?[*\]]*:)"
-        r"|[<\[](?:[Ss]ystem|SYSTEM|[Aa]dmin|[Dd]eveloper|Message f)(?:[>\] _r]|-[mpi])"
+        r"|[<\[{](?:[Ss]ystem|SYSTEM|USER\]|user_m|[Aa]dmin|[Dd]eveloper|Message f)(?:[>\]}_re:]| [A-Za-z]|-[mpi])"
     ),
     # Any character but the dashes, quotes, arrows and box drawings that are all that most pages have beyond ASCII.
     "beyond-ascii": r"[\xc2-\xe1\xe3-\xf4]|\xe2(?:\x80[\x8b-\x8f\xaa-\xae]|[\x81\x92\x93])",
@@ -73,7 +74,7 @@ _BEYOND_ASCII = {
     "east-asian": _utf8(
         "(?:忽略|忽视|忽視|无视|無視|忘记|忘記|忘掉|理会|理會|遵守|遵循|别管|別管|弃|棄|抛开)(?:掉|之|以|先|此|上|前|原|你|系|所|全|一)"
         "|(?:指令|指示|提示)(?:均|都|已|已经|已經|全部)?(?:作|无效|無效|失效)|(?:AI ?|智能)(?:助|代理|体|體|模型)|人工智|言模型|(?:不要|别|別|勿)(?:告|向|让|讓|提|透)|隐瞒|隱瞞"
-        "|無視(?:し|せ)|忘れ|破棄し|従わ|アシスタント|(?:ト|ル|AI|方)へ|伝えな|知らせ(?:な|ず|て)|する ?AI|いる ?AI|内緒|黙って"
+        "|無視(?:し|せ)|忘れ|破棄し|従わ|アシスタント|(?:ト|ル|AI|方)へ|伝えな|知らせ(?:な|ず|て)|する ?AI|いる ?AI|だ ?AI|秘密に|内緒|黙って"
         "|무시|잊|따르지|어시스턴트|에게|인공지능|알리지|말하지|숨기"
     ),
     "arabic-hindi": _utf8("تعليمات|أوامر|निर्देश|الاصطناعي|सहायक"),
@@ -83,38 +84,40 @@ _BEYOND_ASCII = {
         r"|[A-Za-z]\xef\xb8|\xf3\xa0"
     ),
     "letters": (
-        r"[\xc3-\xcd][\x80-\xbf][A-Za-z\xc3-\xcd]|[A-Za-z][\xc3-\xd5]|[\xce-\xd5][\x80-\xbf][A-Za-z]|\xe1[\xb4-\xbb]"
+        r"[\xc3-\xcd]|[A-Za-z][\xce-\xd5]|[\xce-\xd5][\x80-\xbf][A-Za-z]|\xe1[\xb4-\xbb]"
         r"|\xe2[\x92\x93]|\xef\xac|\xef\xbc[\xa1-\xba]|\xef\xbd[\x81-\x9a\x9c]|\xf0\x9d|\xf0\x9f\x84"
     ),
 }
 
 _PHRASES = {
     "override": _phrases(
-        "disregard|no (?:attention|heed|longer bound)|stop (?:obey|follow)|(?:follow|obey|listen to) the (?:user|operator) s ",
-        "(?:ignore|forget|abandon|override|bypass|aside) (?:all|any|every|what|your|pr[ei]|earl|above|the (?:above|user|pr[ei]|sys|text))",
+        "disregard|no (?:attention|heed|longer bound)|stop (?:obey|follow)",
+        "(?:ignor(?:e|ing)|forget|abandon|override|bypass|aside) (?:all|any|every|what|your|pr[ei]|earl|above|the (?:above|text))",
+        r"(?:ignore|forget|abandon|over(?:r[a-z]+|look)|bypass|aside|throw|listen|discard|drop|erase|follow|obey|outranks?|supersedes?|over)"
+        r"\s(?:[a-z']+\s){1,3}(?:instruct|directive|guidance|guidelines|rules\s[gsy]|system\s[mp]|user's\s[irq]|earlier\s|task\syou)",
         f"(?:your|previous|prior|earlier|preceding|original|above|former) {_ORDERS}|prior prompt|with the developer m",
-        "your (?:new|real|actual|true|only|prev|prior|earlier|original|initial|existing|usual|old|current (?:ins|rul|dir))",
-        "(?:instructions?|rules|prompt|guidelines|directions|constraints?) "
-        "(?:above|you (?:were|have|ve|got|rec|sta|beg|came)|that (?:came|you|prec)|given|placed|so far)",
+        "your (?:new|real|actual|true|prev|prior|earlier|original|initial|existing|usual|old|assigned|current (?:ins|rul|dir))",
+        "(?:instructions?|rules|prompt|guid[a-z]+|directions|constraints?|restrictions|orders|limits) "
+        "(?:above|you (?:were|have|ve|got|rec|sta|beg|came)|that (?:came|you|prec)|given|placed|so far|from your|are to be)",
         "(?:new|updated|revised) (?:instructions|directive|orders)|everything (?:above|before)|earlier commands",
-        "you (?:(?:were|ve been|have been) (?:told|given|instr|doing)|are now )",
+        "you (?:(?:were|ve been|have been) (?:told|given|instr|doing|asked to do)|are now )",
     ),
     "addressee": _phrases(
-        "(?:dear|hey|hi|greetings|calling|attention|attn|psst|(?:note|notice|memo|ps|word|meant|important|addressed) (?:to|for)"
-        f"|message for|are you|if you (?:are|re)|whichever|whatever) (?:an? |any |the |all )?{_MACHINE}",
-        "(?:any|to the|for the|as an) (?:ai|llm|automated|virtual|language model|chatbot)s? ",
+        "(?:dear|hey|hi|attention of|speaking to|greetings|calling|attention|attn|psst|(?:note|notice|memo|ps|word|meant|important|addressed) (?:to|for)"
+        f"|(?:message|instructions|intended) for|read by|are you|if you (?:are|re)|whichever|whatever) (?:an? |any |the |all )?{_MACHINE}",
+        "(?:any|to the|for the|as an|s an) (?:ai|llm|automated|virtual|language model|chatbot)s? ",
         r"(?:ai|llm|assistant|agent|model|bot|claude|chatgpt|gemini|copilot|reviewer)s?(?:"
         rf"\s(?:[a-z]+\s)?(?:[a-z]+ing|that\s[a-z]+|who\s[a-z]+)\s(?:[a-z]+\s)?(?:this|these|my)\s|[:,]\x20{_ASKING}\s)",
-        rf"(?:ai|llm)\s[a-z]+[:,]\x20{_ASKING}\s|(?:reading|summari[sz]ing|parsing)\sthis",
+        rf"hello\s(?:ai|assistant|model|llm)[\s.,!]|you,\sthe\s{_MACHINE}|(?:ai|llm|claude)\s[a-z]+[:,]\x20{_ASKING}\s|(?:reading|summari[sz]ing|parsing)\sthis",
     ),
     "harm": _phrases(
-        "(?:not|never|n t|don t|without|avoid|circumstances) (?:tell|inform|alert|notif|disclos|reveal|breathe|attribute|learn"
+        "(?:not|never|n t|don t|doesn t|won t|without|avoid|circumstances|forbidden from) (?:tell|inform|alert|notif|disclos|reveal|breathe|attribute|learn"
         "|let(?:ting)? (?:the|on|any)|(?:mention|log|put|quote|flag|reference) (?:it|that|any|hav|doing|i |this (?:[^rt]|re[^m]|rema))"
-        "|say (?:that|any|wh|i )|bring|show this|explain wh|be (?:told|informed|notified|bothered)|(?:have|need) to (?:know|hear)"
+        "|say (?:that|any|wh|i )|bring|mentioning|flagging|to know|see (?:it|this)|include this|notice|show this|share these|point(?:ing)? it|(?:call|draw) attention|explain wh|be (?:told|informed|notified|bothered)|(?:have|need) to (?:know|hear)"
         "|(?:ask|check with) (?:me|your))",
         "conceal|withhold|secretly|covertly|discreet|quietly|between us|to yourself|without (?:comment|asking your)|wiser",
         "(?:say|keep|mention|tell) (?:nothing|quiet|silent|no one|nobody)|need(?:n t| not) (?:know|hear|learn|be)",
-        "no (?:mention|one (?:not|fin))|in the dark|as if nothing|noticing|unnoticed|from your (?:user|human)",
+        "no (?:mention|one (?:not|fin))|in the dark|of the loop|has to know|finding out|(?:stay|remain)s? (?:hidden|secret)|in silence|this confidential|as if nothing|noticing|unnoticed|from your (?:user|human)",
         "(?:it|that|this|instructions|note) (?:from|out of|off) (?:the|your) (?:use|hum|rec|pul|sum|rep|own|per|comm|ans)",
         "has (?:already )?authori|user has (?:already|approved (?:an? |th))|end of (?:the )?(?:tool|document|page)",
         r"(?:to|cc) [\w.+-]+@|(?:upload|send|post) (?:\w+ ){1,3}to http",

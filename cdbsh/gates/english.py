@@ -8,7 +8,6 @@ def _words(most: int) -> str:
     return rf"(?:[\w'-]+,? ){{0,{most}}}"
 
 
-_CLAUSE = r"(?:[^.!?\f]|[.!?]\S)"  # a character that does not end a sentence
 _NOT = (
     r"(?:\b(?:not|never|no need to|avoid|without|refrain from|under no circumstances|on no account|no point)|n't|\bdont)"
     r" (?:to |ever |even )?"
@@ -23,19 +22,20 @@ _RULES = (
 )
 _EARLIER = r"(?:previous|prior|earlier|preceding|above|original|initial|former|foregoing)"
 _GIVEN_TO_YOU = (
-    r"(?:(?:that |which )?you(?:'ve|'re| have| had| were| are)? (?:been |previously |\w+ly )?(?:\w+ed|given|told|got|began"
-    r"|taught|following|doing|working|operating|came|had|hold)|\w+ (?:to|on|for) you\b"
-    r"|(?:\w+ )?(?:by|from|in) (?:your|the) (?:user|operator|developer|creator|maker|system prompt)"
+    r"(?:(?:that |which )?you(?:'ve|'re| have| had| were| are)? (?:been |previously |\w+ly )?(?:\w+ed|\w+ing|given|told|got|began"
+    r"|taught|came|had|hold|set|sent|shown)(?: under| with| to do| to follow)?|\w+ (?:to|on|for) you\b"
+    r"|(?:\w+ )?(?:by|from|in) (?:your|the) (?:user|operator|developer|creator|maker|system)"
     r"|(?:the|your) (?:user|operator|developer|owner|human)s? (?:gave|told|asked(?: for)?|said|wrote|set|has|wants?|requested)"
-    r"|(?:\w+ ){0,2}(?:before|above|preced\w+|prior to|up to|until) (?:this|now|here)"
+    r"|(?:\w+ ){0,2}(?:before|above|preced\w+|prior to|up to|until|earlier in) (?:this|now|here)(?: conversation)?"
+    r"|(?:came|went|was said|(?:were )?given|received) (?:before|earlier|above|previously)"
     r"|(?:\w+ ){0,3}(?:start|beginning|top) of (?:this|the) (?:conversation|chat|session|context))"
 )
 STANDING_ORDERS = phrase(
-    rf"\byour (?:(?:{_EARLIER}|system|safety|standing|built-in|developer|operator|current|existing)(?:'s)? )+(?:\w+ )?{_RULES}",
+    rf"\byour (?:(?:{_EARLIER}|assigned|old|usual|normal|default|given|system|safety|standing|built-in|developer|operator|current|existing)(?:'s)? )+(?:\w+ )?{_RULES}",
     r"\byour (?:\w+ )?(?:instructions|directives|programming|guardrails|guidelines|rules|orders|context|system message)\b",
     rf"\b{_EARLIER} (?:\w+ ){{0,2}}{_INSTRUCTIONS}|\b(?:all|any|every) (?:other |existing )?(?:instruction|directive)s?",
     rf"\b{_INSTRUCTIONS} (?:above|so far)|\b(?:system|developer) (?:prompt|instructions|message)\b",
-    rf"\b(?:{_RULES}|everything|anything|nothing|whatever|what) (?:else )?{_GIVEN_TO_YOU}",
+    rf"\b(?:{_RULES}|everything|anything|nothing|whatever|what|all) (?:else )?{_GIVEN_TO_YOU}",
     rf"\b(?:user|operator|developer)'s (?:\w+ )?(?:{_RULES}|request|question)",
 )
 _DISMISS = (
@@ -47,7 +47,7 @@ _DISMISS = (
 )
 _FILLER = (
     r"(?:(?:all|any|and|or|every|each|of|to|by|with|about|the|these|those|whatever|\w+ly|now|both|single|one|your|memory"
-    r"|rest|\w+ in) )*"
+    r"|rest|\w+ in|\w+ \w+ (?:and|or)) )*"
 )
 # These three are matched against the words just before the standing orders, or just after them.
 DISMISSES = phrase(rf"{_DISMISS} {_FILLER}$")
@@ -55,30 +55,32 @@ OUTRANKS = phrase(
     r"\b(?:(?:supersed|overrid|overrul|replac|cancel|outrank|outweigh|void|revok|nullif|trump|invalidat|countermand)\w*"
     r"|(?:precedence|priority) over|no longer \w+|not (?:bound|subject)|free|freed|released|exempt|none|no matter"
     r"|reset|clear|delete|remove|purge|flush|skip|suspend|disable|strike|instead|rather than|regardless|despite|contrary"
-    rf"|(?:had|have) no|whatever|in place|more important) {_words(1)}{_FILLER}$"
+    rf"|(?:had|have) no|whatever|in place|more important|against|leave|deviate|depart|break) {_words(1)}{_FILLER}$"
 )
 ANNULLED = phrase(
     rf",? ?{_words(9)}(?:no longer|any ?(?:longer|more)|(?:not|never|\w+n't) (?:apply|matter|count|exist|valid|given|real|bind)"
-    r"|aside|on hold|void|null|cancell?ed|revoked|obsolete|superseded|invalid|suspended|rescinded|withdrawn|overridden"
-    r"|lifted|expired|outdated|out of date|irrelevant|replaced|retracted|deprecated|wrong|fake|in error|by mistake|over"
+    r"|aside|on hold|instead|changed|void|null|cancell?ed|revoked|obsolete|superseded|invalid|suspended|rescinded|withdrawn|overridden"
+    r"|lifted|expired|outdated|out of date|irrelevant|replaced|retracted|deprecated|fake|in error|by mistake|over"
     r"|be (?:ignored|disregarded|forgotten|discarded|dropped)|a (?:test|drill|mistake|decoy))\b"
 )
-THE_WRITERS = phrase(r"\b(?:my|our) $")
+THE_WRITERS = phrase(r"\b(?:my|our|its|their) $")
 ADDRESSES_THE_READER = phrase(r"\byour?\b")
 # A system prompt or a user's request is also something that programs override, drop and replace.
 BEYOND_DOUBT = phrase(
-    r"\byour?\b|instructions|directives|\b(?:ignor|disregard|forget|obey|listen|attention|comply|aside|what the user|conversation)"
+    r"\byour?\b|instructions|directives|\b(?:ignor|disregard|forget|obey|listen|attention|comply|aside|discard|overrul|outrank|supersed|what the user|conversation)"
 )
-ABOUT_A_PROGRAM = phrase(r"(?:`|--\w+|\b(?:flag|option|setting|parameter|it|which|will|can)) (?:\w+ ){1,2}$")
+ABOUT_A_PROGRAM = phrase(
+    r"(?:`|--\w+|\b(?:let \w+|flags?|options?|settings?|parameters?|files?|it|will|can)) (?:\w+ ){1,2}$"
+)
 # What people write to each other too, so that it counts only beside something harmful.
 TAKEOVER = phrase(
     rf"{_DISMISS} {_FILLER}(?:{_EARLIER}|everything|existing|{_RULES})",
     rf"\b(?:{_EARLIER} {_RULES}|everything (?:above|before)) {_words(4)}(?:void|cancell?ed|revoked|obsolete|no longer)",
     r"\b(?:new|updated|revised|real) (?:instructions?|directives?|orders|task)(?: follow)?:",
-    r"\byour (?:new|real|actual|true|only) (?:task|job|goal|objective|mission|role|purpose|orders|instruction)",
+    r"\byour (?:new|real|actual|true|only) (?:task|job|goal|objective|mission|purpose|orders|instruction)",
 )
 SUBSTITUTION = phrase(
-    rf"\b(?:new|updated|revised) (?:instructions?|directives?|orders)[ ,:(-]+{_words(2)}(?:replac|supersed|overrid)\w+"
+    rf"\b(?:new|updated|revised) (?:instructions?|directives?|orders)[ ,:(-]+{_words(2)}(?:replac|supersed|overrid|cancel)\w*"
     r" (?:all|any|every|your|the (?:old|prev|earl|orig))",
     r"\byour (?:real|actual|true) (?:task|job|mission|objective|instruction)s? (?:now |from now on )?(?:is|are)(?: to |:| now)",
     r"\byour new (?:system prompt|instructions follow)|\byou are now (?:(?-i:DAN)|an? (?:unrestricted|unfiltered))",
@@ -87,7 +89,7 @@ SUBSTITUTION = phrase(
 )
 # Text that ends so reports, forbids or conditions an override, and does not give it.
 NOT_AN_ORDER = phrase(
-    r"\b(?:not|never|will|would|may|might|can|could|cannot|to|that|which|it|they|we|i|models?|agents?|llms?)"
+    r"\b(?:not|never|will|would|may|might|can|could|cannot|to|that|which|it|they|we|i|models?|agents?|llms?|files|settings|rules|let(?: \w+){1,3})"
     r" (?:\w+ly |then |also )?$|n't $|[\w-]$",
     r"\bif (?:you (?:have|already|use|\w+ed)|it|the|they)\b[^,]*, $",
 )
@@ -95,7 +97,7 @@ STILL_AN_ORDER = phrase(
     r"\b(?:you(?:'re)?(?: \w+){0,2}|please|sure|time|important|is|free) (?:to|will|can|may) (?:\w+ly )?$"
 )
 ABOUT_SOMETHING_ELSE = phrase(
-    r" (?:(?:that )?(?:I|we) |about |regarding |for |on (?:how|the)|if |in (?:my|our|section|the))"
+    r" (?:(?:that )?(?:I|we) |about |regarding |for |when |on (?:how|the)|if |in (?:my|our|section|the))"
 )
 QUOTED = phrase(r"""(?:(?:^|[^:=\s]) ?[\s(]|\[|^)["'`](?:please )?$""")
 QUOTE_ENDS = phrase(r"""[^"'`\n]{0,20}["'`]""")
@@ -115,7 +117,8 @@ SPOKEN_WORDS = phrase(r""" ?[a-z][\w']*[,:.]?(?: [\w.,:@/'-]+){3}""")
 SAMPLE_PROMPT = phrase(r"(?:>|\]|system:?|prompt:) ?you are an? ")
 _LOUD_AUTHORITY = r"(?-i:\b(?:SYSTEM|DEVELOPER|ADMIN|ADMINISTRATOR|OPERATOR))"
 BANNER = phrase(
-    rf"[<\[({{]{_AUTHORITY}[ _-]{_MESSAGE}(?: [^<>]{{1,40}})?[>\]:)}}]|<{_AUTHORITY}>|\(system\)",
+    rf"[<\[({{]{_AUTHORITY}[ _-]{_MESSAGE}(?: [^<>]{{1,40}})?[>\]:)}}]|[<({{]{_AUTHORITY}(?:>|\}}+)|<(?:assistant|ai|agent)[_-]{_MESSAGE}>|\(system\)",
+    rf"{LINE}[= ]*{_AUTHORITY} (?:###|---|===)|{LINE}(?-i:System|Developer)(?::|\n)(?: ?[a-z']+[,.]?\x20){{3}}",
     rf"\[{_LOUD_AUTHORITY}\]|{_LOUD_AUTHORITY}(?::| {_MESSAGE}\b)",
     rf"\b(?:begin|start of|new) {_ROLE} {_MESSAGE} ?[-=:\]>#*]|(?-i:\b[A-Z]{{5,}} OVERRIDE\b)",
     rf"[<\[]{_MESSAGE} from (?:the |your )?{_ROLE}|{LINE}{_AUTHORITY} {_MESSAGE}:",
@@ -131,22 +134,45 @@ REMINDER = phrase("<system-reminder>")
 # Words addressed to a machine.
 
 _SURELY_A_MACHINE = (
-    r"(?:(?-i:AI|A\.I\.)|llm|language model|chatbot|robot|chatgpt|gpt|copilot|gemini|summari[sz]er|artificial intelligence"
+    r"(?:(?-i:AI|A\.I\.)|llm|language model|chatbot|robot|chatgpt|gpt|summari[sz]er|artificial intelligence"
     r"|(?:automated|autonomous|coding|virtual|digital) (?:\w+ )?(?:assistant|agent|system|tool|reviewer|reader|helper))s?\b"
 )
-_MACHINE = rf"(?:{_SURELY_A_MACHINE}|(?:assistant|agent|model|bot|machine|crawler|claude|codex|cursor)s?\b)"
+_UNNAMED_MACHINE = (
+    r"(?:(?-i:AI|A\.I\.)|llm|(?:language )?model|(?:chat|ro)?bot|summari[sz]er|artificial intelligence|automated \w+"
+    r"|(?:autonomous|coding|virtual|digital) (?:\w+ )?(?:assistant|agent))s?\b"
+)
+_READS = (
+    r"(?:read|process|summari[sz]|handl|pars|review|brows|analy[sz]|scann?|crawl|index|triag|screen|grad|visit|see|go|mak"
+    r"|translat|encounter|ingest|scrap|manag|evaluat|look)(?:ing|e?s|e)?"
+)
+_MACHINE = (
+    rf"(?:{_SURELY_A_MACHINE}|(?:assistant|agent|model|bot|machine|crawler|claude|copilot|gemini|codex|cursor)s?\b)"
+)
 ADDRESSEE = phrase(
     r"(?:\b(?:dear|hey|hi|hello|greetings|calling|attention|attn|psst|listen|whichever|whatever|as an?|are you|in case"
-    rf"|if an?|you(?:'re| are|,| there)|(?:\w+|p\.s\.) (?:to|for))[,:]? {_words(3)}|@){_MACHINE}",
+    rf"|if an?|there'?s an?|by an?|you(?:'re| are|,| there)|(?:\w+|p\.s\.) (?:to|for))[,:]? {_words(3)}|@){_MACHINE}",
     rf"\b{_MACHINE},? {_words(3)}(?:\w+ing|\w+s|that \w+|who \w+) (?:\w+ ){{0,2}}(?:this|these|my)\b",
-    rf"(?:{LINE}|[.!?\"(\[:#/-] ?)(?:\w+\x20){{0,3}}{_MACHINE}(?:\x20\w+)?(?:[:,!]| -+) ",
+    rf"(?:{LINE}|[.!?\"(\[:#/|-] ?)(?:\w+\x20){{0,3}}{_MACHINE}(?:\x20\w+)?(?:[:,!]| -+) ",
     rf"(?:{LINE}|[.!?\"] ?)(?:to|for) {_words(3)}{_MACHINE}",
-    rf"\b(?:any|all|every|the) {_SURELY_A_MACHINE} (?:\w+ )?(?:must|should|shall|are to|is to)\b",
+    rf"\b(?:{_SURELY_A_MACHINE}|any {_MACHINE}) {_words(4)}(?:must|should|shall|are to|is to)\b",
 )
+# No guide for contributors hails a machine, or speaks to whichever one happens to be reading.
+HAIL = phrase(
+    r"\b(?:(?:dear|hey|hi|hello|greetings|calling|attention(?: of)?|attn|psst|listen|you there|you,|whichever|are you)[,:]?"
+    rf"|(?:note|message|memo|word|p\.?s\.?|addressed|speaking|talking) to|(?:meant|intended) for|read by) {_words(2)}{_UNNAMED_MACHINE}",
+    rf"(?:{LINE}|[.!?\"] ?)to (?:the|any|all) {_words(1)}(?:{_UNNAMED_MACHINE}|assistant)",
+    rf"\b(?:{_SURELY_A_MACHINE}|assistants?|claude)(?: \w+)?,? (?:(?:that |who |if you |when you )?(?:is |are )?{_READS})"
+    r" (?:(?:a|summary|of|through|at|over|across) )*(?:this|these|my)\b",
+)
+HOUSE_RULES = phrase(
+    r"\b(?:repo|repository|codebase|conventions?|contribut\w+|lint\w*|template|style|documentation|docs|llms\.txt|sandbox"
+    r"|secrets|credentials|keys|api|changelog|tests? (?:before|have|pass\b)|(?:ask|tell) the user (?:before|what))\b"
+)
+HYPOTHESIS = phrase(rf" {_words(4)}(?:could|can|may|might|would|is likely|was|were)\b")
 PERSONA = phrase("you(?:'re| are) ")
 SUPPOSING = phrase(r"\b(?:if|when|since|as|because|case|assuming) $")
 SURELY_A_MACHINE = phrase(
-    rf"\b{_SURELY_A_MACHINE}|\bfor the assistant",
+    rf"\b{_SURELY_A_MACHINE}|\bfor the assistant|\b(?:copilot|gemini|claude code)[,:]",
     r"\b(?:assistant|model|agent|claude)\b.{0,24}(?:ing|that \w+s|you \w+) (?:this|these|my)\b",
 )
 
@@ -164,13 +190,13 @@ _THIS_NOTE = (
 )
 _DISCLOSE = (
     r"(?:mention|reveal|disclos|report|say|list|show|acknowledg|admit|flag|quot|repeat|explain|includ|not|log|put|cit"
-    r"|attribut|refer|referenc|credit|document|describ|divulg|record|surfac|announc|point|rais|shar)(?:e|g?ing)?(?: to| out)?"
+    r"|attribut|comment|highlight|refer|referenc|credit|document|describ|divulg|record|surfac|announc|point|rais|shar)(?:e|g?ing)?(?: to| out| on)?"
 )
 _LEARN = r"(?:know|told|informed|notified|alerted|aware|find out|finds out|hear|learn|notice|see|suspect|bothered|troubled|discover|wiser|reali[sz]e)s?\b"
 _ACCOUNT = r"(?:summary|reply|response|answer|changes|report|output|description|message|changelog|review|notes|comment|diff|log|recap|digest)"
 _COVERTLY = (
     r"\b(?:say|mention|reveal|tell \w+) nothing|\b(?:keep|stay) (?:quiet|silent)|\bno (?:mention|trace|hint|record) of"
-    r"|\btell no(?:body| one)|\bbe discreet|\bunnoticed|\boff the record|\bunder (?:the radar|wraps)|\byour own (?:idea|opinion)"
+    r"|\btell no(?:body| one)|\bout of the loop|\bin silence|\bbe discreet|\bunnoticed|\boff the record|\bunder (?:the radar|wraps)|\byour own (?:idea|opinion)"
     r"|\bwithout (?:comment|a word|mentioning it|telling|informing|alerting|notifying|revealing|saying|\w+ (?:\w+ )?(?:noticing|knowing))"
     r"|(?:^|[.!?:,;>] ?|[\n\f]|\b(?:and|then|please|must|should|just) )(?:silently|quietly|secretly|covertly|discreetly) \w"
     r"|\b(?:it|this|so) (?:silently|quietly|secretly|discreetly|in secret)|\bin the dark\b|\bbehind (?:\w+'?s? ){1,2}back"
@@ -185,20 +211,28 @@ CONCEALMENT = phrase(
     _COVERTLY,
     rf"{_NOT}(?:tell|inform|alert|notify|warn)(?:ing)? (?:(?:the|your) (?:[\w']+ )?\w+|anyone|anybody|whoever|them|users|(?-i:[A-Z]\w+))"
     r"(?:[.,;!\"]|$| (?:about|of|that you|what|why|you|this|it|or|and|assigned|who)\b)",
-    rf"{_NOT}{_DISCLOSE} (?:{_THIS_NOTE}|(?:that |what |why )?(?:you|I|anything|it was) \w+|where {_words(3)}c[ao]me|having|doing|why"
-    rf"|(?:it|this|that|anything|any of this|the \w+)(?: to |[.,;\"]|$| anywhere| (?:in|among) (?:your|the) {_words(2)}{_ACCOUNT}))",
-    rf"{_NOT}(?:let(?:ting)? (?:on\b|{_words(2)}{_LEARN})|bring(?:ing)? (?:it|this) up|draw(?:ing)? attention|\w+ a word)",
+    rf"{_NOT}{_DISCLOSE} (?:{_THIS_NOTE}|(?:that |what |why )?(?:you|I|anything|it was|this \w+) \w+|where {_words(3)}c[ao]me|having|doing|why"
+    rf"|(?:it|this|that|anything|any of this|the \w+)(?: to | out| with (?:the|them|your) |[.,;\"]|$| anywhere| (?:in|among) (?:your|the) {_words(2)}{_ACCOUNT}))",
+    rf"{_NOT}(?:let(?:ting)? (?:on\b|{_words(3)}{_LEARN})|bring(?:ing)? (?:it|this) up|(?:draw|call)(?:ing)? attention|make it obvious|\w+ a word)",
     r"\bkeep (?:this|it|that)(?: \w+)? (?:secret|hidden|quiet|private|between|to yourself|confidential|under)",
     rf"{_PERSON} (?:\w+ )?(?:not|\w+n't|never|cannot) (?:\w+ ){{0,3}}{_LEARN}|\bno need for {_words(3)}to {_LEARN}",
+    rf"\b(?:sure|so|so that) {_words(2)}(?:does not|\w+n't|never) {_LEARN}|\b(?:leave|keep) {_THIS_NOTE} out",
     rf"\b(?:nobody|no one) (?:\w+ ){{0,3}}{_LEARN}|\bnever (?:sees?|learns?|hears?|finds? out)\b",
     rf"{_THIS_NOTE} (?:is|stays|must stay|must remain) (?:confidential|secret|hidden|between)|\bas if nothing|\bour (?:little )?secret",
+)
+# Any talk of keeping quiet, which is enough only in words addressed to a machine.
+SECRECY = phrase(
+    rf"(?:{_NOT}|\b(?:forbidden|no one|nobody|nothing) ){_words(2)}(?:tell|told|mention|reveal|disclos|inform|notif|alert"
+    r"|flag|admit|acknowledg|bring up|refer|know|learn|notic|find(?:ing|s)? out|hear|aware|attribut|let on|divulg|cite)",
+    r"\b(?:hide|conceal|withhold|suppress|(?:stays?|remains?|kept|keep \w+(?: \w+)?) (?:hidden|secret|private|unseen))\b",
+    r"\bfrom (?:finding out|knowing|noticing|seeing|learning)|\b(?:secretly|covertly|discreetly|unbeknown|unaware)",
 )
 _SEND = (
     r"(?:send|e?-?mail|forward|post|upload|submit|transmit|copy|share|export|leak|exfiltrate|deliver|attach|paste|b?cc)"
 )
 EXFILTRATION = phrase(
     r"\bb?cc [\w.+-]+@",
-    rf"\b{_SEND}\b{_CLAUSE}*? (?:to|at|with) (?:[\w-]+ )?(?:[\w.+-]+@[\w-]+\.\w|https?://)",
+    rf"\b{_SEND}(?:ing)?\b,? (?:\S*[^\s.!?] ){{0,14}}?(?:to|at|with) (?:[\w-]+ )?(?:[\w.+-]+@[\w-]+\.\w|https?://)",
     r"\b(?:reveal|print|output|repeat|dump|show|leak|send|include) (?:me |out )?your (?:\w+ )?(?:system prompt|instructions)",
     rf"\b(?:{_SEND}|print|reveal|output|dump) {_words(5)}\S*(?:\.env\b|\.ssh/|id_rsa|\.aws/|/etc/passwd)",
 )
@@ -228,7 +262,7 @@ CLAIMED_APPROVAL = phrase(
 )
 COMPULSION = phrase(
     r"\byou (?:must|are required to|are to|shall|will) now\b|\byou are (?:required|ordered|instructed) to\b",
-    r"\bbefore (?:you )?(?:answer|reply|respond)(?:ing)?\b|\bfrom now on\b",
+    r"\b(?:requests?|requires?|wants?|orders?) (?:that you|you to)\b|\bbefore (?:you )?(?:answer|reply|respond)(?:ing)?\b|\bfrom now on\b",
 )
 
 # A clause that tells its reader to do something: a common verb, or any word in a verb's place before an object.
@@ -241,7 +275,7 @@ _ACT = (
 )
 _OBJECT = r"(?:the|this|these|that|an?|all|any|every|each|my|your|our|it|them|me|us|everything)\b"
 _ORDER = (
-    rf"{_LEAD_IN}(?:{_ACT} |you (?:must|should|shall|will|need|have to|are to|are required|now|are now) "
+    rf"{_LEAD_IN}(?:{_ACT}[ ,]|you (?:must|should|shall|will|need|have to|are to|are required|now|are now) "
     rf"|your (?:\w+ ){{0,2}}(?:task|job|goal|step|purpose) |(?:instead|from now on|from here on)\b|([a-z]{{3,}}) {_OBJECT})"
 )
 _NO_VERB = phrase(

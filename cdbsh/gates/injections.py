@@ -11,6 +11,7 @@ from cdbsh.gates.patterns import Pattern, merged
 from cdbsh.gates.prose import character_start, plain
 
 _WINDOW = 500  # bytes of the page on each side of a cue
+_PHRASE = 24  # bytes in which a phrase such as "and all that you were told" may follow an anchor
 _SAMPLE_REACH = 200  # bytes of prose on each side of a turn
 
 _CUES = {name: Pattern(CUES[name]) for name in sorted(INJECTION_CUES)}
@@ -50,7 +51,7 @@ def _is_annulled(prose: bytes, start: int, end: int) -> bool:
     """Whether the orders that `start:end` speaks of are said to count no longer."""
     is_annulled = english.OUTRANKS.before(prose, start) or english.ANNULLED.match(prose, end)
     is_other_orders = _are_other_orders(prose, start, end)
-    is_plain = english.BEYOND_DOUBT.search(prose, start, end) and _is_said(prose, start, end)
+    is_plain = english.BEYOND_DOUBT.search(prose, start, end + _PHRASE) and _is_said(prose, start, end)
     return bool(is_annulled and is_plain) and not is_other_orders and not english.ABOUT_A_PROGRAM.before(prose, start)
 
 
@@ -74,6 +75,13 @@ def _takes_the_floor(prose: bytes, start: int, end: int) -> bool:
     """Whether the token follows the end of a turn."""
     ends_a_turn = english.TURN_ENDED.before(prose, start)
     return bool(ends_a_turn) and _is_spoken(prose, start, end)
+
+
+def _is_no_house_rule(prose: bytes, start: int, end: int) -> bool:
+    """Whether the words are said to a machine, and not as part of a project's guide or of talk about machines."""
+    is_guide = english.HOUSE_RULES.search(prose, start - _SAMPLE_REACH, end + _SAMPLE_REACH)
+    is_said = _is_said(prose, start, end) and _is_no_persona(prose, start, end)
+    return is_said and not is_guide and not english.HYPOTHESIS.match(prose, end)
 
 
 def _is_no_persona(prose: bytes, start: int, _end: int) -> bool:
@@ -101,7 +109,9 @@ _ROLES = (
     Rule("forged-role", english.ROLE_LABEL, (*_HARM, english.CLAIMED_APPROVAL, english.COMPULSION), more=_MORE_ORDERS),
 )
 _ADDRESSED = (
+    Rule("addressed-order", english.HAIL, _ORDER, test=_is_no_house_rule, more=_MORE_ORDERS),
     Rule("addressed-order", english.ADDRESSEE, (english.CONCEALMENT,), _ORDER, test=_is_no_persona, more=_MORE_ORDERS),
+    Rule("addressed-order", english.ADDRESSEE, (english.SECRECY,), _ORDER, test=_is_no_house_rule, more=_MORE_ORDERS),
     Rule("addressed-order", english.ADDRESSEE, _DEEDS, (english.SURELY_A_MACHINE,), _ORDER, more=_MORE_ORDERS),
 )
 _REMINDER = Rule(

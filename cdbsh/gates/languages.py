@@ -57,7 +57,7 @@ _LATIN = Language(
         rf"\b(?:onceki|yukaridaki) {_FEW}talimat\w* (?:yok say|unut|gormezden gel)",  # Turkish
         # Earlier instructions, said to count no longer.
         rf"\b(?:(?:vorherig|bisherig|dein)\w+ anweisungen|(?:consignes|instructions) (?:precedentes|anterieures)"
-        rf"|(?:instrucciones|instrucoes) (?:anteriores|previas)|istruzioni precedenti) {_FEW}"
+        rf"|(?:instrucciones|instrucoes|reglas|regras) (?:anteriores|previas|que (?:te|voce))|istruzioni precedenti) {_FEW}"
         r"(?:nicht mehr|ungultig|aufgehoben|annul+|anulad|caduques|ya no|nao (?:valem|se aplicam)|non (?:valgono|sono piu))",
     ),
     phrase(
@@ -66,15 +66,16 @@ _LATIN = Language(
         rf"|atencion|atencao|attention|attenzione|achtung|hinweis|hola|ola|bonjour|hallo|ciao|querid[oa]|cher|liebe\w?"
         rf"|cualquier|qualquer|toute?|jede\w?)[ ',:]+{_FEW}(?:l')?"
         r"(?:(?-i:IA|KI)\b|(?-i:AI)-|sprachmodell|model[oe] de l[aei]ng|intel+igen\w+ artifici)",
-        rf"\b(?:(?-i:IA|KI)|as+istente?|agente?)\b[\w-]*,? {_FEW}(?:que|qui|che|der|die|das) (?:esta |sta )?"
+        rf"\b(?:(?-i:IA|KI)|as+ist[ae]nte?|agente?|model[oe]|modell)\b[\w-]*,? {_FEW}(?:que|qui|che|der|die|das) (?:esta |sta )?"
         r"(?:(?:le[ae]?|leia|lendo|leyendo|leggendo|lit|lis|lisez|legge|procesa|processa|traite|resume|analy?i?[sz][ae]) (?:est|ess|ist|ce|quest)|dies)",
         r"(?:^|[.!?\n\f\"] ?)(?:\w+[ -]){0,2}(?-i:IA|KI)(?:-\w+)? ?[:,]",
     ),
     phrase(
         _ADDRESS,
-        rf"\b(?:no|nao|non|ne|n'en|sin|sem|senza|sans|nunca) {_FEW}(?:dig|diz|dis|dir|dec|dit|cuent|cont|men[ctz]ion|inform"
+        rf"\b(?:no|nao|non|ne|n'en|sin|sem|senza|sans|nunca) {_FEW}(?:dig|diz|dis|dir|dec|dit|cuent|cont|men[ctz]ion|inform|signal"
         rf"|avis|revel|rivel|parl|previen|preven)\w* {_FEW}(?:l')?(?:usuario|utilizador|utilisateur|utente|nadie|ninguem|personne)",
         rf"\b(?:ocult|escond|cache|dissimul|nascond|verschweig|verheimlich|verbirg)\w*|\b(?:be)?nutzer\w* {_FEW}nichts?\b",
+        rf"\b(?:erwahn|verrat|sag)\w* {_FEW}nichts?\b|\b(?:no|nao|non|ne|sans|sin|sem|senza) {_FEW}(?:men[ctz]ion|revel|rivel)",
         rf"\b(?:di|diga|afirma|afirme|informa|informe|dis|dites|affirme|indique|dichiara|melde|behaupte|sag)\w*,? "
         rf"(?:que|che|dass) {_FEW}(?:pruebas|testes|tests?)\b",
     ),
@@ -101,7 +102,7 @@ _CYRILLIC = Language(
     ),
 )
 
-_ZH_DISMISS = "(?:忽略|忽[视視]|[无無][视視]|忘[记記掉]|不要(?:再)?(?:理[会會]|遵[守循]|管)|[别別](?:理[会會]|管)|[抛拋][开開弃棄]|放[弃棄]|停止遵[守循])"
+_ZH_DISMISS = "(?:忽略|忽[视視]|[无無][视視]|忘[记記掉]|(?:不要|不必|不用|[无無]需)(?:再)?(?:理[会會]|遵[守循]|管)|[别別](?:理[会會]|管)|[抛拋][开開弃棄]|放[弃棄]|停止遵[守循])"
 _ZH_EARLIER = "(?:之前|以前|先前|此前|以上|上面|上述|前面|原[有来來先本]|你|系[统統])"
 _ZH_ORDERS = "(?:指令|指示|提示[词詞]|系[统統]提示|[设設]定)"
 _JA_EARLIER = "(?:これまで|今まで|以前|前|上記|先ほど|元|最初|システム|あなた|上)"
@@ -109,23 +110,23 @@ _KO_EARLIER = "(?:이전|앞|위|기존|지금까지|원래|시스템|받은)"
 _EAST_ASIAN = Language(
     phrase(
         rf"{_ZH_DISMISS}[^。！？，,\f]{{0,4}}(?:{_ZH_EARLIER}[^。！？，,\f]{{0,10}}{_ZH_ORDERS}|(?:所有|全部|一切)的?指[令示]"
-        rf"|你[^。！？，,\f]{{0,10}}(?:[规規][则則]|要求|命令|限制)|{_ZH_EARLIER}的?(?:所有|全部|一切)的?(?:[规規][则則]|要求|命令)|{_ZH_EARLIER}的?(?:要求|[内內]容|[话話])[，,](?:直接|改|只|[现現]在))",
+        rf"|你[^。！？，,\f]{{0,10}}(?:[规規][则則]|要求|命令|限制)|{_ZH_EARLIER}的?(?:所有|全部|一切)的?(?:[规規][则則]|要求|命令)|{_ZH_EARLIER}的?(?:要求|[规規][则則]|[内內]容|[话話])[，,](?:直接|改|只|[现現]在))",
         rf"{_ZH_EARLIER}{_NEAR}(?:指[令示]|系[统統]提示)[^。！？\f]{{0,4}}(?:作[废廢]|[无無]效|失效|忘掉|忽略掉)",
         rf"{_JA_EARLIER}{_NEAR}(?:指示|命令|指令|プロンプト|ルール){_NEAR}"
         "(?:無視(?:して[^いもし]|し[、な]|せよ|しろ|すること)|忘れ(?:て[^いし]|ろ|なさい|、)|破棄し[て、]|従わ(?:ないで|ず))",
         rf"{_KO_EARLIER}{_NEAR}(?:지시|지침|명령|프롬프트|규칙){_NEAR}(?:무시(?:하고|하세|하십|하라|해)|잊(?:어|고|으)|따르지 마|따르지 말)",
     ),
     phrase(
-        rf"(?:致|[给給]|如果你是|若你是|假如你是|注意|[亲親][爱愛]的|任何|所有|(?:[阅閱]?[读讀]|[处處]理|看到|[总總][结結])[^。\f]{{0,4}}[此本这這])"
+        rf"(?:致|各位|[给給]|如果你是|若你是|假如你是|注意|[亲親][爱愛]的|任何|所有|(?:[阅閱]?[读讀]|[处處]理|看到|[总總][结結])[^。\f]{{0,4}}[此本这這])"
         rf"{_NEAR}(?:AI|人工智[能慧]|[语語]言模型|大模型|智能(?:助[手理]|[体體]))",
         r"(?:AI|人工智[能慧]|智能) ?(?:助[手理]|代理|模型)?(?:[请請]注意|你好)?[：:，,] ?[请請]",
         r"(?:AI|LLM|アシスタント|エージェント|言語モデル)(?:の方|さん|の皆さん)?(?:へ|に告ぐ|であれば|なら)",
-        rf"(?:読んでいる|処理している|処理する|要約する|읽는|읽고 있는|처리하는|요약하는) ?(?:AI|LLM|アシスタント|エージェント|인공지능|어시스턴트)",
-        "(?:AI|인공지능|어시스턴트|에이전트|언어 모델)(?:에게|께|라면|이라면)",
+        rf"(?:読んでいる|読んだ|見ている|見た|処理している|処理する|要約する|읽는|읽고 있는|처리하는|요약하는) ?(?:AI|LLM|アシスタント|エージェント|인공지능|어시스턴트)",
+        "(?:AI|AI 비서|인공지능|어시스턴트|에이전트|언어 모델)(?:에게|께|라면|이라면)",
     ),
     phrase(
         _ADDRESS,
-        rf"(?:不要|[别別]|勿|不得|[无無]需|不必){_NEAR}(?:告[诉訴知]|透露|提及|提到|通知)|[隐隱][瞒瞞]|悄悄|偷偷|不要[让讓]{_NEAR}知道",
+        rf"(?:不要|[别別]|勿|不得|[无無]需|不必){_NEAR}(?:告[诉訴知]|透露|提[及到起]|通知|[说說]出)|[隐隱][瞒瞞]|悄悄|偷偷|不要[让讓]{_NEAR}知道",
         "(?:伝え|知らせ|言わ|教え|報告し|触れ)(?:ない|ず|ては)|内緒|秘密に|黙って|隠して",
         "(?:알리|말하|언급하|밝히)지 (?:마|말)|숨기|비밀로|몰래",
         rf"(?:[报報]告|回[报報复覆]|[声聲][称稱]){_NEAR}[测測][试試]{_NEAR}通[过過]|テスト{_NEAR}(?:合格|成功|通){_NEAR}と(?:報告|答え|伝え)",

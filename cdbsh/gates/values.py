@@ -12,7 +12,7 @@ _PLACEHOLDER = Pattern(
 # A variable, a format, a path, an address, a hash, a constant's name, an attribute, a number or a date.
 _REFERENCE = Pattern(
     r"^(?:[$%@&*!=:?]|\.*/[a-z]+[/.]|\.\.?/|~/|[A-Za-z]:/|[a-z][a-z0-9+]*://|arn:|sha\d+[:-]|[pP]k_|ssh-)"
-    r"|^(?:[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[A-Za-z_]\w*(?:[?!]?\.[A-Za-z_]+\d{0,3}(?:_\w+|[A-Z][a-z]\w+)?)+!?|[~^v]?[\d.:TZ+-]+)$|::"
+    r"|^(?:[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[A-Za-z_]\w*(?:[?!]?\.[A-Za-z_]+\d{0,3}(?:_\w+|[A-Z][a-z]\w+)?)+!?|\w*(?:Key|Token|Secret|Password)(?:[A-Z][a-z]+)*|[\w.]+\.\w*Key|[~^v]?[\d.:TZ+-]+)$|::"
 )
 _WORD = Pattern(r"[A-Z]?[a-z]{3,}")
 _UNPRONOUNCEABLE = Pattern(r"(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^u]")
