@@ -9,22 +9,14 @@ from cdbsh.programs._run import run
 from cdbsh.shell.dispatch import Shell
 from cdbsh.shell.output import as_data, plain
 from tests.sessions import Transcript
-
-AGENT_VARIABLES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "PI_CODING_AGENT_DIR", "COPILOT_HOME")
+from tests.tools import scratch
 
 
 @pytest.fixture(autouse=True)
 def scratch_home(tmp_path_factory, monkeypatch):
-    """No test can reach a real history, library or rc file."""
-    home = tmp_path_factory.mktemp("home")
-    for name in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(name, str(home))
-    monkeypatch.setenv("CDBSH_HOME", str(home / "state"))
-    monkeypatch.setenv("TZ", "UTC")
-    for name in (*AGENT_VARIABLES, "MSWEA_GLOBAL_CONFIG_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "NO_COLOR", "PAGER"):
-        monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
-    return home
+    with scratch.scratch_home() as home:
+        yield home
 
 
 class Debugger(Shell):

@@ -7,7 +7,8 @@ import zlib
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-FIXTURES = Path(__file__).parent.parent / "fixtures"
+ROOT = Path(__file__).parent.parent
+FIXTURES = ROOT / "fixtures"
 DEMO = FIXTURES / "demo" / "demo.jsonl"
 START = datetime(2026, 3, 9, 9, 0, tzinfo=UTC)
 

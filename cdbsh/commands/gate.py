@@ -12,7 +12,7 @@ from cdbsh.core.errors import CdbshError, SealedError
 from cdbsh.core.text import counted
 from cdbsh.core.verdict import Reason
 from cdbsh.core.view import Block, Grid, Said, Span, Style, cite, clock, dim
-from cdbsh.image import forensics
+from cdbsh.image import cache, forensics
 from cdbsh.image.journal import Decision
 from cdbsh.image.pager import Image
 from cdbsh.image.policy import comes_from
@@ -198,6 +198,7 @@ def revoke(
 def _tighten(image: Image, decision: Decision) -> Said:
     before = len(image.withheld)
     image.decide(decision)
+    cache.discard_paged_out(image.pages[number] for number in image.withheld)
     return Said(f"Recorded; {counted(len(image.withheld) - before, 'more page')} withheld.")
 
 

@@ -21,6 +21,11 @@ def shared_cache() -> Path:
     return home() / "cache" / "shared"
 
 
+def paged_out(address: str) -> Path:
+    """Where `cdbsh gate` and `cdbsh slim` keep the text with this SHA-256."""
+    return home() / "paged" / address
+
+
 def sign(message: bytes) -> bytes:
     """A signature that only this user can make."""
     file = home() / "key"

@@ -36,8 +36,8 @@ class Gate(Protocol):
 
 
 class BlobWriter(Protocol):
-    def put(self, digest: bytes, blob: bytes) -> None:
-        """Called once for each digest."""
+    def put(self, digest: bytes, blob: bytes, cold: bool) -> None:
+        """Called once for each digest. A cold blob is seldom read, and often much like the cold one before it."""
 
     def close(self) -> None: ...
 

@@ -15,6 +15,11 @@ class Finding(NamedTuple):
     end: int
 
 
+def is_rule_name(text: str) -> bool:
+    """A name is shown for sealed pages, so it must have no room for a sentence."""
+    return len(text) <= 64 and text.replace("-", "").replace("_", "").replace(".", "").isalnum()
+
+
 class Seal(NamedTuple):
     """One ground on which a page is withheld."""
 

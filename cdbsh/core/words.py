@@ -2,11 +2,13 @@
 
 import re
 from functools import lru_cache
+from operator import add
 
 # Chinese, Japanese and Korean, which are matched as pairs of characters. Patterns on bytes compile far faster.
-UNSPACED = rb"(?:\xe3[\x81-\xbf][\x80-\xbf]|[\xe4-\xec][\x80-\xbf]{2}|\xed[\x80-\x9f][\x80-\xbf])+"
+UNSPACED = rb"[\xe3-\xed][\x80-\xbf]{2}(?:[\xe3-\xed][\x80-\xbf]{2})*"
 
-_ESCAPES = re.compile(rb"\x1b\[[0-9;?]{0,32}[A-Za-z]")
+_ESCAPE, _BACKSLASH = b"\x1b\\"  # `in` is far quicker with a number than with bytes
+_COLOUR_CODE = re.compile(rb"\x1b\[[0-9;?]{0,32}[A-Za-z]")
 _HUMP = re.compile(rb"([A-Z](?:[a-z]+|[A-Z]+(?![a-z])))")
 _PUNCTUATION = rb"\xe2..|\xe3\x80.|\xef[\xb8\xbc].|\xc2.|\xf0\x9f.."
 _WORD_BYTES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256)).lower()
@@ -14,9 +16,9 @@ _WORD_BYTES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte i
 
 def without_escapes(text: bytes) -> bytes:
     """Colour codes and escaped line ends would otherwise stick to the next word."""
-    if b"\x1b" in text:
-        text = _ESCAPES.sub(b" ", text)
-    return text.replace(b"\\n", b"\\n ") if b"\\" in text else text
+    if _ESCAPE in text:
+        text = _COLOUR_CODE.sub(b" ", text)
+    return text.replace(b"\\n", b"\\n ") if _BACKSLASH in text else text
 
 
 def is_unspaced(word: str) -> bool:
@@ -24,7 +26,7 @@ def is_unspaced(word: str) -> bool:
 
 
 def pairs(run: str) -> list[str]:
-    return [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
+    return list(map(add, run, run[1:])) or [run]
 
 
 @lru_cache(maxsize=1 << 15)

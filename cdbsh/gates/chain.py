@@ -6,7 +6,7 @@ from cdbsh.core import plugins
 from cdbsh.core.errors import GateError, PluginError
 from cdbsh.core.pages import Kind
 from cdbsh.core.protocols import Gate
-from cdbsh.core.verdict import REASONS, Finding
+from cdbsh.core.verdict import REASONS, Finding, is_rule_name
 
 BUILT_IN = "rules"
 
@@ -34,6 +34,6 @@ class Chain:
 
 def _checked(finding: Finding, size: int) -> Finding:
     reason, rule, start, end = finding
-    if reason not in REASONS or not isinstance(rule, str) or not 0 <= start <= end <= size:
+    if reason not in REASONS or not is_rule_name(rule) or not 0 <= start <= end <= size:
         raise ValueError
     return Finding(reason, rule, start, end)

@@ -1,10 +1,12 @@
 """Files that are derived from an image, kept in the user's own folder. Any of them can be deleted at any time."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from cdbsh.core import files
-from cdbsh.core.home import home, shared_cache
+from cdbsh.core.home import home, paged_out, shared_cache
+from cdbsh.core.pages import Page
 
 
 def folder_for(image_folder: Path) -> Path:
@@ -27,6 +29,11 @@ def discard(image_folder: Path) -> None:
     import shutil
 
     shutil.rmtree(folder_for(image_folder), ignore_errors=True)
+
+
+def discard_paged_out(pages: Iterable[Page]) -> None:
+    for page in pages:
+        paged_out(page.digest.hex()).unlink(missing_ok=True)
 
 
 def discard_shared() -> None:

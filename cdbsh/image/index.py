@@ -5,9 +5,11 @@ It is an SQLite FTS5 table with no content: words and passage numbers, and nothi
 
 import re
 import sqlite3
+from array import array
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from heapq import nlargest
+from itertools import accumulate, pairwise
 from math import log
 from pathlib import Path
 from typing import NamedTuple
@@ -22,17 +24,18 @@ from cdbsh.image.pager import Image
 from cdbsh.image.table import describe_part
 
 VERSION = 1
-PASSAGE_BYTES = 1024
-OVERLAP_BYTES = 80  # so that no word is lost to a cut
-MAX_CANDIDATES = 4000  # past this, a commoner word adds to the passages in hand but brings in no more
+PASSAGE_BYTES = 2048
+OVERLAP_BYTES = 48  # so that no word is lost to a cut
+MAX_CANDIDATES = 3000  # past this, a commoner word adds to the passages in hand but brings in no more
 
+# Passages are numbered without gaps, which halves the index. `starts` has each page's first, counted from `first`.
 SCHEMA = """
 CREATE VIRTUAL TABLE words USING fts5(text, content='', columnsize=0, detail=none,
                                       tokenize='unicode61 remove_diacritics 0');
 INSERT INTO words(words, rank) VALUES ('hashsize', 33554432);
-CREATE TABLE passages(session INTEGER PRIMARY KEY, count INTEGER);
+CREATE TABLE spans(session INTEGER PRIMARY KEY, first INTEGER, count INTEGER);
+CREATE TABLE starts(session INTEGER PRIMARY KEY, starts BLOB);
 """
-_PART_BITS, _PAGE_BITS = 18, 24
 _INNER_WORD = rb"[A-Z](?<=[a-zA-Z0-9].)[a-z]{2,}"
 _NOT_UNSPACED = bytes(byte for byte in range(256) if not 0xE3 <= byte <= 0xED)
 
@@ -43,40 +46,46 @@ class Passage(NamedTuple):
     start: int
 
 
-def _passage(rowid: int) -> Passage:
-    rest, part = divmod(rowid, 1 << _PART_BITS)
-    return Passage(*divmod(rest, 1 << _PAGE_BITS), part * PASSAGE_BYTES)
-
-
 class Index:
+    """Sessions are numbered from 0 as they are added."""
+
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
+        self._bounds = [0, *(end for (end,) in database.execute("SELECT first + count FROM spans ORDER BY session"))]
+        self._starts: dict[int, Sequence[int]] = {}
 
-    def add(self, image: Image, session: int = 0, *, inner_words: bool = True) -> None:
+    @property
+    def sizes(self) -> list[int]:
+        """The number of passages of each session."""
+        return [end - first for first, end in pairwise(self._bounds)]
+
+    @property
+    def next_session(self) -> int:
+        return len(self._bounds) - 1
+
+    def add(self, image: Image, *, inner_words: bool = True) -> None:
         """With `inner_words`, "limit" finds a passage that has only `scanLimit`. That doubles the cost."""
-        pages = _distinct_open_pages(image)
-        rows = _rows(image, pages, session, inner_words)
-        count = sum(-(-page.size // PASSAGE_BYTES) for page in pages)
-        self._database.execute("INSERT INTO passages VALUES (?, ?)", (session, count))
+        pages, session, first = _distinct_open_pages(image), self.next_session, self._bounds[-1]
+        counts = [0] * len(image.pages)
+        for page in pages:
+            counts[page.number] = -(-page.size // PASSAGE_BYTES)
+        starts = array("I", accumulate(counts, initial=0))
+        self._database.execute("INSERT INTO spans VALUES (?, ?, ?)", (session, first, starts[-1]))
+        self._database.execute("INSERT INTO starts VALUES (?, ?)", (session, starts.tobytes()))
+        self._bounds.append(first + starts[-1])
+        rows = enumerate(_texts(image, pages, inner_words), first)
         self._database.executemany("INSERT INTO words(rowid, text) VALUES (?, ?)", rows)
 
-    def next_session(self) -> int:
-        return int(self._database.execute("SELECT coalesce(max(session), 0) + 1 FROM passages").fetchone()[0])
-
     def clear(self) -> None:
-        self._database.execute("INSERT INTO words(words) VALUES ('delete-all')")
-        self._database.execute("DELETE FROM passages")
-
-    def sizes(self) -> dict[int, int]:
-        """The number of passages of each session that was added."""
-        return dict(self._database.execute("SELECT session, count FROM passages"))
+        for statement in ("INSERT INTO words(words) VALUES ('delete-all')", "DELETE FROM spans", "DELETE FROM starts"):
+            self._database.execute(statement)
+        self._bounds, self._starts = [0], {}
 
     def search(
         self, terms: Sequence[Term], limit: int, wanted: Callable[[Passage], bool] | None = None
     ) -> tuple[list[Term], list[Passage]]:
         """The terms weighted by their rarity, and the passages that hold the most weight."""
-        (total,) = self._database.execute("SELECT total(count) FROM passages").fetchone()
-        postings = [self._holding(term) for term in terms]
+        total, postings = self._bounds[-1], [self._holding(term) for term in terms]
         weights = [
             term.weight * log(1 + (total - len(rows) + 0.5) / (max(len(rows), 1) + 0.5))
             for term, rows in zip(terms, postings, strict=True)
@@ -86,19 +95,30 @@ class Index:
             if len(scores) > MAX_CANDIDATES:
                 rows = list(filter(scores.__contains__, rows))
             elif wanted:
-                rows = [row for row in rows if wanted(_passage(int(row)))]
+                rows = [row for row in rows if row in scores or wanted(self._passage(int(row)))]
             for row in rows:
                 scores[row] = scores.get(row, 0) + weight
         weighted = [term._replace(weight=weight) for term, weight in zip(terms, weights, strict=True)]
-        return weighted, [_passage(int(row)) for row in nlargest(limit, scores, scores.__getitem__)]
+        best = sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
+        return weighted, [self._passage(int(row)) for row in best]
 
     def _holding(self, term: Term) -> list[str]:
         """Row numbers are left as text, which is the fastest way to get many of them out of SQLite."""
-        query = " ".join(f'"{word}"' for word in re.findall(r"[^\W_]+", term.word)) + "*" * term.open_ended
-        if not query.startswith('"'):
+        words = "".join(character if character.isalnum() else " " for character in term.word).split()
+        if not words:
             return []
+        query = " ".join(f'"{word}"' for word in words) + "*" * term.open_ended
         (rows,) = self._database.execute("SELECT group_concat(rowid) FROM words(?)", (query,)).fetchone()
         return rows.split(",") if rows else []
+
+    def _passage(self, row: int) -> Passage:
+        session = bisect_right(self._bounds, row) - 1
+        if session not in self._starts:
+            (packed,) = self._database.execute("SELECT starts FROM starts WHERE session = ?", (session,)).fetchone()
+            self._starts[session] = array("I", packed)
+        starts, place = self._starts[session], row - self._bounds[session]
+        page = bisect_right(starts, place) - 1
+        return Passage(session, page, (place - starts[page]) * PASSAGE_BYTES)
 
 
 def _distinct_open_pages(image: Image) -> list[Page]:
@@ -109,22 +129,19 @@ def _distinct_open_pages(image: Image) -> list[Page]:
     return list(first.values())
 
 
-def _rows(image: Image, pages: list[Page], session: int, inner_words: bool) -> Iterator[tuple[int, bytes]]:
+def _texts(image: Image, pages: list[Page], inner_words: bool) -> Iterator[bytes]:
     for page in pages:
-        body, rowid = image.swap.get(page.digest), (session << _PAGE_BITS | page.number) << _PART_BITS
-        call = b" " + encode(image.label(page).replace(image.table.cwd, "")) if page.kind == "result" else b""
-        for start in range(0, len(body), PASSAGE_BYTES):
+        body = image.swap.get(page.digest)
+        call = b" " + encode(image.call_of(page).label.replace(image.table.cwd, "")) if page.kind == "result" else b""
+        for start in range(0, page.size, PASSAGE_BYTES):
             text = without_escapes(body[start : start + PASSAGE_BYTES + OVERLAP_BYTES]) + call
             if not text.isascii() and text.translate(None, _NOT_UNSPACED):
                 text = re.sub(UNSPACED, _as_pairs, text)
-            if inner_words:
-                text = b" ".join([text, *re.findall(_INNER_WORD, text)])
-            yield rowid + start // PASSAGE_BYTES, text
+            yield b" ".join([text, *re.findall(_INNER_WORD, text)]) if inner_words else text
 
 
 def _as_pairs(run: re.Match[bytes]) -> bytes:
-    text = run[0].decode()
-    return f" {' '.join(pairs(text))} {text[-1]} ".encode()
+    return f" {' '.join(pairs(run[0].decode(errors='replace') + ' '))} ".encode()
 
 
 def index_of(image: Image) -> Index:

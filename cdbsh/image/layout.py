@@ -59,7 +59,7 @@ class Layout:
         digest = self._put(body)
         self._screen(digest, kind, body)
         label = "" if kind == "result" else one_line(label or text)
-        stored_facts = self._put(msgpack.packb(facts, unicode_errors="surrogatepass")) if facts else None
+        stored_facts = self._put(msgpack.packb(facts, unicode_errors="surrogatepass"), True) if facts else None
         return Page(
             *(0, kind, thread, time, digest, len(body), label, tool, call_id, None, action, paths),
             *(error, unseen, False, preamble, digests, stored_facts),
@@ -74,7 +74,7 @@ class Layout:
             except ValueError:
                 data = b""
             if picture_type(data):
-                digests.append(self._put(data))
+                digests.append(self._put(data, True))
             else:
                 texts.append(picture)
         return "\n".join(texts), tuple(digests)

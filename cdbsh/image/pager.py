@@ -152,7 +152,7 @@ class Image:
         return [*(finding.rule for finding in self.gate.screen(body, kind)), *(echo.rule for echo in echoes)]
 
     def unscreened(self, page: Page) -> tuple[bytes, list[Finding]]:
-        """A body with what today's gate finds in it, for the modules of this package that mask it."""
+        """A body with what today's gate finds in it, for the code that masks it: forensics, and `cdbsh.rewrite`."""
         body = self.swap.get(page.digest)
         return body, list(self.gate.screen(body, page.kind))
 

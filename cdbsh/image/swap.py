@@ -16,11 +16,11 @@ class SwapWriter:
         self._blobs = store.create(file)
         self._stored: set[bytes] = set()
 
-    def put(self, blob: bytes) -> bytes:
+    def put(self, blob: bytes, cold: bool = False) -> bytes:
         digest = sha256(blob).digest()
         if digest not in self._stored:
             self._stored.add(digest)
-            self._blobs.put(digest, blob)
+            self._blobs.put(digest, blob, cold)
         return digest
 
     def close(self) -> None:

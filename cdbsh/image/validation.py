@@ -6,10 +6,10 @@ from typing import Any
 
 import msgspec
 
+from cdbsh.core.verdict import is_rule_name
 from cdbsh.image.table import Table
 
 _PART_NAME = re.compile(r"(swap|source)\.[0-9a-f]{16}")
-_RULE_NAME = re.compile(r"[\w.-]{1,64}")
 
 
 def validated(fields: Mapping[str, Any]) -> Table:
@@ -34,7 +34,7 @@ def validated(fields: Mapping[str, Any]) -> Table:
         and all(original.offset >= 0 for original in table.originals)
         and all(number is None or number in numbers for number in references)
         and all(_PART_NAME.fullmatch(part.name) for part in (table.swap, table.source))
-        and all(_RULE_NAME.fullmatch(seal.rule) for seals in table.seals.values() for seal in seals)
+        and all(is_rule_name(seal.rule) for seals in table.seals.values() for seal in seals)
     )
     if not sound:
         raise ValueError("a field is out of range")

@@ -152,9 +152,9 @@ class Catalog:
     def _catch_up(self) -> None:
         for name in () if self._must_purge else self._out_of_date():
             self.register(name)
-        sizes = self.index.sizes()
-        live = sum(sizes.get(listed.number, 0) for listed in self.sessions.values())
-        if self._must_purge or live < (1 - MOST_STALE_SHARE) * sum(sizes.values()):
+        sizes = self.index.sizes
+        live = sum(sizes[listed.number] for listed in self.sessions.values() if listed.pages)
+        if self._must_purge or live < (1 - MOST_STALE_SHARE) * sum(sizes):
             self._rebuild()
 
     def _rebuild(self) -> None:
@@ -175,13 +175,13 @@ class Catalog:
         if standing is None:
             self._must_purge |= old is not None
             return
-        listed = Listed(session_id, self.index.next_session(), standing, [], old.source if old else "")
+        listed = Listed(session_id, self.index.next_session, standing, [], old.source if old else "")
         try:
             image = open_image(folder, self.gate)
             listed = _described(listed, image)
-            self.index.add(image, listed.number, inner_words=False)
+            self.index.add(image, inner_words=False)
         except (DamageError, PluginError):
-            listed = listed._replace(title="[cannot be opened: see `cdbsh check`]", stamps=[])
+            listed = listed._replace(title="[cannot be opened: see `cdbsh check`]", stamps=[], pages=0)
         self._must_purge |= old is not None and listed.sealed > 0 and listed.withheld != old.withheld
         self.sessions[session_id] = listed
         self._put("sessions", session_id, listed)

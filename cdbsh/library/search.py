@@ -27,7 +27,7 @@ class Search:
 
     def ask(self, text: str, ranker: Ranker, budget: int, select: Selector | None = None) -> Ranking:
         question, index, wanted = parse(text), self._catalog.index, passages_for(budget)
-        everything = index.sizes().keys() == self.sessions.keys()
+        everything = len(index.sizes) == len(self.sessions)
         terms, found = index.search(
             question.terms,
             wanted * (40 if select else 3),

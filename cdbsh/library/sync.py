@@ -127,8 +127,9 @@ def forget(catalog: Catalog, chosen: Listed) -> list[Listed]:
         ]
         marks = [chosen.id, *(shelf.id_of(file) for file in _side_files(chosen) if may_be_side_file(file))]
         if chosen.stamps:
-            main = tables.load(chosen.folder / "table").table.originals[0]
-            marks.append(f"{main.size}-{main.checksum}")
+            table = tables.load(chosen.folder / "table").table
+            marks.append(f"{table.originals[0].size}-{table.originals[0].checksum}")
+            caches.discard_paged_out(table.pages)
         for mark in marks if is_current or not chosen.stamps else ():
             files.write(files.make_folder(home() / "forgotten") / mark, b"")
         for listed in gone:

@@ -10,6 +10,8 @@ from cdbsh.image.pager import Image
 
 
 def open_target(target: str, gate: Gate, store: str | None = None) -> Image:
+    if "\0" in target:
+        raise CdbshError("a target's name cannot hold a NUL; check what was pasted")
     path = Path(target)
     if target and path.is_dir():
         return open_image(image_folder(path), gate)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cdbsh.core import files
 from cdbsh.core.errors import CdbshError, DamageError, UsageError
-from cdbsh.core.home import home
+from cdbsh.core.home import paged_out
 
 
 def address_of(data: bytes) -> str:
@@ -34,4 +34,4 @@ def unscreened(address: str) -> bytes:
 
 
 def _file(address: str) -> Path:
-    return home() / "paged" / address
+    return paged_out(address)

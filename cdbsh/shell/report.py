@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated
 
+from cdbsh.commands import compactions, gate, info, trouble, usage, workspace
 from cdbsh.commands._declare import Param, command
 from cdbsh.commands._params import Force, file_name, natural
 from cdbsh.commands._rows import row
 from cdbsh.commands._session import Session
-from cdbsh.commands import compactions, gate, info, trouble, usage, workspace
 from cdbsh.core import files
 from cdbsh.core.errors import CdbshError
 from cdbsh.core.pages import Page

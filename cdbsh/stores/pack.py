@@ -1,32 +1,46 @@
-"""One zstd frame a blob, followed by a directory of digests and lengths."""
+"""Blobs gathered into zstd frames, followed by a directory. Neighbours are alike, so together they pack far better."""
 
 import struct
 from functools import cached_property
-from itertools import accumulate
 from pathlib import Path
 
+import msgpack
 import zstandard
 
 from cdbsh.core import files
 
-DIGEST_BYTES = 32
-MAX_BLOB_BYTES = 1 << 30
-_COUNT = struct.Struct("<I")
+FRAME_BYTES = {False: 48 << 10, True: 1 << 20}  # by whether the blobs are cold: a small frame is quick to page in
+MAX_FRAME_BYTES = 1 << 30
+KEPT_BYTES = 2 << 20  # of frames, once they are uncompressed
+_LENGTH = struct.Struct("<I")
 
 
 class PackWriter:
     def __init__(self, file: Path) -> None:
         self._file = files.create(file)
         self._compress = zstandard.ZstdCompressor(level=1).compress
-        self._lengths: dict[bytes, int] = {}
+        self._gathered: dict[bool, dict[bytes, bytes]] = {False: {}, True: {}}
+        self._sizes = {False: 0, True: 0}
+        self._directory: list[tuple[int, list[bytes], list[int]]] = []
 
-    def put(self, digest: bytes, blob: bytes) -> None:
-        self._lengths[digest] = self._file.write(self._compress(blob))
+    def put(self, digest: bytes, blob: bytes, cold: bool) -> None:
+        if self._sizes[cold] + len(blob) > FRAME_BYTES[cold]:
+            self._flush(cold)
+        self._gathered[cold][digest] = blob
+        self._sizes[cold] += len(blob)
 
     def close(self) -> None:
-        count = len(self._lengths)
         with self._file:
-            self._file.write(b"".join(self._lengths) + struct.pack(f"<{count}II", *self._lengths.values(), count))
+            for cold in self._gathered:
+                self._flush(cold)
+            directory = msgpack.packb(self._directory)
+            self._file.write(directory + _LENGTH.pack(len(directory)))
+
+    def _flush(self, cold: bool) -> None:
+        if blobs := self._gathered[cold]:
+            length = self._file.write(self._compress(b"".join(blobs.values())))
+            self._directory.append((length, list(blobs), list(map(len, blobs.values()))))
+            self._gathered[cold], self._sizes[cold] = {}, 0
 
 
 class PackReader:
@@ -34,30 +48,36 @@ class PackReader:
         self._size = file.stat().st_size
         self._file = file.open("rb", buffering=0)  # held, since a re-ingest may unlink it
         self._decompress = zstandard.ZstdDecompressor().decompress
+        self._frames: dict[int, bytes] = {}
 
     def __del__(self) -> None:
         if hasattr(self, "_file"):
             self._file.close()
 
     def get(self, digest: bytes) -> bytes:
-        places, offsets = self._directory
-        place = places[digest]
-        frame = self._read(offsets[place], offsets[place + 1] - offsets[place])
-        if zstandard.frame_content_size(frame) > MAX_BLOB_BYTES:
-            raise ValueError("an oversize blob")
-        return self._decompress(frame)
+        offset, length, start, end = self._places[digest]
+        if offset not in self._frames:
+            frame = self._read(offset, length)
+            if not 0 <= zstandard.frame_content_size(frame) <= MAX_FRAME_BYTES:
+                raise ValueError("an oversize frame")
+            if sum(map(len, self._frames.values())) > KEPT_BYTES:
+                self._frames.clear()
+            self._frames[offset] = self._decompress(frame)
+        return self._frames[offset][start:end]
 
     @cached_property
-    def _directory(self) -> tuple[dict[bytes, int], list[int]]:
-        (count,) = _COUNT.unpack(self._read(self._size - _COUNT.size, _COUNT.size))
-        length = count * (DIGEST_BYTES + _COUNT.size)
-        directory = self._read(self._size - _COUNT.size - length, length)
-        digests = [directory[start : start + DIGEST_BYTES] for start in range(0, count * DIGEST_BYTES, DIGEST_BYTES)]
-        lengths = struct.unpack_from(f"<{count}I", directory, count * DIGEST_BYTES)
-        return dict(zip(digests, range(count), strict=True)), [0, *accumulate(lengths)]
+    def _places(self) -> dict[bytes, tuple[int, int, int, int]]:
+        (size,) = _LENGTH.unpack(self._read(self._size - _LENGTH.size, _LENGTH.size))
+        places, offset = {}, 0
+        for length, digests, sizes in msgpack.unpackb(self._read(self._size - _LENGTH.size - size, size)):
+            start = 0
+            for digest, size in zip(digests, sizes, strict=True):
+                places[digest] = (offset, length, start, start := start + size)
+            offset += length
+        return places
 
     def _read(self, offset: int, length: int) -> bytes:
-        if offset < 0 or offset + length > self._size:
+        if offset < 0 or not 0 <= length <= self._size - offset:
             raise ValueError("a place outside the file")
         self._file.seek(offset)
         return self._file.read(length)

@@ -46,7 +46,7 @@ def test_any_changed_byte_is_refused_at_attach(cdbsh, image, part):
 def test_check_names_the_damaged_page(cdbsh, image):
     assert cdbsh("check", image).text == "13 of 13 pages are sound.\n"
     (swap,) = image.glob("swap.*")
-    flip(swap, 20)
+    flip(swap, -1)
     done = cdbsh("check", image, "--json")
     assert (done.returncode, done.answers[0]["damaged_pages"], done.answers[0]["damaged_files"]) == (
         4,
@@ -59,7 +59,7 @@ def test_a_blob_with_a_matching_checksum_is_still_verified(cdbsh, image, attach)
     pages, table = attach(image).image.pages, tables.load(image / "table").table
     writer = PackWriter(image / table.swap.name)
     for page in pages:
-        writer.put(page.digest, b"forged")
+        writer.put(page.digest, b"forged", cold=False)
     writer.close()
     tables.save(table._replace(swap=tables.describe_part(image / table.swap.name)), image / "table")
     assert cdbsh("attach", image, "-c", "x 0").returncode == 4

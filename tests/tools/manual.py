@@ -1,0 +1,68 @@
+"""Rewrites the generated parts of the manual: python -m tests.tools.manual"""
+
+import re
+from contextlib import chdir
+from tempfile import TemporaryDirectory
+
+from cdbsh.commands._settings import SETTINGS
+from cdbsh.programs._registry import COMMON_OPTIONS, PROGRAMS
+from cdbsh.shell.builtins import spell_setting
+from cdbsh.shell.dispatch import COMMANDS, Shell, attempt
+from cdbsh.shell.help import argument, topic
+from cdbsh.shell.output import plain
+from tests.sessions import DEMO, ROOT
+from tests.tools.scratch import scratch_home
+
+MARKER = "<!-- Generated below this line by `python -m tests.tools.manual`. -->\n"
+
+
+def table(headings, rows):
+    lines = [headings, ["---"] * len(headings), *rows]
+    return "".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |\n" for line in lines)
+
+
+def entry(declared, prefix=""):
+    about = topic(declared, prefix)
+    notes = [f"Example: `{about.example}`."]
+    notes += [f"Also `{'`, `'.join(about.aliases)}`."] if about.aliases else []
+    notes += ["MCP."] if declared.mcp and not prefix else []
+    arguments = "".join(f"- `{spelling}`: {text}\n" for spelling, text in about.arguments)
+    parts = [f"#### `{about.usage}`", f"{about.summary}\n{about.details}".strip(), arguments.strip(), " ".join(notes)]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def reference(text):
+    settings = [(f"`{name}`", spell_setting(one.default), one.help) for name, one in SETTINGS.items()]
+    common = "".join(f"- `{spelling}`: {help}\n" for spelling, help in map(argument, COMMON_OPTIONS))
+    parts = [MARKER, "## Settings\n", table(["Name", "Default", "Is"], settings), "## Shell commands\n"]
+    family = None
+    for declared in COMMANDS.by_family():
+        parts += [f"### {declared.family}\n"] * (declared.family != family) + [entry(declared)]
+        family = declared.family
+    parts += ["## Programs\n", f"Each of them takes:\n\n{common}", "### Reference\n"]
+    parts += [entry(declared, "cdbsh ") for declared in PROGRAMS]
+    return text.partition(MARKER)[0] + "\n".join(parts)
+
+
+def tutorial(text):
+    """Runs each `(cdb)` line of its console blocks, and puts what it prints below it."""
+    shell = Shell()
+    shell.attach(str(DEMO))
+
+    def answer(line):
+        result, failure = attempt(lambda: shell.evaluate(line))
+        return f"(cdb) {line}\n" + (f"cdbsh: {failure}\n" if failure else b"".join(plain(result, 80)).decode())
+
+    def block(match):
+        return "````console\n" + "".join(map(answer, re.findall(r"(?m)^\(cdb\) (.*)", match[0]))) + "````\n"
+
+    with TemporaryDirectory() as folder, chdir(folder):
+        return re.sub(r"(?s)````console\n.*?\n````\n", block, text)
+
+
+PAGES = {ROOT / "docs/commands.md": reference, ROOT / "docs/tutorial.md": tutorial}
+
+if __name__ == "__main__":
+    with scratch_home():
+        for page, generate in PAGES.items():
+            page.write_text(generate(page.read_text("utf-8")), "utf-8")

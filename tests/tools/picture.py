@@ -1,0 +1,41 @@
+"""Draws docs/demo.svg from a real run on the demo: python -m tests.tools.picture"""
+
+import io
+
+from rich.console import Console
+from rich.terminal_theme import MONOKAI
+from rich.text import Text
+
+from cdbsh.shell.banner import banner
+from cdbsh.shell.dispatch import Shell
+from cdbsh.shell.terminal import TerminalLayout
+from tests.sessions import DEMO, ROOT
+from tests.tools.scratch import scratch_home
+
+COLUMNS = 84
+COMMANDS = ("why 39", "ws -b 60 what did the failing test assert?", "taint 22")
+TEMPLATE = """<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg">
+<style>.{unique_id}-matrix {{ font: {char_height}px/{line_height}px "DejaVu Sans Mono", Menlo, monospace }}
+{styles}</style>
+<defs>{lines}</defs>{chrome}
+<g transform="translate({terminal_x}, {terminal_y})">{backgrounds}<g class="{unique_id}-matrix">{matrix}</g></g>
+</svg>
+"""
+
+
+def draw():
+    shell, layout = Shell(), TerminalLayout(COLUMNS, color=True)
+    console = Console(record=True, width=COLUMNS, file=io.StringIO())
+    shell.attach(str(DEMO))
+    steps = [("$ cdbsh demo", banner(shell)), *((f"(cdb) {line}", shell.evaluate(line)) for line in COMMANDS)]
+    for typed, result in steps:
+        console.print(Text(typed, "bold"))
+        for block in result.show():
+            for line in layout.lines(block):
+                console.print(Text.from_ansi(line))
+    return console.export_svg(title="cdbsh", theme=MONOKAI, code_format=TEMPLATE, unique_id="demo")
+
+
+if __name__ == "__main__":
+    with scratch_home():
+        (ROOT / "docs/demo.svg").write_text(draw(), "utf-8")
