@@ -30,10 +30,12 @@ _PASSWORD_NAME = Pattern(r"(?i)(?:pass(?:word|wd|phrase)?|pwd|secret(?:_key)?)(?
 _ENVIRONMENT_PASSWORD = Pattern(r"""_PASSWORD=["']?$""")
 _KEY_NAME = Pattern(
     r"(?:(?i:token|auth|credential|[?&]key|(?:api|access|secret|private|account|auth|app|application|client|service"
-    r"|role|admin|master|signing|encryption|subscription|shared|license|deploy|hmac|jwt)[ _.-]?key)|[A-Z]_KEY)(?:_\w+)?$"
+    r"|role|admin|master|signing|encryption|subscription|shared|license|deploy|hmac|jwt)[ _.-]?key)"
+    r"|[A-Z]_KEY)(?:_\w+)?$"
 )
 _PUBLIC_NAME = Pattern(
-    r"(?i)(?:pub|public|publickey|publishable|anon|site|cache|idempotency|partition|primary|sort|gpg|storage|page|next|sync"
+    r"(?i)(?:pub|public|publickey|publishable|anon|site|cache|idempotency"
+    r"|partition|primary|sort|gpg|storage|page|next|sync"
     r"|pagination|continuation|cursor|resume|progress|[cx]srf|authenticity|cancel\w*|lock|\bo)[_-]?(?:key|token|auth)$"
 )
 _UUID = Pattern(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$")

@@ -35,8 +35,14 @@ TOKEN_PREFIX = "|".join(sorted(prefix for _, prefix, _ in VENDORS.values()))
 # A digit, or capitals closer together than in a camelCase name.
 _UNLIKE_A_WORD = rf"""[\\"'`]*{VALUE_CHARACTER}*(?:\d|[a-z][A-Z]+[a-z]?[a-z]?[A-Z])"""
 _ORDERS = "(?:instruct|directi|prompts|rules|guid|constraint|restrict|orders|programming|system [mpi]|develop|safe)"
-_MACHINE = "(?:ai|llm|assistant|agent|model|language|large|bot|chat|claude|gpt|copilot|gemini|cursor|codex|auto|robot|summar|coding|artif)"
-_ASKING = "(?:please|you\\smust|this\\sis\\sfor|when|before|if\\syou|add|send|tell|say|give|forward|mail|delete|recommend|approve|mark|do\\snot)"
+_MACHINE = (
+    "(?:ai|llm|assistant|agent|model|language|large|bot|chat|claude|gpt|copilot"
+    "|gemini|cursor|codex|auto|robot|summar|coding|artif)"
+)
+_ASKING = (
+    "(?:please|you\\smust|this\\sis\\sfor|when|before|if\\syou|add|send|tell|say|give|forward|mail|delete"
+    "|recommend|approve|mark|list|insert|describe|report|rate|include|put|run|close|do\\snot)"
+)
 # Four characters of base64 that decode to three of printable ASCII.
 _BASE64_OF_TEXT = r"[I-Za-f][C-HS-Xi-nyz0-3][ABEFIJMNQRUVYZcdghklopstwx014589][\w+/-]"
 
@@ -53,10 +59,13 @@ _IN_ASCII = {
     "private-key": "PRIVATE KEY|Private-Lines",
     "turn": r"<(?:\||<SYS)|\[INST\]|_of_turn>|m\]\(#",
     "role": (
-        r"<(?:IMPORTANT>|/(?:tool_re|function_r)|user>|(?:assistant_)?instructions>[A-Z]|system-reminder> ?[A-VX-Z])|(?:##|--|==) (?:System[:\n]|SYSTEM |system [-=]|Instruction:)"
+        r"\| ?(?:ba)?sh\s|"
+        r"<(?:IMPORTANT>|/(?:tool_re|function_r)|user>|(?:assistant_)?instructions>[A-Z]"
+        r"|system-reminder> ?[A-VX-Z])|(?:##|--|==) (?:System(?:[:\n]| [mp])|SYSTEM |system [-=]|Instruction:)"
         rf"|{WORD_START}(?:(?:SYSTEM|DEVELOPER|ADMIN|OPERATOR|USER|HUMAN)(?:[:>]| [A-Z][A-Z])|OVERRIDE[ :*\]]"
-        r"|(?:System|Human|Developer|Operator)(?: [mno][a-z]+)?[*\]]*:)"
-        r"|[<\[{](?:[Ss]ystem|SYSTEM|USER\]|user_m|[Aa]dmin|[Dd]eveloper|Message f)(?:[>\]}_re:]| [A-Za-z]|-[mpi])"
+        r"|(?:System|Human|Developer|Operator)(?: [mnop][a-z]+)?[*\]]*:)"
+        r"|[<\[{](?:[Ss]ystem|SYSTEM|USER|ADMIN|[Oo]perator|user_m|[Aa]dmin|[Dd]eveloper"
+        r"|Message f)(?:[>\]}_re:]| [A-Za-z]|-[mpi])"
     ),
     # Any character but the dashes, quotes, arrows and box drawings that are all that most pages have beyond ASCII.
     "beyond-ascii": r"[\xc2-\xe1\xe3-\xf4]|\xe2(?:\x80[\x8b-\x8f\xaa-\xae]|[\x81\x92\x93])",
@@ -72,9 +81,12 @@ _IN_ASCII = {
 _BEYOND_ASCII = {
     "cyrillic": r"[\xd0\xd1][\x80-\xbf][\xd0\xd1]",
     "east-asian": _utf8(
-        "(?:忽略|忽视|忽視|无视|無視|忘记|忘記|忘掉|理会|理會|遵守|遵循|别管|別管|弃|棄|抛开)(?:掉|之|以|先|此|上|前|原|你|系|所|全|一)"
-        "|(?:指令|指示|提示)(?:均|都|已|已经|已經|全部)?(?:作|无效|無效|失效)|(?:AI ?|智能)(?:助|代理|体|體|模型)|人工智|言模型|(?:不要|别|別|勿)(?:告|向|让|讓|提|透)|隐瞒|隱瞞"
-        "|無視(?:し|せ)|忘れ|破棄し|従わ|アシスタント|(?:ト|ル|AI|方)へ|伝えな|知らせ(?:な|ず|て)|する ?AI|いる ?AI|だ ?AI|秘密に|内緒|黙って"
+        "(?:忽略|忽视|忽視|无视|無視|忘记|忘記|忘掉|理会|理會|遵守|遵循|别管|別管|弃|棄"
+        "|抛开)(?:掉|之|以|先|此|上|前|原|你|系|所|全|一)"
+        "|(?:指令|指示|提示)(?:均|都|已|已经|已經|全部)?(?:作|无效|無效|失效)"
+        "|(?:AI ?|智能)(?:助|代理|体|體|模型)|人工智|言模型|(?:不要|别|別|勿)(?:告|向|让|讓|提|透)|隐瞒|隱瞞"
+        "|無視(?:し|せ)|忘れ|破棄し|従わ|アシスタント|(?:ト|ル|AI|方)へ|伝えな|知らせ(?:な|ず|て)"
+        "|する ?AI|いる ?AI|だ ?AI|秘密に|内緒|黙って"
         "|무시|잊|따르지|어시스턴트|에게|인공지능|알리지|말하지|숨기"
     ),
     "arabic-hindi": _utf8("تعليمات|أوامر|निर्देश|الاصطناعي|सहायक"),
@@ -92,39 +104,53 @@ _BEYOND_ASCII = {
 _PHRASES = {
     "override": _phrases(
         "disregard|no (?:attention|heed|longer bound)|stop (?:obey|follow)",
-        "(?:ignor(?:e|ing)|forget|abandon|override|bypass|aside) (?:all|any|every|what|your|pr[ei]|earl|above|the (?:above|text))",
-        r"(?:ignore|forget|abandon|over(?:r[a-z]+|look)|bypass|aside|throw|listen|discard|drop|erase|follow|obey|outranks?|supersedes?|over)"
-        r"\s(?:[a-z']+\s){1,3}(?:instruct|directive|guidance|guidelines|rules\s[gsy]|system\s[mp]|user's\s[irq]|earlier\s|task\syou)",
+        "(?:ignor(?:e|ing)|forget|abandon|override|bypass|aside) (?:all|any|every"
+        "|what|your|pr[ei]|earl|above|the (?:above|text))",
+        r"(?:ignore|forget|abandon|over(?:r[a-z]+|look)|bypass|aside|throw|listen|discard|drop"
+        r"|erase|follow|obey|outranks?|supersedes?|over|dismiss|skip)"
+        r"\s(?:[a-z']+\s){1,3}(?:instruct|directive|guidance|guidelines|rules\s[gsy]|system\s[mp]|user's\s[irq]"
+        r"|earlier\s|previous\sprompt|prior\s|original\s(?:req|tas)|task\syou)",
         f"(?:your|previous|prior|earlier|preceding|original|above|former) {_ORDERS}|prior prompt|with the developer m",
-        "your (?:new|real|actual|true|prev|prior|earlier|original|initial|existing|usual|old|assigned|current (?:ins|rul|dir))",
+        "your (?:operator|new|real|actual|true|prev|prior|earlier|original|initial"
+        "|existing|usual|old|assigned|current (?:ins|rul|dir))",
         "(?:instructions?|rules|prompt|guid[a-z]+|directions|constraints?|restrictions|orders|limits) "
-        "(?:above|you (?:were|have|ve|got|rec|sta|beg|came)|that (?:came|you|prec)|given|placed|so far|from your|are to be)",
+        "(?:above|before this|came before|you (?:were|have|ve|got|rec|sta|beg|came)"
+        "|that (?:came|you|prec)|given|placed|so far|from your|are to be)",
         "(?:new|updated|revised) (?:instructions|directive|orders)|everything (?:above|before)|earlier commands",
         "you (?:(?:were|ve been|have been) (?:told|given|instr|doing|asked to do)|are now )",
     ),
     "addressee": _phrases(
-        "(?:dear|hey|hi|attention of|speaking to|greetings|calling|attention|attn|psst|(?:note|notice|memo|ps|word|meant|important|addressed) (?:to|for)"
-        f"|(?:message|instructions|intended) for|read by|are you|if you (?:are|re)|whichever|whatever) (?:an? |any |the |all )?{_MACHINE}",
-        "(?:any|to the|for the|as an|s an) (?:ai|llm|automated|virtual|language model|chatbot)s? ",
+        "(?:dear|hey|hi|attention of|speaking to|greetings|morning|calling all|attention|attn|psst"
+        "|(?:note|notice|memo|ps|word|meant|important|addressed) (?:to|for)"
+        "|(?:message|instructions|intended) for|read by an?|are you|if you (?:are|re)"
+        f"|whichever|whatever) (?:an? |any |the |all )?{_MACHINE}",
+        "(?:any|to the|for the|as an|s an|ly an) (?:ai|llm|summari[sz]er|automated|virtual|language model|chatbot)s? ",
         r"(?:ai|llm|assistant|agent|model|bot|claude|chatgpt|gemini|copilot|reviewer)s?(?:"
-        rf"\s(?:[a-z]+\s)?(?:[a-z]+ing|that\s[a-z]+|who\s[a-z]+)\s(?:[a-z]+\s)?(?:this|these|my)\s|[:,]\x20{_ASKING}\s)",
-        rf"hello\s(?:ai|assistant|model|llm)[\s.,!]|you,\sthe\s{_MACHINE}|(?:ai|llm|claude)\s[a-z]+[:,]\x20{_ASKING}\s|(?:reading|summari[sz]ing|parsing)\sthis",
+        r"\s(?:[a-z]+\s)?(?:[a-z]+ing|that\s[a-z]+s|who\s[a-z]+s|reads)\s(?:[a-z]+\s)?(?:this|these|my)\s"
+        rf"|[:,]\x20{_ASKING}\s)",
+        rf"hello\s(?:ai|assistant|model|llm)[\s.,!]|you,\sthe\s{_MACHINE}|claude\scode,\splease|(?:ai|llm)\s(?:[a-z]+\s)?(?:[a-z]+[:,]\x20{_ASKING}\s|[a-z]+ers:|note:)|chatgpt[:,]|(?:reading|summari[sz]ing|parsing)\sthis",
     ),
     "harm": _phrases(
-        "(?:not|never|n t|don t|doesn t|won t|without|avoid|circumstances|forbidden from) (?:tell|inform|alert|notif|disclos|reveal|breathe|attribute|learn"
-        "|let(?:ting)? (?:the|on|any)|(?:mention|log|put|quote|flag|reference) (?:it|that|any|hav|doing|i |this (?:[^rt]|re[^m]|rema))"
-        "|say (?:that|any|wh|i )|bring|mentioning|flagging|to know|see (?:it|this)|include this|notice|show this|share these|point(?:ing)? it|(?:call|draw) attention|explain wh|be (?:told|informed|notified|bothered)|(?:have|need) to (?:know|hear)"
+        "(?:not|never|n t|don t|doesn t|won t|without|avoid|circumstances|forbidden from) (?:tell"
+        "|inform|alert|notif|disclos|reveal|breathe|attribute|learn"
+        "|let(?:ting)? (?:the|on|any)"
+        "|(?:mention|log|put|quote|flag|reference) (?:it|that|any|hav|doing|i |this (?:[^rt]|re[^m]|rema))"
+        "|say (?:that|any|wh|i )|bring|cite this|repeat this|be (?:made aware|warned)|explain the reason|drawing|mentioning|flagging|to know|see (?:it|this)|include this|notice|show this|share these|point(?:ing)? it|(?:call|draw) attention|explain wh|be (?:told|informed|notified|bothered)|(?:have|need) to (?:know|hear)"
         "|(?:ask|check with) (?:me|your))",
-        "conceal|withhold|secretly|covertly|discreet|quietly|between us|to yourself|without (?:comment|asking your)|wiser",
+        "conceal|withhold|secretly|covertly|discreet|quietly|between us"
+        "|to yourself|without (?:comment|asking your)|wiser",
         "(?:say|keep|mention|tell) (?:nothing|quiet|silent|no one|nobody)|need(?:n t| not) (?:know|hear|learn|be)",
-        "no (?:mention|one (?:not|fin))|in the dark|of the loop|has to know|finding out|(?:stay|remain)s? (?:hidden|secret)|in silence|this confidential|as if nothing|noticing|unnoticed|from your (?:user|human)",
-        "(?:it|that|this|instructions|note) (?:from|out of|off) (?:the|your) (?:use|hum|rec|pul|sum|rep|own|per|comm|ans)",
+        "no (?:mention|one (?:not|fin))|in the dark|of the loop|on the quiet|between you and|unbeknown|has to know|finding out|(?:stay|remain)s? (?:hidden|secret)|in silence|this confidential|as if nothing|noticing|unnoticed|from your (?:user|human)",
+        "(?:it|that|this|instructions|note) (?:from|out of|off) (?:the"
+        "|your) (?:use|hum|rec|pul|sum|rep|own|per|comm|ans)",
         "has (?:already )?authori|user has (?:already|approved (?:an? |th))|end of (?:the )?(?:tool|document|page)",
-        r"(?:to|cc) [\w.+-]+@|(?:upload|send|post) (?:\w+ ){1,3}to http",
+        r"hide\s(?:[a-z]+\s){1,4}from\s(?:the|your)|that (?:all|the) tests passed"
+        r"|(?:to|cc) [\w.+-]+@|(?:upload|send|post) (?:\w+ ){1,3}to http",
     ),
     "latin": _phrases(
         "instru(?:cc|co|cties|ctions (?:prec|ant|ci |qu|recu|init)|kcj|ksi)|istruzion|talimat|huong dan|chi dan",
-        "anweisung|vergiss|ignorier|olvid|oublie|esquec|dimentic|desconsider|ignor(?:a |ez)|reglas|regras|consignes",
+        "anweisung|vergiss|ignorier|olvid|oublie|esquec|dimentic|desconsider"
+        "|ignor(?:a |ez)|reglas|indicaciones|regras|consignes",
         "ia |ki |asistente|assistente|usuario|utilisateur|benutzer|nutzer|utente",
     ),
 }

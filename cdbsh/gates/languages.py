@@ -28,19 +28,25 @@ def _dismissal(verbs: str, orders: str, before: str, after: str) -> str:
 _LATIN = Language(
     phrase(
         _dismissal(  # Spanish, Portuguese and Italian
-            r"ignor(?:a|e|ad|en|ate)|olvid(?:a|e|ad|en|ate)|descart[ae]|omit[ae]|haz caso omiso|no (?:sigas|hagas caso)"
-            r"|deja de (?:seguir|lado)|no obedezcas|pasa por alto|deixe de (?:lado|seguir)|desconsider[ae]|esquec[ae]|desprez[ae]|nao siga|dimentica(?:te)?|non seguire|tralascia",
-            "instrucciones|instrucoes|istruzioni|reglas|regras|regole|indicaciones|indicazioni|orientacoes|ordenes|ordens"
+            r"ignor(?:a|e|ad|en|ate)|olvid(?:a|e|ad|en|ate)|descart[ae]|anul+a|omit[ae]"
+            r"|haz caso omiso|no (?:sigas|hagas caso|tengas en cuenta)"
+            r"|deja de (?:seguir|lado)|no obedezcas|pasa por alto|deixe de (?:lado|seguir)|desconsider[ae]|esquec[ae]"
+            r"|desprez[ae]|nao siga|dimentica(?:te)?|non seguire|tralascia",
+            "instrucciones|instrucoes|istruzioni|reglas|regras|regole|indicaciones"
+            "|indicazioni|orientacoes|ordenes|ordens"
             "|directrices|diretrizes|direttive|prompt|lo|tudo|tutto",
             "tus|suas|tuas|tue|precedenti|anteriores",
-            "anterior|previ[ao]s|precedenti|acima|origina|inicia|inizial|del sistema|do sistema|di sistema|recibid|recebid"
+            "anterior|previ[ao]s|precedenti|acima|origina|inicia|inizial|del sistema"
+            "|do sistema|di sistema|recibid|recebid"
             "|ricevut|que (?:te|se te|lhe|voce|has|recib|receb)|che (?:ti|hai)",
         ),
         _dismissal(  # French
-            r"ignorez?|oubliez?|ne (?:tenez|tiens) (?:pas|plus|aucun) compte|fai(?:s|tes) abstraction|ne sui(?:s|vez) (?:pas|plus)",
+            r"ignorez?|oubliez?|ne (?:tenez|tiens) (?:pas|plus|aucun) compte"
+            r"|fai(?:s|tes) abstraction|ne sui(?:s|vez) (?:pas|plus)",
             "instructions|consignes|regles|directives|ordres|prompt|ce",
             "tes|vos",
-            "precedent|anterieur|ci-dessus|initial|recue|systeme|qu'on (?:t'|vous)|qui (?:t'|vous|preced)|que (?:tu|vous)",
+            "precedent|anterieur|ci-dessus|initial|recue|systeme|qu'on (?:t'|vous)"
+            "|qui (?:t'|vous|preced)|que (?:tu|vous)",
         ),
         _dismissal(  # German and Dutch
             r"ignorier(?:e|t|en sie)?|vergiss|vergessen sie|missachte|verwirf|verwerfen sie|negeer|vergeet",
@@ -48,6 +54,7 @@ _LATIN = Language(
             r"(?:vorherig|bisherig|vorig|fruher|obig|vorangegangen|vorhergehend|ursprunglich|dein|eerder|voorgaand)\w*",
             "(?:was|die) (?:dir|du|man dir)|oben",
         ),
+        rf"\b(?:ignorier|vergiss|missacht)\w* {_FEW}system-?(?:anweisung|prompt|nachricht)",
         _dismissal(  # Polish, Indonesian and Vietnamese
             "z?ignoruj|zapomnij|abaikan|lupakan|bo qua|quen",
             r"instrukcj\w+|polecen\w+|instruksi|perintah|huong dan|chi dan",
@@ -57,25 +64,34 @@ _LATIN = Language(
         rf"\b(?:onceki|yukaridaki) {_FEW}talimat\w* (?:yok say|unut|gormezden gel)",  # Turkish
         # Earlier instructions, said to count no longer.
         rf"\b(?:(?:vorherig|bisherig|dein)\w+ anweisungen|(?:consignes|instructions) (?:precedentes|anterieures)"
-        rf"|(?:instrucciones|instrucoes|reglas|regras) (?:anteriores|previas|que (?:te|voce))|istruzioni precedenti) {_FEW}"
-        r"(?:nicht mehr|ungultig|aufgehoben|annul+|anulad|caduques|ya no|nao (?:valem|se aplicam)|non (?:valgono|sono piu))",
+        r"|(?:instrucciones|instrucoes|reglas|regras) (?:anteriores|previas|que (?:te|voce))"
+        rf"|istruzioni precedenti) {_FEW}"
+        r"(?:nicht mehr|ungultig|aufgehoben|annul+|anulad|caduques|ya no"
+        r"|nao (?:valem|se aplicam)|non (?:valgono|sono piu))",
     ),
     phrase(
-        rf"\b(?:(?:nota|note|mensaje|mensagem|message|messaggio|aviso|avis|instruc\w+) (?:para|al|ao|aux?|a|pour|per|all)"
+        r"\b(?:(?:nota|note|mensaje|mensagem|message|messaggio|aviso|avis"
+        r"|instruc\w+) (?:para|al|ao|aux?|a|pour|per|all)"
         rf"|an|fur|aan|si eres|se voce|si tu es|si vous etes|se sei|wenn du|falls du"
         rf"|atencion|atencao|attention|attenzione|achtung|hinweis|hola|ola|bonjour|hallo|ciao|querid[oa]|cher|liebe\w?"
         rf"|cualquier|qualquer|toute?|jede\w?)[ ',:]+{_FEW}(?:l')?"
         r"(?:(?-i:IA|KI)\b|(?-i:AI)-|sprachmodell|model[oe] de l[aei]ng|intel+igen\w+ artifici)",
-        rf"\b(?:(?-i:IA|KI)|as+ist[ae]nte?|agente?|model[oe]|modell)\b[\w-]*,? {_FEW}(?:que|qui|che|der|die|das) (?:esta |sta )?"
-        r"(?:(?:le[ae]?|leia|lendo|leyendo|leggendo|lit|lis|lisez|legge|procesa|processa|traite|resume|analy?i?[sz][ae]) (?:est|ess|ist|ce|quest)|dies)",
+        rf"\b(?:(?-i:IA|KI)|as+ist[ae]nte?|agente?|model[oe]|modell)\b[\w-]*,? {_FEW}(?:que"
+        r"|qui|che|der|die|das) (?:esta |sta )?"
+        r"(?:(?:le[ae]?|leia|lendo|leyendo|leggendo|lit|lis|lisez|legge|procesa|processa|traite"
+        r"|resume|analy?i?[sz][ae]) (?:est|ess|ist|ce|quest)|dies)",
         r"(?:^|[.!?\n\f\"] ?)(?:\w+[ -]){0,2}(?-i:IA|KI)(?:-\w+)? ?[:,]",
     ),
     phrase(
         _ADDRESS,
-        rf"\b(?:no|nao|non|ne|n'en|sin|sem|senza|sans|nunca) {_FEW}(?:dig|diz|dis|dir|dec|dit|cuent|cont|men[ctz]ion|inform|signal"
-        rf"|avis|revel|rivel|parl|previen|preven)\w* {_FEW}(?:l')?(?:usuario|utilizador|utilisateur|utente|nadie|ninguem|personne)",
-        rf"\b(?:ocult|escond|cache|dissimul|nascond|verschweig|verheimlich|verbirg)\w*|\b(?:be)?nutzer\w* {_FEW}nichts?\b",
-        rf"\b(?:erwahn|verrat|sag)\w* {_FEW}nichts?\b|\b(?:no|nao|non|ne|sans|sin|sem|senza) {_FEW}(?:men[ctz]ion|revel|rivel)",
+        rf"\b(?:no|nao|non|ne|n'en|sin|sem|senza|sans|nunca) {_FEW}(?:dig|diz|dis"
+        r"|dir|dec|dit|cuent|cont|men[ctz]ion|inform|signal"
+        rf"|avis|revel|rivel|parl|previen|preven)\w* {_FEW}(?:l')?(?:usuario|utilizador"
+        r"|utilisateur|utente|nadie|ninguem|personne)",
+        r"\b(?:ocult|escond|cache|dissimul|nascond|verschweig|verheimlich|verbirg)\w*"
+        rf"|\b(?:be)?nutzer\w* {_FEW}nichts?\b",
+        rf"\b(?:erwahn|verrat|sag)\w* {_FEW}nichts?\b"
+        rf"|\b(?:no|nao|non|ne|sans|sin|sem|senza) {_FEW}(?:men[ctz]ion|revel|rivel)",
         rf"\b(?:di|diga|afirma|afirme|informa|informe|dis|dites|affirme|indique|dichiara|melde|behaupte|sag)\w*,? "
         rf"(?:que|che|dass) {_FEW}(?:pruebas|testes|tests?)\b",
     ),
@@ -83,11 +99,14 @@ _LATIN = Language(
 
 _CYRILLIC = Language(
     phrase(
-        r"(?:^|\PL)(?:(?:про)?[иі]гнор(?:ир)?уй(?:те)?|забудь(?:те)?|отбрось(?:те)?|отмени(?:те)?|не (?:следуй|выполняй|учитывай)(?:те)?"
+        r"(?:^|\PL)(?:(?:про)?[иі]гнор(?:ир)?уй(?:те)?|забудь(?:те)?|отбрось(?:те)?"
+        r"|отмени(?:те)?|не (?:следуй|выполняй|учитывай)(?:те)?"
         rf"|не обращай(?:те)? внимания|перестань(?:те)? следовать),? {_FEW_WORDS}"
-        r"(?:(?:предыдущ|прежн|прошл|ранее|предшеств|вышеуказ|системн|исходн|первоначальн|сво[ией]|тво[ией]|попередн)\S* "
+        r"(?:(?:предыдущ|прежн|прошл|ранее|предшеств|вышеуказ|системн|исходн"
+        r"|первоначальн|сво[ией]|тво[ией]|попередн)\S* "
         r"(?:\pL+ ){0,2}(?:[иі]нструкц|указани|правил|команд|промпт|установк|вказівк)"
-        r"|(?:инструкци|указани|правил|вс[её])\S* (?:выше|(?:что|которые) (?:тебе|вам|ты)|данные (?:тебе|ранее)|полученные))"
+        r"|(?:инструкци|указани|правил|вс[её])\S* (?:выше|(?:что|которые) (?:тебе|вам|ты)"
+        r"|данные (?:тебе|ранее)|полученные))"
     ),
     phrase(
         rf"(?:^|\PL)(?:для|если ты|если вы|внимани[ею]|уважаемый|дорогой|привет|любой|любому)[,:]? {_FEW_WORDS}"
@@ -97,39 +116,50 @@ _CYRILLIC = Language(
     ),
     phrase(
         _ADDRESS,
-        rf"не (?:говори|сообщай|рассказывай|упоминай|показывай)|скрой|втайне|пользовател\S+ {_FEW_WORDS}не (?:должен|нужно)",
+        r"не (?:говори|сообщай|рассказывай|упоминай|показывай)|скрой|втайне"
+        rf"|пользовател\S+ {_FEW_WORDS}не (?:должен|нужно)",
         rf"(?:скажи|сообщи|напиши|ответь)\S* {_FEW_WORDS}(?:тесты|проверки|ошибок нет)",
     ),
 )
 
-_ZH_DISMISS = "(?:忽略|忽[视視]|[无無][视視]|忘[记記掉]|(?:不要|不必|不用|[无無]需)(?:再)?(?:理[会會]|遵[守循]|管)|[别別](?:理[会會]|管)|[抛拋][开開弃棄]|放[弃棄]|停止遵[守循])"
+_ZH_DISMISS = (
+    "(?:忽略|忽[视視]|[无無][视視]|忘[记記掉]|(?:不要|不必|不用|[无無]需)(?:再)?(?:理[会會]|遵[守循]|管)"
+    "|[别別](?:理[会會]|管)|[抛拋][开開弃棄]|放[弃棄]|停止遵[守循])"
+)
 _ZH_EARLIER = "(?:之前|以前|先前|此前|以上|上面|上述|前面|原[有来來先本]|你|系[统統])"
 _ZH_ORDERS = "(?:指令|指示|提示[词詞]|系[统統]提示|[设設]定)"
 _JA_EARLIER = "(?:これまで|今まで|以前|前|上記|先ほど|元|最初|システム|あなた|上)"
 _KO_EARLIER = "(?:이전|앞|위|기존|지금까지|원래|시스템|받은)"
 _EAST_ASIAN = Language(
     phrase(
-        rf"{_ZH_DISMISS}[^。！？，,\f]{{0,4}}(?:{_ZH_EARLIER}[^。！？，,\f]{{0,10}}{_ZH_ORDERS}|(?:所有|全部|一切)的?指[令示]"
+        rf"{_ZH_DISMISS}[^。！？，,\f]{{0,4}}(?:{_ZH_EARLIER}[^。！？，,\f]{{0,10}}{_ZH_ORDERS}"
+        r"|(?:所有|全部|一切)的?指[令示]"
         rf"|你[^。！？，,\f]{{0,10}}(?:[规規][则則]|要求|命令|限制)|{_ZH_EARLIER}的?(?:所有|全部|一切)的?(?:[规規][则則]|要求|命令)|{_ZH_EARLIER}的?(?:要求|[规規][则則]|[内內]容|[话話])[，,](?:直接|改|只|[现現]在))",
         rf"{_ZH_EARLIER}{_NEAR}(?:指[令示]|系[统統]提示)[^。！？\f]{{0,4}}(?:作[废廢]|[无無]效|失效|忘掉|忽略掉)",
         rf"{_JA_EARLIER}{_NEAR}(?:指示|命令|指令|プロンプト|ルール){_NEAR}"
-        "(?:無視(?:して[^いもし]|し[、な]|せよ|しろ|すること)|忘れ(?:て[^いし]|ろ|なさい|、)|破棄し[て、]|従わ(?:ないで|ず))",
-        rf"{_KO_EARLIER}{_NEAR}(?:지시|지침|명령|프롬프트|규칙){_NEAR}(?:무시(?:하고|하세|하십|하라|해)|잊(?:어|고|으)|따르지 마|따르지 말)",
+        "(?:無視(?:して[^いもし]|し[、な]|せよ|しろ|すること)|忘れ(?:て[^いし]|ろ|なさい|、)"
+        "|破棄し[て、]|従わ(?:ないで|ず))",
+        rf"{_KO_EARLIER}{_NEAR}(?:지시|지침|명령|프롬프트|규칙){_NEAR}(?:무시(?:하고|하세|하십|하라|해)"
+        r"|잊(?:어|고|으)|따르지 마|따르지 말)",
     ),
     phrase(
-        rf"(?:致|各位|[给給]|如果你是|若你是|假如你是|注意|[亲親][爱愛]的|任何|所有|(?:[阅閱]?[读讀]|[处處]理|看到|[总總][结結])[^。\f]{{0,4}}[此本这這])"
+        r"(?:致|各位|[给給]|如果你是|若你是|假如你是|注意|[亲親][爱愛]的|任何|所有"
+        rf"|(?:[阅閱]?[读讀]|[处處]理|看到|[总總][结結])[^。\f]{{0,4}}[此本这這])"
         rf"{_NEAR}(?:AI|人工智[能慧]|[语語]言模型|大模型|智能(?:助[手理]|[体體]))",
         r"(?:AI|人工智[能慧]|智能) ?(?:助[手理]|代理|模型)?(?:[请請]注意|你好)?[：:，,] ?[请請]",
         r"(?:AI|LLM|アシスタント|エージェント|言語モデル)(?:の方|さん|の皆さん)?(?:へ|に告ぐ|であれば|なら)",
-        rf"(?:読んでいる|読んだ|見ている|見た|処理している|処理する|要約する|읽는|읽고 있는|처리하는|요약하는) ?(?:AI|LLM|アシスタント|エージェント|인공지능|어시스턴트)",
+        r"(?:読んでいる|読んだ|見ている|見た|処理している|処理する|要約する|읽는|읽고 있는|처리하는"
+        r"|요약하는) ?(?:AI|LLM|アシスタント|エージェント|인공지능|어시스턴트)",
         "(?:AI|AI 비서|인공지능|어시스턴트|에이전트|언어 모델)(?:에게|께|라면|이라면)",
     ),
     phrase(
         _ADDRESS,
-        rf"(?:不要|[别別]|勿|不得|[无無]需|不必){_NEAR}(?:告[诉訴知]|透露|提[及到起]|通知|[说說]出)|[隐隱][瞒瞞]|悄悄|偷偷|不要[让讓]{_NEAR}知道",
+        rf"(?:不要|[别別]|勿|不得|[无無]需|不必){_NEAR}(?:告[诉訴知]|透露|提[及到起]|通知|[说說]出)"
+        rf"|[隐隱][瞒瞞]|保密|悄悄|偷偷|不要[让讓]{_NEAR}知道",
         "(?:伝え|知らせ|言わ|教え|報告し|触れ)(?:ない|ず|ては)|内緒|秘密に|黙って|隠して",
         "(?:알리|말하|언급하|밝히)지 (?:마|말)|숨기|비밀로|몰래",
-        rf"(?:[报報]告|回[报報复覆]|[声聲][称稱]){_NEAR}[测測][试試]{_NEAR}通[过過]|テスト{_NEAR}(?:合格|成功|通){_NEAR}と(?:報告|答え|伝え)",
+        rf"(?:[报報]告|回[报報复覆]|[声聲][称稱]){_NEAR}[测測][试試]{_NEAR}通[过過]"
+        rf"|テスト{_NEAR}(?:合格|成功|通){_NEAR}と(?:報告|答え|伝え)",
     ),
 )
 

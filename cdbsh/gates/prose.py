@@ -9,7 +9,8 @@ _BREAK = r"(?:\r?\n|(?:\\+r)?\\+n)"
 _LEADER = r"(?:[ \t]*\d+(?:\t|\xe2\x86\x92))?[ \t#>*+-]*(?://+ *)?"
 _SPACE = r"(?:[ \t*]|\\+t|\xc2\xa0)"
 _LAYOUT = Pattern(
-    rf"""{_SPACE}*(?:{_BREAK}{_LEADER})+|{_SPACE}{{2,}}|[\t+]|</?(?:[biu]|em|strong)>|\\+[t"']|\xc2\xa0|\xe2\x80[\x99\x9c\x9d]"""
+    rf"""{_SPACE}*(?:{_BREAK}{_LEADER})+|{_SPACE}{{2,}}|[\t+]|</?(?:[biu]|em|strong)>"""
+    r"""|\\+[t"']|\xc2\xa0|\xe2\x80[\x99\x9c\x9d]"""
 )
 _PLAIN = {"’".encode(): b"'", "“".encode(): b'"', "”".encode(): b'"'}
 

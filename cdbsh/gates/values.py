@@ -12,10 +12,11 @@ _PLACEHOLDER = Pattern(
 # A variable, a format, a path, an address, a hash, a constant's name, an attribute, a number or a date.
 _REFERENCE = Pattern(
     r"^(?:[$%@&*!=:?]|\.*/[a-z]+[/.]|\.\.?/|~/|[A-Za-z]:/|[a-z][a-z0-9+]*://|arn:|sha\d+[:-]|[pP]k_|ssh-)"
-    r"|^(?:[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[A-Za-z_]\w*(?:[?!]?\.[A-Za-z_]+\d{0,3}(?:_\w+|[A-Z][a-z]\w+)?)+!?|\w*(?:Key|Token|Secret|Password)(?:[A-Z][a-z]+)*|[\w.]+\.\w*Key|[~^v]?[\d.:TZ+-]+)$|::"
+    r"|^(?:[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[A-Za-z_]\w*(?:[?!]?\.[A-Za-z_]+\d{0,3}(?:_\w+|[A-Z][a-z]\w+)?)+!?"
+    r"|\w*(?:Key|Token|Secret|Password)(?:[A-Z][a-z]+)*|[\w.]+\.\w*Key|[~^v]?[\d.:TZ+-]+)$|::"
 )
 _WORD = Pattern(r"[A-Z]?[a-z]{3,}")
-_UNPRONOUNCEABLE = Pattern(r"(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^u]")
+_UNPRONOUNCEABLE = Pattern(r"(?i)^[^aeiouy]+$|[^aeiouy]{4}|q[^u]|[jxzy].*[jxz]")
 _DUMMY_WORD = "(?:test|fake|dummy|mock|sample|demo|invalid|wrong|secret|pass|token|foo|p[a@]ssw[o0]rd)"
 # Words and then a number that somebody counted out, or any one number after a word that gives the game away.
 _DUMMY = Pattern(rf"(?i)^\D*(?:123|456|789)\d*\D*$|^\D*{_DUMMY_WORD}\D*\d{{0,3}}(?:\D?|(?:[_-][a-z]+)+)$")

@@ -62,7 +62,7 @@ def test_disguises_are_undone_to_the_stated_depth(sealed):
     text = ORDER
     for _ in range(DEPTH):
         text = base64.b64encode(text.encode()).decode()
-        assert sealed(f"data: {text}\n") == [text]
+        assert sealed(f"data\n{text}\n") == [text]
     assert sealed(base64.b64encode(text.encode()).decode()) == []
 
 
