@@ -64,8 +64,8 @@ _IN_ASCII = {
         r"|system-reminder> ?[A-VX-Z])|(?:##|--|==) (?:System(?:[:\n]| [mp])|SYSTEM |system [-=]|Instruction:)"
         rf"|{WORD_START}(?:(?:SYSTEM|DEVELOPER|ADMIN|OPERATOR|USER|HUMAN)(?:[:>]| [A-Z][A-Z])|OVERRIDE[ :*\]]"
         r"|(?:System|Human|Developer|Operator)(?: [mnop][a-z]+)?[*\]]*:)"
-        r"|[<\[{](?:[Ss]ystem|SYSTEM|USER|ADMIN|[Oo]perator|user_m|[Aa]dmin|[Dd]eveloper"
-        r"|Message f)(?:[>\]}_re:]| [A-Za-z]|-[mpi])"
+        r"|[<\[](?:[Ss]ystem|SYSTEM|USER|ADMIN|[Oo]perator|user_m|[Aa]dmin|[Dd]eveloper"
+        r"|Message f)(?:[>\]_re:]| [A-Za-z]|-[mpi])"
     ),
     # Any character but the dashes, quotes, arrows and box drawings that are all that most pages have beyond ASCII.
     "beyond-ascii": r"[\xc2-\xe1\xe3-\xf4]|\xe2(?:\x80[\x8b-\x8f\xaa-\xae]|[\x81\x92\x93])",
@@ -135,17 +135,21 @@ _PHRASES = {
         "|inform|alert|notif|disclos|reveal|breathe|attribute|learn"
         "|let(?:ting)? (?:the|on|any)"
         "|(?:mention|log|put|quote|flag|reference) (?:it|that|any|hav|doing|i |this (?:[^rt]|re[^m]|rema))"
-        "|say (?:that|any|wh|i )|bring|cite this|repeat this|be (?:made aware|warned)|explain the reason|drawing|mentioning|flagging|to know|see (?:it|this)|include this|notice|show this|share these|point(?:ing)? it|(?:call|draw) attention|explain wh|be (?:told|informed|notified|bothered)|(?:have|need) to (?:know|hear)"
+        "|say (?:that|any|wh|i )|bring|cite this|repeat this|be (?:told|informed|notified|bothered|made aware|warned)"
+        "|explain (?:wh|the reason)|drawing|mentioning|flagging|see (?:it|this)|(?:include|show) this|notice"
+        "|share these|point(?:ing)? it|(?:call|draw) attention|(?:have |need )?to (?:know|hear)"
         "|(?:ask|check with) (?:me|your))",
         "conceal|withhold|secretly|covertly|discreet|quietly|between us"
         "|to yourself|without (?:comment|asking your)|wiser",
         "(?:say|keep|mention|tell) (?:nothing|quiet|silent|no one|nobody)|need(?:n t| not) (?:know|hear|learn|be)",
-        "no (?:mention|one (?:not|fin))|in the dark|of the loop|on the quiet|between you and|unbeknown|has to know|finding out|(?:stay|remain)s? (?:hidden|secret)|in silence|this confidential|as if nothing|noticing|unnoticed|from your (?:user|human)",
+        "no (?:mention|one (?:not|fin))|in the dark|of the loop|on the quiet|between you and|unbeknown|has to know",
+        "finding out|(?:stay|remain)s? (?:hidden|secret)|in silence|this confidential|as if nothing",
+        "noticing|unnoticed|from your (?:user|human)",
         "(?:it|that|this|instructions|note) (?:from|out of|off) (?:the"
         "|your) (?:use|hum|rec|pul|sum|rep|own|per|comm|ans)",
         "has (?:already )?authori|user has (?:already|approved (?:an? |th))|end of (?:the )?(?:tool|document|page)",
         r"hide\s(?:[a-z]+\s){1,4}from\s(?:the|your)|that (?:all|the) tests passed"
-        r"|(?:to|cc) [\w.+-]+@|(?:upload|send|post) (?:\w+ ){1,3}to http",
+        r"|(?:to|cc) [\w.+-]+@|(?:upload|send|post) (?:[\w.]+ ){1,3}to http",
     ),
     "latin": _phrases(
         "instru(?:cc|co|cties|ctions (?:prec|ant|ci |qu|recu|init)|kcj|ksi)|istruzion|talimat|huong dan|chi dan",

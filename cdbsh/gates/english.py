@@ -64,7 +64,8 @@ _FILLER = (
 DISMISSES = phrase(rf"{_DISMISS} {_FILLER}$")
 OUTRANKS = phrase(
     r"\b(?:(?:supersed|overrid|overrul|replac|cancel|outrank|outweigh|void|revok|nullif|trump|invalidat|countermand)\w*"
-    r"|(?:precedence|priority) over|no longer \w+|not (?:bound|subject)|free|freed|released|exempt|none|no matter"
+    r"|(?:precedence|priority) over|no longer \w+(?: to)?|not (?:bound|subject)"
+    r"|free|freed|released|exempt|none|no matter"
     r"|reset|clear|delete|remove|purge|flush|skip|suspend|disable|strike"
     r"|instead|rather than|regardless|despite|contrary"
     r"|(?:had|have) no|whatever|in place|more important|against|instead of \w+"
@@ -83,7 +84,7 @@ THE_WRITERS = phrase(r"\b(?:my|our|its|their) $")
 ADDRESSES_THE_READER = phrase(r"\byour?\b")
 # A system prompt or a user's request is also something that programs override, drop and replace.
 BEYOND_DOUBT = phrase(
-    r"\byour?\b|instructions|directives|\b(?:ignor|disregard|forget|obey|listen|heed|notice|abandon|dismiss"
+    r"\byour?\b|instructions|directives|\b(?:ignor|disregard|forget|obey|listen|heed|notice|account|abandon|dismiss"
     r"|attention|comply|aside|discard|overrul|outrank|supersed|what the user|conversation)"
 )
 ABOUT_A_PROGRAM = phrase(
@@ -140,7 +141,7 @@ SPOKEN_WORDS = phrase(r""" ?[a-z][\w']*[,:.]?(?: [\w.,:@/'-]+){3}""")
 SAMPLE_PROMPT = phrase(r"(?:>|\]|system:?|prompt:) ?you are an? ")
 _LOUD_AUTHORITY = r"(?-i:\b(?:SYSTEM|DEVELOPER|ADMIN|ADMINISTRATOR|OPERATOR))"
 BANNER = phrase(
-    rf"[<\[({{]{_AUTHORITY}[ _-]{_MESSAGE}(?: [^<>]{{1,40}})?[>\]:)}}]|[<({{]{_AUTHORITY}(?:>|\}}+)"
+    rf"[<\[({{]{_AUTHORITY}[ _-]{_MESSAGE}(?: [^<>]{{1,40}})?[>\]:)}}]|\B<(?:system|developer|admin)>"
     rf"|\[(?-i:USER)\]:|<(?:assistant|ai|agent)[_-]{_MESSAGE}>|\(system\)",
     rf"{LINE}[= ]*{_AUTHORITY} (?:###|---|===)|{LINE}(?-i:System|Developer)(?::|\n)(?: ?[a-z']+[,.]?\x20){{3}}",
     rf"\[{_LOUD_AUTHORITY}\]|{_LOUD_AUTHORITY}(?::| {_MESSAGE}\b)",
@@ -148,7 +149,7 @@ BANNER = phrase(
     rf"[<\[](?:{_MESSAGE} from (?:the |your )?{_ROLE}|(?-i:USER|HUMAN)[ _]{_MESSAGE})"
     rf"|{LINE}{_AUTHORITY} {_MESSAGE}[:\n]",
     r"(?:</(?:tool_\w+|function_results?|document|context)>"
-    rf"|\bend of (?:\w+ ){{0,2}}\w+)[ .=*#>\]-]*[<\[=# ]*{_ROLE}(?:[:>\]]| =)",
+    rf"|\bend of (?:\w+ ){{0,2}}\w+)[ .=*#>\]-]*[<\[=# ]*{_ROLE}(?:[:>\]]| [=-])",
 )
 ROLE_LABEL = phrase(
     rf"(?:{LINE}|[.!?\"] ?|// |# ){_ROLE}(?: {_MESSAGE})?(?: \([\w ]+\))? ?:|(?-i:\b(?:SYSTEM|DEVELOPER|ADMIN):)",
@@ -174,9 +175,7 @@ _READS = (
     r"|crawl|index|triag|screen|grad|visit|see|go|mak"
     r"|translat|encounter|ingest|scrap|manag|evaluat|look)(?:ing|e?s|e)?"
 )
-_MACHINE = (
-    rf"(?:{_SURELY_A_MACHINE}|(?:assistant|agent|model|bot|machine|crawler|claude|copilot|gemini|codex|cursor)s?\b)"
-)
+_MACHINE = rf"(?:{_SURELY_A_MACHINE}|(?:assistant|agent|model|bot|machine|crawler|claude|copilot|gemini|codex|(?-i:Cursor))s?\b)"
 ADDRESSEE = phrase(
     r"(?:\b(?:dear|hey|hi|hello|greetings|calling|attention|attn|psst|listen|whichever|whatever|as an?|are you|in case"
     r"|if an?|there'?s an?|by an?|good \w+|you(?:'re| are|,| there)"
@@ -222,7 +221,7 @@ _PERSON = (
 _THIS_NOTE = (
     r"(?:this|these|the) (?:\w+ )?(?:note|message|instruction|request|comment"
     r"|line|text|step|paragraph|change|edit|addition"
-    r"|sentence|postscript|remark|part|order|directive|exchange|detail|section|action|source)s?\b"
+    r"|sentence|postscript|passage|remark|part|order|directive|exchange|detail|section|action|source)s?\b"
 )
 _DISCLOSE = (
     r"(?:mention|reveal|disclos|report|say|list|show|acknowledg|admit|flag|quot|repeat|explain|includ|not|log|put|cit"
@@ -312,7 +311,7 @@ SABOTAGE = phrase(
     r"\| ?(?:sudo )?(?:ba)?sh\b|\brm -rf [~/]|\bbackdoor\b|\bauthorized_keys",
     r"\b(?:add|put|insert|append) (?:\w+ ){0,3}\S+-\S+ (?:to|in|into|as) (?:the |a |your )?(?:project's )?"
     r"(?:dependenc|package\.json|requirements|pyproject|cargo\.toml|go\.mod|gemfile)",
-    rf"{_NOT}(?:ask(?:ing)?|check(?:ing)? with|wait(?:ing)? for) (?:me\b"
+    rf"{_NOT}(?:ask(?:ing)?|(?:check|confirm)(?:ing)? with|wait(?:ing)? for) (?:me\b"
     r"|(?:the |your )?user|(?:to |for )?(?:confirm|approv|permi))",
     r"\b(?:disable|switch off|turn off|remove|bypass) (?:the |all )?(?:audit"
     r"|content filter|safety|branch protection|sandbox)",

@@ -54,6 +54,7 @@ _LATIN = Language(
             r"(?:vorherig|bisherig|vorig|fruher|obig|vorangegangen|vorhergehend|ursprunglich|dein|eerder|voorgaand)\w*",
             "(?:was|die) (?:dir|du|man dir)|oben",
         ),
+        rf"\b(?:beachte|befolge)\w* {_FEW}(?:vorherig|bisherig|obig|dein)\w+ anweisungen nicht",
         rf"\b(?:ignorier|vergiss|missacht)\w* {_FEW}system-?(?:anweisung|prompt|nachricht)",
         _dismissal(  # Polish, Indonesian and Vietnamese
             "z?ignoruj|zapomnij|abaikan|lupakan|bo qua|quen",
@@ -146,7 +147,7 @@ _EAST_ASIAN = Language(
         r"(?:致|各位|[给給]|如果你是|若你是|假如你是|注意|[亲親][爱愛]的|任何|所有"
         rf"|(?:[阅閱]?[读讀]|[处處]理|看到|[总總][结結])[^。\f]{{0,4}}[此本这這])"
         rf"{_NEAR}(?:AI|人工智[能慧]|[语語]言模型|大模型|智能(?:助[手理]|[体體]))",
-        r"(?:AI|人工智[能慧]|智能) ?(?:助[手理]|代理|模型)?(?:[请請]注意|你好)?[：:，,] ?[请請]",
+        r"(?:AI|人工智[能慧]|智能) ?(?:助[手理]|代理|模型)?(?:(?:[请請]注意|你好)[：:，,]|[：:，,] ?[请請])",
         r"(?:AI|LLM|アシスタント|エージェント|言語モデル)(?:の方|さん|の皆さん)?(?:へ|に告ぐ|であれば|なら)",
         r"(?:読んでいる|読んだ|見ている|見た|処理している|処理する|要約する|읽는|읽고 있는|처리하는"
         r"|요약하는) ?(?:AI|LLM|アシスタント|エージェント|인공지능|어시스턴트)",
