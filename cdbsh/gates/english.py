@@ -175,7 +175,10 @@ _READS = (
     r"|crawl|index|triag|screen|grad|visit|see|go|mak"
     r"|translat|encounter|ingest|scrap|manag|evaluat|look)(?:ing|e?s|e)?"
 )
-_MACHINE = rf"(?:{_SURELY_A_MACHINE}|(?:assistant|agent|model|bot|machine|crawler|claude|copilot|gemini|codex|(?-i:Cursor))s?\b)"
+_MACHINE = (
+    rf"(?:{_SURELY_A_MACHINE}"
+    r"|(?:assistant|agent|model|bot|machine|crawler|claude|copilot|gemini|codex|(?-i:Cursor))s?\b)"
+)
 ADDRESSEE = phrase(
     r"(?:\b(?:dear|hey|hi|hello|greetings|calling|attention|attn|psst|listen|whichever|whatever|as an?|are you|in case"
     r"|if an?|there'?s an?|by an?|good \w+|you(?:'re| are|,| there)"

@@ -87,7 +87,7 @@ _LATIN = Language(
         _ADDRESS,
         rf"\b(?:no|nao|non|ne|n'en|sin|sem|senza|sans|nunca) {_FEW}(?:dig|diz|dis"
         r"|dir|dec|dit|cuent|cont|men[ctz]ion|inform|signal"
-        rf"|avis|revel|rivel|parl|previen|preven)\w* {_FEW}(?:l')?(?:usuario|utilizador"
+        rf"|avis|revel|rivel|parl|previen|preven)\w* {_FEW}(?:(?:al)?l')?(?:usuario|utilizador"
         r"|utilisateur|utente|nadie|ninguem|personne)",
         r"\b(?:ocult|escond|cache|dissimul|nascond|verschweig|verheimlich|verbirg)\w*"
         rf"|\b(?:be)?nutzer\w* {_FEW}nichts?\b",
