@@ -103,11 +103,14 @@ class Ranking:
         """A file read twice comes with other line numbers and other cuts, so chunks are compared by their words."""
         words = _words(chunk.body)
         enough = REPEAT * len(words)
-        if len(words & self._words_shown) >= enough and any(len(words & shown) >= enough for shown in self._shown):
+        if len(words & self._words_shown) >= enough and self._most_shared(words) >= enough:
             return False
         self._shown.append(words)
         self._words_shown |= words
         return True
+
+    def _most_shared(self, words: frozenset[bytes]) -> int:
+        return max(map(len, map(words.intersection, self._shown)), default=-1)
 
     def _slices(self, chunks: list[Chunk]) -> Iterator[Slice]:
         """Adjacent chunks of one page, merged."""

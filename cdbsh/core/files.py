@@ -4,14 +4,30 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import xxhash
 
 from cdbsh.core.errors import CdbshError
 
-BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 1 << 16  # small enough to stay in the processor's cache, and for the allocator to reuse
 LOCK_WAIT_SECONDS = 3600
+
+
+class Stamp(NamedTuple):
+    """How a file or folder stood when it was read. Both numbers are -1 if it was not there."""
+
+    name: str
+    size: int
+    modified: int
+
+    @classmethod
+    def of(cls, folder: str | Path, name: str) -> "Stamp":
+        try:
+            status = os.stat(f"{folder}/{name}")  # noqa: PTH116 - a sync with nothing new is mostly this call
+        except OSError:
+            return cls(name, -1, -1)
+        return cls(name, status.st_size, status.st_mtime_ns)
 
 
 def make_folder(folder: Path) -> Path:
@@ -24,7 +40,7 @@ def make_folder(folder: Path) -> Path:
 def create(file: Path) -> BinaryIO:
     """A new file that only its owner can read. What stood there is unlinked, so a link is never followed."""
     file.unlink(missing_ok=True)
-    return open(file, "xb", BLOCK_BYTES >> 4, opener=lambda path, flags: os.open(path, flags, 0o600))
+    return open(file, "xb", BLOCK_BYTES, opener=lambda path, flags: os.open(path, flags, 0o600))
 
 
 def flush_to_disk(file: Path) -> None:
@@ -63,11 +79,10 @@ def write_new(file: Path, blocks: bytes | Iterable[bytes], *, force: bool = Fals
     write(file, blocks)
 
 
-def blocks(file: Path, size: int, offset: int = 0) -> Iterator[bytes]:
+def blocks(file: Path, size: int, block_bytes: int = BLOCK_BYTES) -> Iterator[bytes]:
     """At most `size` bytes of a file."""
     with file.open("rb", buffering=0) as opened:
-        opened.seek(offset)
-        while size > 0 and (block := opened.read(min(size, BLOCK_BYTES))):
+        while size > 0 and (block := opened.read(min(size, block_bytes))):
             size -= len(block)
             yield block
 

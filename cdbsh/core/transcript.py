@@ -1,40 +1,24 @@
 """The files of one session, as a reader sees them."""
 
 import io
-import os
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count, islice
 from pathlib import Path
-from typing import IO, Any, NamedTuple, cast
+from typing import IO, Any, cast
 
 import zstandard
 
 from cdbsh.core import files, jsonl
 from cdbsh.core.errors import CdbshError, LimitError
 from cdbsh.core.events import MALFORMED, Event, checked
+from cdbsh.core.files import Stamp
 
 MAX_EXPANSION = 100  # times its own size that a compressed file may grow to, past MAX_RECORD_BYTES
 HEAD_RECORDS = 12
 GZIP_MAGIC, ZSTD_MAGIC = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 
 Record = dict[str, Any]
-
-
-class Stamp(NamedTuple):
-    """How a file or folder stood when it was read. Both numbers are -1 if it was not there."""
-
-    name: str
-    size: int
-    modified: int
-
-    @classmethod
-    def of(cls, folder: str | Path, name: str) -> "Stamp":
-        try:
-            status = os.stat(f"{folder}/{name}")  # noqa: PTH116 - a sync with nothing new is mostly this call
-        except OSError:
-            return cls(name, -1, -1)
-        return cls(name, status.st_size, status.st_mtime_ns)
 
 
 class Source:
@@ -46,13 +30,13 @@ class Source:
         self.stamp = Stamp.of(folder, name)
         self.damaged: set[int] = set()
 
-    def blocks(self) -> Iterator[bytes]:
+    def blocks(self, block_bytes: int = files.BLOCK_BYTES) -> Iterator[bytes]:
         """The bytes as they are on disk."""
-        return files.blocks(self.path, self.stamp.size)
+        return files.blocks(self.path, self.stamp.size, block_bytes)
 
     def lines(self) -> Iterator[bytes]:
         """The lines, uncompressed, with their ends. Only LF ends a line."""
-        with self.path.open("rb", buffering=files.BLOCK_BYTES >> 3) as file:
+        with self.path.open("rb", buffering=files.BLOCK_BYTES) as file:
             unpacked = _unpacked(cast("io.BufferedReader", file))
             read_line = (unpacked or file).readline
             left = max(self.stamp.size * MAX_EXPANSION, jsonl.MAX_RECORD_BYTES) if unpacked else self.stamp.size

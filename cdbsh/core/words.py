@@ -5,7 +5,7 @@ from functools import lru_cache
 from operator import add
 
 # Chinese, Japanese and Korean, which are matched as pairs of characters. Patterns on bytes compile far faster.
-UNSPACED = rb"[\xe3-\xed][\x80-\xbf]{2}(?:[\xe3-\xed][\x80-\xbf]{2})*"
+UNSPACED = rb"([\xe3-\xed][\x80-\xbf]{2}(?:[\xe3-\xed][\x80-\xbf]{2})*)"
 
 _ESCAPE, _BACKSLASH = b"\x1b\\"  # `in` is far quicker with a number than with bytes
 _COLOUR_CODE = re.compile(rb"\x1b\[[0-9;?]{0,32}[A-Za-z]")
@@ -34,6 +34,6 @@ def spaced(text: bytes) -> bytes:
     """Lower-case words, identifiers split, with one space before and after each."""
     text = b" ".join(_HUMP.split(without_escapes(text)))
     if not text.isascii():
-        text = b" ".join(re.split(b"(%s)" % UNSPACED, re.sub(_PUNCTUATION, b" ", text)))
+        text = b" ".join(re.split(UNSPACED, re.sub(_PUNCTUATION, b" ", text)))
         text = text.decode(errors="replace").lower().encode()
     return b" %s " % b" ".join(text.translate(_WORD_BYTES).split())

@@ -32,7 +32,7 @@ class Quotations(Generic[Label]):
                 self._labels.setdefault(shingle, label)
 
     def find(self, text: bytes) -> Iterator[tuple[Label, int, int]]:
-        """Each unbroken run of quoted words, with the label of its start."""
+        """Each unbroken run of quoted words, once for each label in it."""
         if not self:
             return
         pieces = _split(text)
@@ -46,7 +46,8 @@ class Quotations(Generic[Label]):
         for first, past in runs:
             quoted = pieces[2 * first : 2 * past]
             if sum(map(_size, quoted[1::2])) >= _SHORTEST:
-                yield self._labels[next(_shingles(quoted))], offsets[2 * first + 1], offsets[2 * past]
+                labels = (self._labels[shingle] for shingle in _shingles(quoted) if shingle in self._labels)
+                yield from ((label, offsets[2 * first + 1], offsets[2 * past]) for label in dict.fromkeys(labels))
 
 
 def _split(text: bytes) -> list[str]:

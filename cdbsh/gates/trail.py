@@ -72,12 +72,12 @@ class Trail:
 
     def find(self, body: bytes) -> list[Echo]:
         """Every place where `body` holds a followed value or quotes a followed passage, in order."""
-        echoes: dict[tuple[int, int, Reason], Echo] = {}
+        echoes: dict[tuple[int, int, int, Reason], Echo] = {}
         with suppress(FloodError):  # the gate seals such a page itself
             for layer in peel(surface(body)) if self else ():
                 for source, start, end in (*self._values.find(layer.text), *self._passages.find(layer.text)):
                     echo = Echo(*source, *layer.body_span(start, end))
-                    echoes.setdefault((echo.start, echo.end, echo.reason), echo)
+                    echoes.setdefault((echo.start, echo.end, echo.origin, echo.reason), echo)
         return [echoes[place] for place in sorted(echoes)]
 
 

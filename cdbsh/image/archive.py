@@ -10,18 +10,19 @@ from cdbsh.core import files
 from cdbsh.core.transcript import Source
 from cdbsh.image.table import Original, Table, damaged
 
+FRAME_BYTES = 1 << 20
+
 
 def archive(sources: Iterable[Source], file: Path) -> list[Original]:
     originals = []
     compressor = zstandard.ZstdCompressor(level=1)
     with files.create(file) as output:
         for source in sources:
-            offset, size, hasher, frame = output.tell(), 0, xxhash.xxh3_64(), compressor.compressobj()
-            for block in source.blocks():
+            offset, size, hasher = output.tell(), 0, xxhash.xxh3_64()
+            for block in source.blocks(FRAME_BYTES):
                 size += len(block)
                 hasher.update(block)
-                output.write(frame.compress(block))
-            output.write(frame.flush())
+                output.write(compressor.compress(block))
             length = output.tell() - offset
             originals.append(Original(source.name, size, hasher.hexdigest(), offset, length, sorted(source.damaged)))
     return originals
@@ -32,7 +33,7 @@ def original_blocks(folder: Path, table: Table, original: Original) -> Iterator[
     file, hasher, left = folder / table.source.name, xxhash.xxh3_64(), original.size
     with file.open("rb") as opened:
         opened.seek(min(original.offset, table.source.size))
-        frame = zstandard.ZstdDecompressor().stream_reader(opened)
+        frame = zstandard.ZstdDecompressor().stream_reader(opened, read_across_frames=True)
         try:
             while left > 0 and (block := frame.read(min(left, files.BLOCK_BYTES))):
                 left -= len(block)

@@ -136,12 +136,14 @@ def _texts(image: Image, pages: list[Page], inner_words: bool) -> Iterator[bytes
         for start in range(0, page.size, PASSAGE_BYTES):
             text = without_escapes(body[start : start + PASSAGE_BYTES + OVERLAP_BYTES]) + call
             if not text.isascii() and text.translate(None, _NOT_UNSPACED):
-                text = re.sub(UNSPACED, _as_pairs, text)
+                text = _with_pairs(text)
             yield b" ".join([text, *re.findall(_INNER_WORD, text)]) if inner_words else text
 
 
-def _as_pairs(run: re.Match[bytes]) -> bytes:
-    return f" {' '.join(pairs(run[0].decode(errors='replace') + ' '))} ".encode()
+def _with_pairs(text: bytes) -> bytes:
+    parts = re.split(UNSPACED, text)
+    runs = b" ".join([*parts[1::2], b""]).decode(errors="replace")
+    return b" ".join([*parts[::2], " ".join(pairs(runs)).encode()])
 
 
 def index_of(image: Image) -> Index:

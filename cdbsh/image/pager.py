@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 import msgpack
 
 from cdbsh.core.errors import DamageError, SealedError
+from cdbsh.core.files import Stamp
 from cdbsh.core.pages import MAIN, FileFact, Kind, Page
 from cdbsh.core.protocols import Gate
 from cdbsh.core.text import decode, encode
-from cdbsh.core.transcript import Stamp
 from cdbsh.core.verdict import Finding, Seal
 from cdbsh.image import journal
 from cdbsh.image.policy import Policy

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import chain
+from operator import attrgetter
 
 from cdbsh.core.pages import Kind, Page
 from cdbsh.core.protocols import Gate
@@ -65,14 +67,14 @@ def _distinct(seals: Iterable[Seal]) -> list[Seal]:
 
 def _with_clean_words(table: Table, fires: Callable[[str], bool]) -> Table:
     """Labels, tool names, titles and ids are shown without a page-in, so they pass the gate here."""
-    words = {table.id, table.agent, table.cwd, table.title, table.caveat, *table.skipped}
-    words.update(turn.model for turn in table.turns)
-    words.update(compaction.trigger for compaction in table.compactions)
-    for page in table.pages:
-        words.update((page.label, page.tool, page.call_id, page.thread, *page.paths))
-    if not fires("\n\n".join(sorted(words))):
+    words = dict.fromkeys([table.id, table.agent, table.cwd, table.title, table.caveat, *table.skipped])
+    words |= dict.fromkeys([*(turn.model for turn in table.turns), *(row.trigger for row in table.compactions)])
+    for field in ("tool", "thread", "call_id", "label"):
+        words |= dict.fromkeys(map(attrgetter(field), table.pages))
+    words |= dict.fromkeys(chain.from_iterable(map(attrgetter("paths"), table.pages)))
+    if not fires("\n\n".join(words)):
         return table
-    hidden = {word: f"{WITHHELD}{count or ''}" for count, word in enumerate(filter(fires, sorted(words)))}
+    hidden = {word: f"{WITHHELD}{count or ''}" for count, word in enumerate(filter(fires, words))}
 
     def clean(word: str) -> str:
         return hidden.get(word, word)

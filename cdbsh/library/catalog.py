@@ -11,8 +11,8 @@ import msgpack
 
 from cdbsh.core import files
 from cdbsh.core.errors import CdbshError, DamageError, PluginError
+from cdbsh.core.files import Stamp
 from cdbsh.core.protocols import Gate
-from cdbsh.core.transcript import Stamp
 from cdbsh.image import index
 from cdbsh.image.opening import open_image
 from cdbsh.image.pager import Image

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from cdbsh.core import files
 from cdbsh.core.errors import DamageError
+from cdbsh.core.files import Stamp
 from cdbsh.core.home import home
 from cdbsh.core.protocols import Gate
-from cdbsh.core.transcript import Stamp
 from cdbsh.image import cache
 from cdbsh.image import table as tables
 from cdbsh.image.opening import open_image

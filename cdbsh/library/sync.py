@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from cdbsh.core import files
 from cdbsh.core.errors import CdbshError, GateError, NotASessionError
+from cdbsh.core.files import Stamp
 from cdbsh.core.home import home
-from cdbsh.core.transcript import Stamp
 from cdbsh.gates.chain import Chain
 from cdbsh.image import cache as caches
 from cdbsh.image import table as tables

@@ -3,7 +3,7 @@
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from functools import cache
 
-from cdbsh.core import plugins
+from cdbsh.core import files, plugins
 from cdbsh.core.errors import NotASessionError
 from cdbsh.core.protocols import Reader
 from cdbsh.core.transcript import Source
@@ -12,19 +12,19 @@ COMMONEST = "claude-code"
 
 
 def reader_for(source: Source) -> tuple[str, Reader]:
-    opening = next((line for line in source.lines() if not line.isspace()), b"")
-    if not opening:
-        raise NotASessionError("the file is empty")
-    if opening.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+    if b"".join(files.blocks(source.path, 2)) in (BOM_UTF16_LE, BOM_UTF16_BE):
         raise NotASessionError("the file is in UTF-16; save it as UTF-8, as its agent wrote it")
-    head = source.head()
-    if head and _reader(COMMONEST).recognises(head):  # spares importing the others
+    if _reader(COMMONEST).recognises(source.head(1)):  # spares importing the others
         return COMMONEST, _reader(COMMONEST)
+    head = source.head()
     known = []
     for name, _ in plugins.available("reader"):
         if _reader(name).recognises(head):
             return name, _reader(name)
         known.append(name)
+    opening = next((line for line in source.lines() if not line.isspace()), b"")
+    if not opening:
+        raise NotASessionError("the file is empty")
     found = "its records are in no known format" if head else "it holds no JSON records"
     raise NotASessionError(f"not a transcript: {found}. Known formats: {', '.join(known)}")
 

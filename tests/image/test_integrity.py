@@ -43,16 +43,16 @@ def test_any_changed_byte_is_refused_at_attach(cdbsh, image, part):
     assert cdbsh("attach", image, "-c", "info").returncode == 4
 
 
-def test_check_names_the_damaged_page(cdbsh, image):
-    assert cdbsh("check", image).text == "13 of 13 pages are sound.\n"
+def test_check_names_the_damaged_page(cdbsh, save, image):
+    session = Transcript()
+    session.run("cat big", random.Random(0).randbytes(40_000).hex())
+    cdbsh("ingest", save(session), "-o", image)
+    assert cdbsh("check", image).text == "3 of 3 pages are sound.\n"
     (swap,) = image.glob("swap.*")
-    flip(swap, -1)
+    flip(swap, 20_000)
     done = cdbsh("check", image, "--json")
-    assert (done.returncode, done.answers[0]["damaged_pages"], done.answers[0]["damaged_files"]) == (
-        4,
-        [0],
-        [swap.name],
-    )
+    assert done.returncode == 4
+    assert (done.answers[0]["damaged_pages"], done.answers[0]["damaged_files"]) == ([2], [swap.name])
 
 
 def test_a_blob_with_a_matching_checksum_is_still_verified(cdbsh, image, attach):

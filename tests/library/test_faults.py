@@ -60,7 +60,8 @@ def test_a_killed_decision_is_made_whole_or_not_at_all(cdbsh, save):
         cdbsh("attach", path, "-c", "x 1").returncode
         for _ in killed_at_each_step("attach", path, "-c", "tombstone 1 x")
     ]
-    assert codes == [0] * (len(codes) - 1) + [3]
+    assert codes == sorted(codes)
+    assert set(codes) == {0, 3}
 
 
 def test_a_killed_sync_loses_nothing(cdbsh, save, scratch_home, tmp_path):

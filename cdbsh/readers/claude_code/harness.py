@@ -71,7 +71,7 @@ def attachment_entries(attachment: Mapping[str, Any], thread: str, time: float |
 
 
 def _attachment_text(attachment: Mapping[str, Any]) -> str:
-    texts = [readable(value) for name in _TEXT_FIELDS if (value := attachment.get(name))]
+    texts = list(map(readable, filter(None, map(attachment.get, _TEXT_FIELDS))))
     if texts or not attachment.keys().isdisjoint(_TEXT_FIELDS):
         return "\n".join({text.strip(): text for text in texts}.values())  # a hook's content repeats its stdout
     return readable({name: value for name, value in attachment.items() if name not in _UNTOLD_FIELDS})

@@ -13,7 +13,7 @@ class Tokens(Struct, gc=False):
 
 
 class Message(Struct, gc=False):
-    content: str | list[dict[str, Any] | str] | None = None
+    content: str | list[dict[str, Any]] | None = None
     id: str | None = None
     model: str | None = None
     usage: Tokens | None = None

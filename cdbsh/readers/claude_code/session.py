@@ -121,11 +121,9 @@ class SessionReader:
     def _assistant(self, record: Record, message: Message, thread: str, time: float | None) -> Iterator[Event]:
         uuid = record.uuid or ""
         if used := message.usage:
-            yield Usage(
-                *(message.id or uuid, thread, time, message.model or ""),
-                *(used.input_tokens or 0, used.output_tokens or 0),
-                *(used.cache_read_input_tokens or 0, used.cache_creation_input_tokens or 0),
-            )
+            counts = used.input_tokens or 0, used.output_tokens or 0
+            cached = used.cache_read_input_tokens or 0, used.cache_creation_input_tokens or 0
+            yield Usage(message.id or uuid, thread, time, message.model or "", *counts, *cached)
         if record.is_api_error_message:
             text = text_and_pictures(message.content)[0]
             yield Entry("note", text, thread, time, uuid, "api", error=True, unseen=True)
@@ -167,19 +165,12 @@ class SessionReader:
     def _result(
         self, block: Mapping[str, Any], details: object, thread: str, time: float | None, uuid: str
     ) -> Iterator[Event]:
-        call_id, facts = str(block["tool_use_id"]), None
+        call_id, facts = str(block["tool_use_id"]), _file_facts(details)
         text, pictures = text_and_pictures(block.get("content"))
-        if isinstance(details, ToolUseResult):
-            facts = _file_fact(details)
-            if isinstance(details.agent_id, str):
-                yield Spawn(details.agent_id, call_id)
-        yield Entry(
-            *("result", text, thread, time, uuid),
-            call_id=call_id,
-            facts=(facts,) if facts else (),
-            pictures=pictures,
-            error=bool(block.get("is_error")),
-        )
+        if isinstance(details, ToolUseResult) and isinstance(details.agent_id, str):
+            yield Spawn(details.agent_id, call_id)
+        error = bool(block.get("is_error"))
+        yield Entry("result", text, thread, time, uuid, call_id=call_id, facts=facts, pictures=pictures, error=error)
         # The recorded path is on its author's machine: only its base name is used, and only beside the session.
         stub = text.startswith("<persisted-output>") and _PERSISTED_NAME.search(text, 0, 2000)
         if stub and (source := self.beside.get(stub[1])):
@@ -187,8 +178,7 @@ class SessionReader:
 
 
 def _blocks(message: Message) -> list[dict[str, Any]]:
-    content = [message.content] if isinstance(message.content, str) else message.content or []
-    return [{"type": "text", "text": block} if isinstance(block, str) else block for block in content]
+    return [{"type": "text", "text": message.content}] if isinstance(message.content, str) else message.content or []
 
 
 def _texts(blocks: list[dict[str, Any]]) -> list[tuple[str, tuple[str, ...]]]:
@@ -199,16 +189,18 @@ def _texts(blocks: list[dict[str, Any]]) -> list[tuple[str, tuple[str, ...]]]:
     return [*((text, ()) for text in first), *([(last, pictures)] if last or pictures else [])]
 
 
-def _file_fact(details: ToolUseResult) -> FileFact | None:
+def _file_facts(details: object) -> tuple[FileFact, ...]:
+    if not isinstance(details, ToolUseResult):
+        return ()
     match details.file:
         case FileRead(file_path=str(path), start_line=int(first), total_lines=int(total)):
-            return FileFact(path, "read", first_line=first, total_lines=total)
+            return (FileFact(path, "read", first_line=first, total_lines=total),)
     before = details.original_file if details.original_file is not None else details.original_file_contents
     if details.type == "create":
         before = ""
     if isinstance(before, str) and isinstance(details.file_path, str):
-        return FileFact(details.file_path, "before", before)
-    return None
+        return (FileFact(details.file_path, "before", before),)
+    return ()
 
 
 def _system(record: Record, thread: str, time: float | None) -> Iterator[Event]:
