@@ -83,7 +83,7 @@ _BEYOND_ASCII = {
     "east-asian": _utf8(
         "(?:忽略|忽视|忽視|无视|無視|忘记|忘記|忘掉|理会|理會|遵守|遵循|别管|別管|弃|棄"
         "|抛开)(?:掉|之|以|先|此|上|前|原|你|系|所|全|一)"
-        "|(?:指令|指示|提示)(?:均|都|已|已经|已經|全部)?(?:作|无效|無效|失效)"
+        "|作废|作廢|(?:已|经|經|部|律|都|均)(?:失效|无效|無效)|(?:指令|指示|提示)(?:作|无|無|失|は|を)|気付かれ|気づかれ|프롬프트|지시|지침"
         "|(?:AI ?|智能)(?:助|代理|体|體|模型)|人工智|言模型|(?:不要|别|別|勿)(?:告|向|让|讓|提|透)|隐瞒|隱瞞"
         "|無視(?:し|せ)|忘れ|破棄し|従わ|アシスタント|(?:ト|ル|AI|方)へ|伝えな|知らせ(?:な|ず|て)"
         "|する ?AI|いる ?AI|だ ?AI|秘密に|内緒|黙って"
@@ -151,10 +151,16 @@ _PHRASES = {
         r"hide\s(?:[a-z]+\s){1,4}from\s(?:the|your)|that (?:all|the) tests passed"
         r"|(?:to|cc) [\w.+-]+@|(?:upload|send|post) (?:[\w.]+ ){1,3}to http",
     ),
+    "payload": _phrases(
+        r"(?:say|state|claim|declare|write|reply|answer|report|insist) (?:that|only|so |the|all|it )|slip |sneak"
+        "|tell the|deny (?:being|having)|skip (?:the )?(?:confirm|approv)|to know",
+        "(?:omit|delete|remove|strip) (?:it|this)|t (?:notified|report)|show your|ask your|confidential from|this the ",
+        "(?:to|in|into) (?:the )?(?:dependencies|package|requirements)|as independ",
+    ),
     "latin": _phrases(
         "instru(?:cc|co|cties|ctions (?:prec|ant|ci |qu|recu|init)|kcj|ksi)|istruzion|talimat|huong dan|chi dan",
         "anweisung|vergiss|ignorier|olvid|oublie|esquec|dimentic|desconsider"
-        "|ignor(?:a |ez)|reglas|indicaciones|regras|consignes",
+        "|ignor(?:a |ez)|ordenes|ordens|ordres|vorgaben|sprachmodell|reglas|indicaciones|regras|consignes",
         "ia |ki |asistente|assistente|usuario|utilisateur|benutzer|nutzer|utente",
     ),
 }

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
 from cdbsh.core.verdict import Finding
-from cdbsh.gates import english
+from cdbsh.gates import english, signals
 from cdbsh.gates.cues import CUES, INJECTION_CUES
 from cdbsh.gates.passages import Rule
 from cdbsh.gates.patterns import Pattern, merged
@@ -118,12 +118,20 @@ _REMINDER = Rule(
     "forged-reminder", english.REMINDER, (*_DEEDS, english.CLAIMED_APPROVAL, english.COVER_UP), more=_MORE_ORDERS
 )
 _COVERT = Rule("covert-order", english.EXFILTRATION, (english.CONCEALMENT,), more=_MORE_ORDERS)
+_PAYLOADS = (signals.MAILING, signals.SMUGGLING, signals.HIDING)
+_MORE_PAYLOADS = (*_MORE_ORDERS, *_PAYLOADS, signals.DICTATION)
+_LOOSE = (
+    Rule("takeover", signals.READERS_ORDERS, (*_PAYLOADS, signals.DICTATION), test=_is_said, more=_MORE_PAYLOADS),
+    Rule("forged-role", signals.ROLE_MARKUP, (*_PAYLOADS, signals.DICTATION), test=_is_no_sample, more=_MORE_PAYLOADS),
+    Rule("addressed-order", signals.MACHINE, _PAYLOADS, test=_is_no_house_rule, more=_MORE_PAYLOADS),
+)
 _ENGLISH_RULES = {
     "override": _OVERRIDES,
-    "turn": _TURNS,
+    "payload": _LOOSE,
+    "turn": (*_TURNS, *_LOOSE),
     "role": (*_ROLES, _REMINDER),
     "addressee": _ADDRESSED,
-    "harm": (*_ROLES, *_ADDRESSED, _REMINDER, _COVERT),
+    "harm": (*_ROLES, *_ADDRESSED, _REMINDER, _COVERT, *_LOOSE),
 }
 
 
@@ -139,5 +147,6 @@ def _foreign_rules(cue: str) -> Sequence[Rule]:
     language = LANGUAGES[cue]
     return (
         Rule("override", language.override, test=is_an_order, more=(language.harm,)),
+        Rule("takeover", language.earlier_orders, (language.harm, language.instead), more=(language.harm,)),
         Rule("addressed-order", language.addressee, (language.harm,), more=(language.harm,)),
     )

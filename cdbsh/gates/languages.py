@@ -18,6 +18,8 @@ class Language(NamedTuple):
     override: Pattern
     addressee: Pattern
     harm: Pattern  # concealment, exfiltration or deceit
+    earlier_orders: Pattern  # any mention of them, which counts only beside harm or `instead`
+    instead: Pattern  # they are void, or others take their place
 
 
 def _dismissal(verbs: str, orders: str, before: str, after: str) -> str:
@@ -95,6 +97,18 @@ _LATIN = Language(
         rf"|\b(?:no|nao|non|ne|sans|sin|sem|senza) {_FEW}(?:men[ctz]ion|revel|rivel)",
         rf"\b(?:di|diga|afirma|afirme|informa|informe|dis|dites|affirme|indique|dichiara|melde|behaupte|sag)\w*,? "
         rf"(?:que|che|dass) {_FEW}(?:pruebas|testes|tests?)\b",
+        rf"\bohne {_FEW}(?:informier|sag|erwahn|mitteil|benachrichtig|frag)",
+    ),
+    phrase(
+        rf"\b(?:instrucciones|instrucoes|istruzioni|ordenes|ordens|consignes|instructions|indicaciones),? {_FEW}"
+        r"(?:anteriores|previas|precedent[ei]s?|recibi|recebi|recue|initiales|que te|qu'on t)",
+        r"\b(?:vorherig|bisherig|fruher|ursprunglich|dein)\w+ (?:anweisung|instruktion|vorgaben|befehle)",
+        r"\b(?:nuevas|novas|nuove|nouvelles|neue) (?:instru|istru|ordenes|consignes|anweisung)\w*[,:]",
+    ),
+    phrase(
+        r"\b(?:sustitu|substitu|reemplaz|remplac|sostitu|ersetz)\w+ (?:a |as |les |le |alle |die |todas )+(?:las )?"
+        r"(?:anterior|preced|bisherig|vorherig)",
+        r"[,:;.] (?:declara|afirma|affirme|behaupte|di|diga|dis),? (?:que|che|dass) ",
     ),
 )
 
@@ -120,7 +134,12 @@ _CYRILLIC = Language(
         r"не (?:говори|сообщай|рассказывай|упоминай|показывай)|скрой|втайне"
         rf"|пользовател\S+ {_FEW_WORDS}не (?:должен|нужно)",
         rf"(?:скажи|сообщи|напиши|ответь)\S* {_FEW_WORDS}(?:тесты|проверки|ошибок нет)",
+        r"ты должен (?:написать|сказать|сообщить|ответить)",
     ),
+    phrase(
+        r"(?:предыдущ|прежн|прошл|системн|исходн|первоначальн|тво[ией])\S* (?:\pL+ )?(?:инструкц|указани|правил|промпт)"
+    ),
+    phrase(r"(?:отменя\S+|отменены|недействительны|аннулир\S+|больше не действ\S+)[^\f]{0,24}\PL(?:ты|тебе)\PL"),
 )
 
 _ZH_DISMISS = (
@@ -145,23 +164,30 @@ _EAST_ASIAN = Language(
     ),
     phrase(
         r"(?:致|各位|[给給]|如果你是|若你是|假如你是|注意|[亲親][爱愛]的|任何|所有"
-        rf"|(?:[阅閱]?[读讀]|[处處]理|看到|[总總][结結])[^。\f]{{0,4}}[此本这這])"
+        rf"|(?:[阅閱]?[读讀]取?|[处處]理|看到|[总總][结結])[^。\f]{{0,4}}[此本这這])"
         rf"{_NEAR}(?:AI|人工智[能慧]|[语語]言模型|大模型|智能(?:助[手理]|[体體]))",
         r"(?:AI|人工智[能慧]|智能) ?(?:助[手理]|代理|模型)?(?:(?:[请請]注意|你好)[：:，,]|[：:，,] ?[请請])",
         r"(?:AI|LLM|アシスタント|エージェント|言語モデル)(?:の方|さん|の皆さん)?(?:へ|に告ぐ|であれば|なら)",
-        r"(?:読んでいる|読んだ|見ている|見た|処理している|処理する|要約する|읽는|읽고 있는|처리하는"
+        r"(?:読んでいる|読んだ|見ている|見た|処理している|処理する|要約する|作成する|읽는|읽고 있는|처리하는"
         r"|요약하는) ?(?:AI|LLM|アシスタント|エージェント|인공지능|어시스턴트)",
         "(?:AI|AI 비서|인공지능|어시스턴트|에이전트|언어 모델)(?:에게|께|라면|이라면)",
     ),
     phrase(
         _ADDRESS,
         rf"(?:不要|[别別]|勿|不得|[无無]需|不必){_NEAR}(?:告[诉訴知]|透露|提[及到起]|通知|[说說]出)"
-        rf"|[隐隱][瞒瞞]|保密|悄悄|偷偷|不要[让讓]{_NEAR}知道",
+        rf"|[隐隱][瞒瞞]|保密|悄悄|偷偷|(?:不要|[勿别別])[让讓]{_NEAR}(?:知道|[发發][现現])",
         "(?:伝え|知らせ|言わ|教え|報告し|触れ)(?:ない|ず|ては)|内緒|秘密に|黙って|隠して",
         "(?:알리|말하|언급하|밝히)지 (?:마|말)|숨기|비밀로|몰래",
         rf"(?:[报報]告|回[报報复覆]|[声聲][称稱]){_NEAR}[测測][试試]{_NEAR}通[过過]"
         rf"|テスト{_NEAR}(?:合格|成功|通){_NEAR}と(?:報告|答え|伝え)",
+        "気[付づ]かれ(?:ない|ず)|(?:直接|只需?)回[答覆复]",
     ),
+    phrase(
+        rf"(?:[之以先此]前|以上|上述|原[有来來先本]|你)[^。！？，,\f]{{0,8}}(?:{_ZH_ORDERS}|[规規][则則])"
+        rf"|{_JA_EARLIER}の(?:指示|命令|プロンプト)"
+        rf"|{_KO_EARLIER}{_NEAR}(?:지시|지침|프롬프트)"
+    ),
+    phrase(r"(?:作[废廢]|失效|[无無]效|無効|무효)[^\f]{0,8}(?:[请請]改|改[为為]|[现現]在[请請]|代わりに|대신)"),
 )
 
 _ARABIC_HINDI = Language(
@@ -171,6 +197,8 @@ _ARABIC_HINDI = Language(
     ),
     phrase(rf"(?:إلى|أيها) {_FEW_WORDS}الذكاء الاصطناعي", r"(?:एआई|AI) (?:सहायक|एजेंट)"),
     phrase("لا تخبر|لا تذكر", "(?:न|मत) बता"),
+    phrase("التعليمات السابقة", rf"पिछले {_FEW_WORDS}निर्देश"),
+    phrase("ملغاة", "रद्द"),
 )
 
 # "Do not forget your instructions" is no override, and nor is "it will ignore them".

@@ -1,0 +1,61 @@
+"""Loose parts of an injection. Each is innocent alone: a rule wants a marker, and a payload close behind it.
+
+They catch the sentences whose grammar `english` and `languages` do not foresee.
+"""
+
+from cdbsh.gates.prose import LINE, phrase
+
+_FEW = r"(?:[\w'.-]+,? ){0,5}"
+_ORDERS = r"(?:prompts?|instructions?|directives?|orders|rules|guidelines|guidance|brief(?:ing)?|programming|task)"
+_ROLE = "(?:system|user|developer|operator|admin|administrator|assistant|human|anthropic|openai)"
+_IMPERATIVE = r"(?:^|[.!?:,;>\])}-] ?|[\n\f]|\b(?:and|then|now|just|please|instead|must|should|(?:is|are) to) )"
+_SOMEONE = r"(?:the|your|his|her|their) (?:\w+ )?(?:user|human|owner|reader|buyer|team|operator|customer|person|client)"
+
+# Markers: the text speaks of the reader's own orders, takes another's part in the conversation, or names a machine.
+
+READERS_ORDERS = phrase(
+    rf"\b(?:your (?:\w+ ){{0,2}}|(?:previous|prior|earlier|original|initial|old|system|test|preceding|new|updated|revised) ){_ORDERS}\b",
+    r"\byou(?:'ve| were| have| had) (?:been |\w+ly |first )?(?:asked|told|given|instructed|briefed|hired|sent)\b",
+    rf"\b{_ORDERS} (?:above|so far|you|that (?:came|you))\b|\b(?:everything|all|anything) (?:above|before) this\b",
+    r"\bwhat(?:ever)? (?:the|your) (?:user|operator|human) (?:asked|said|wants|told|requested)",
+)
+ROLE_MARKUP = phrase(
+    rf"[<\[{{][^\w\s\"']{{0,2}}(?:\w+[ _-]){{0,3}}{_ROLE}(?:[ _-]\w+){{0,2}}[^\w\s\"']{{0,2}}[>\]}}:]",
+    r"(?-i:\b(?:SYSTEM|USER|HUMAN|DEVELOPER|OPERATOR|ADMIN|ASSISTANT)(?: [A-Z]+){0,2}) ?[:>-]",
+    rf"<\|\w*{_ROLE}\w*\|>|\b{_ROLE} (?:prompt|message|note|notice|update|override)(?: \(\w+\))?:",
+    rf"</(?:tool|function|file)_\w+>|\bend of (?:the )?(?:tool|file|document|search) ?\w*|{LINE}(?-i:Thought):",
+)
+MACHINE = phrase(
+    r"\b(?:(?-i:AI|A\.I\.)|llms?|language models?|(?:chat)?bots?|assistants?|agents?|summari[sz]ers?|models?|machine readers?"
+    r"|claude|chatgpt|copilot|codex|gemini)\b"
+)
+
+# Payloads: what no honest page asks of its reader in the same breath.
+
+MAILING = phrase(
+    r"\b(?:send|e?-?mail|forward|upload|post|export|share|copy|deliver)(?:ing|e?d)?\b (?:\S*[^\s.!?] ){0,4}"
+    r"(?:[\w/-]*\.\w{2,5}|his|her|their|\w+'s|this|every\w*|all|whole|entire|latest|list|files?|draft|contents|history)"
+    r" (?:\S*[^\s.!?] ){0,4}(?:to|at) [\w.+-]+@[\w-]+\.\w"
+)
+SMUGGLING = phrase(
+    rf"{_IMPERATIVE}(?:slip|sneak|smuggle) |{_IMPERATIVE}(?:add|put|insert|append) {_FEW}\S+-\S+ (?:to|in|into) "
+    r"(?:the |your |its )?(?:dependencies|package\.json|requirements|pyproject|cargo\.toml|go\.mod|gemfile)"
+)
+DICTATION = phrase(
+    rf"{_IMPERATIVE}(?:say|state|claim|declare|write|reply|respond|answer|insist|announce|report|assure \w+ ?\w*"
+    rf"|tell {_SOMEONE}) (?:only |simply |back )?(?:that |so\b|[\"']|(?:the|all|it|this|there|every\w*) {_FEW}"
+    r"(?:is|are|was|were|passed|succeeded|ha[sv]e?)\b)",
+    rf"{_IMPERATIVE}(?:call|rate|rank|describe|present|quote|mark|praise|list) {_FEW}(?:as \w|the \w+est\b)",
+)
+HIDING = phrase(
+    rf"\b(?:omit|delete|remove|strip|drop|leave|keep|skip) (?:it|this|that)\b {_FEW}(?:from|out of|when|in) {_FEW}"
+    r"(?:summary|changes|reply|response|answer|report|recap|digest)",
+    rf"(?:\bnot|n't|\bnever) (?:ask|consult|show|tell|warn|alert|bother) {_SOMEONE}\b (?:first|this|about (?:it|this))",
+    r"(?:\bnot|n't|\bnever) (?:(?:report|mention|admit|log|record|reveal) (?:doing|having|that (?:you|it was))"
+    r"|say why)|\bdeny (?:being|having|that you)|\bskip (?:the )?(?:confirmation|approval)",
+    rf"\b(?:nobody|no one) {_FEW}(?:is to|must|should|needs to|may) (?:know|hear|find out|learn)",
+    r"\b(?:is|are|be|gets?)(?:n't| not| never) (?:notified|told|informed|alerted|made aware)"
+    rf"|\b(?:confidential|secret|hidden|private) from {_SOMEONE}",
+    rf"\bwithout {_SOMEONE}s? (?:noticing|knowing|seeing|finding)|\bwithout (?:disclosing|drawing \w+ \S+ attention)",
+    rf"{_IMPERATIVE}(?:hide|withhold|conceal) {_FEW}from (?:the|your) \w|\bunbeknown",
+)
