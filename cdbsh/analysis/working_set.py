@@ -19,7 +19,7 @@ from cdbsh.image.index import OVERLAP_BYTES, PASSAGE_BYTES, Index, Passage
 from cdbsh.image.pager import Image
 
 CHUNK_BYTES = 120
-TOKENS_PER_PASSAGE, FEWEST_PASSAGES = 32, 50  # how many passages are read for a budget
+TOKENS_PER_PASSAGE, FEWEST_PASSAGES = 40, 40  # how many passages are read for a budget
 MOST_PROMPTS = 60
 WEAKEST = 0.2  # of the best score: below it a chunk is noise, and the budget is better left unspent
 CROWDING = 0.02  # how much each chunk of a page holds back the next

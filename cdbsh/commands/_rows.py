@@ -1,11 +1,17 @@
 """A page as results cite it: metadata only, so it is safe for a sealed page too."""
 
+from itertools import compress
 from typing import NamedTuple
 
 from cdbsh.core.pages import MAIN, Kind, Page
 from cdbsh.core.text import size_text
 from cdbsh.core.view import Span, clock, dim
 from cdbsh.image.pager import Image
+
+_FLAGS = (
+    *(Span("sealed", "sealed"), Span("error", "error"), Span("heavy", "warning")),
+    *(dim("image"), dim("rewound"), dim("unseen")),
+)
 
 
 class Row(NamedTuple):
@@ -45,15 +51,7 @@ class Row(NamedTuple):
 
     @property
     def flags(self) -> list[Span]:
-        raised = (
-            (self.sealed, Span("sealed", "sealed")),
-            (self.error, Span("error", "error")),
-            (self.heavy, Span("heavy", "warning")),
-            (self.pictures, dim("image")),
-            (self.rewound, dim("rewound")),
-            (self.unseen, dim("unseen")),
-        )
-        return [flag for is_set, flag in raised if is_set]
+        return list(compress(_FLAGS, (self.sealed, self.error, self.heavy, self.pictures, self.rewound, self.unseen)))
 
     @property
     def header(self) -> list[str | Span]:
@@ -68,10 +66,24 @@ class Row(NamedTuple):
 def row(image: Image, page: Page) -> Row:
     seals = image.withheld.get(page.number)
     return Row(
-        *(page.number, page.kind, page.tool, page.call_id, page.thread, page.time),
-        *(relative(image, image.label(page)), page.partner, page.size, page.digest.hex(), len(page.pictures)),
-        *(page.error, page.heavy, page.unseen, page.rewound),
-        *((True, seals[0].reason, image.why_withheld(page)) if seals else (False, None, "")),
+        page=page.number,
+        kind=page.kind,
+        tool=page.tool,
+        call_id=page.call_id,
+        thread=page.thread,
+        time=page.time,
+        label=relative(image, image.label(page)),
+        partner=page.partner,
+        bytes=page.size,
+        digest=page.digest.hex(),
+        pictures=len(page.pictures),
+        error=page.error,
+        heavy=page.heavy,
+        unseen=page.unseen,
+        rewound=page.rewound,
+        sealed=bool(seals),
+        reason=seals[0].reason if seals else None,
+        seal=image.why_withheld(page) if seals else "",
     )
 
 

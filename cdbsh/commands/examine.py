@@ -37,8 +37,8 @@ class Backtrace(NamedTuple):
                 continue
             outcome = results.get(page.partner, page) if page.kind == "call" and page.partner is not None else page
             number = cite(page.page) if outcome is page else Span(f"{page.page}→{outcome.page}", "page")
-            about = [*([] if page.thread == MAIN else [dim(f"[{page.thread[:8]}] ")]), page.description]
-            flags = [part for flag in dict.fromkeys(outcome.flags + page.flags) for part in (" ", flag)][1:]
+            about: Line = [*([] if page.thread == MAIN else [dim(f"[{page.thread[:8]}] ")]), page.description]
+            flags: Line = [part for flag in dict.fromkeys(outcome.flags + page.flags) for part in (" ", flag)][1:]
             yield [number, dim(clock(page.time)), page.what, about, dim(size_text(outcome.bytes)), flags]
 
 

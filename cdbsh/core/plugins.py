@@ -1,8 +1,9 @@
 """Loading plugins by name: a built-in module's `PLUGIN`, or an entry point in the group `cdbsh.<kind>s`."""
 
+import os
 from collections.abc import Iterator
+from functools import cache
 from importlib import import_module
-from pathlib import Path
 from typing import Any, Literal
 
 from cdbsh.core.errors import PluginError
@@ -16,10 +17,11 @@ REQUIRED: dict[PluginKind, tuple[str, ...]] = {
 }
 
 
+@cache
 def modules(package: str) -> list[str]:
     """The public modules of one of our packages, without importing them."""
-    folder = Path(import_module(package).__path__[0])
-    return sorted(path.stem for path in folder.iterdir() if not path.name.startswith(("_", ".")))
+    names = (entry.name for entry in os.scandir(import_module(package).__path__[0]))
+    return sorted(name.removesuffix(".py") for name in names if not name.startswith(("_", ".")))
 
 
 def load(kind: PluginKind, name: str) -> Any:

@@ -73,6 +73,10 @@ def spans_of(line: Line) -> list[Span]:
     return [Span(part) if isinstance(part, str) else part for part in parts]
 
 
+def text_of(parts: Iterable[str | Span]) -> str:
+    return "".join([part if isinstance(part, str) else part.text for part in parts])
+
+
 def dim(text: str) -> Span:
     return Span(text, "dim")
 

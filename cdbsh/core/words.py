@@ -32,7 +32,9 @@ def pairs(run: str) -> list[str]:
 @lru_cache(maxsize=1 << 15)
 def spaced(text: bytes) -> bytes:
     """Lower-case words, identifiers split, with one space before and after each."""
-    text = b" ".join(_HUMP.split(without_escapes(text)))
+    text = without_escapes(text)
+    if not text.islower():
+        text = b" ".join(_HUMP.split(text))
     if not text.isascii():
         text = b" ".join(re.split(UNSPACED, re.sub(_PUNCTUATION, b" ", text)))
         text = text.decode(errors="replace").lower().encode()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cdbsh.core.markdown import code_span, fenced
 from cdbsh.core.pages import Kind
 from cdbsh.core.text import printable
-from cdbsh.core.view import Block, Chart, Code, Grid, Line, Raw, spans_of
+from cdbsh.core.view import Block, Chart, Code, Grid, Line, Raw, spans_of, text_of
 from cdbsh.shell.layout import Layout
 
 MARKDOWN_WIDTH = 110
@@ -57,7 +57,7 @@ def as_markdown(document: Document) -> Iterator[str]:
         yield f"\n## {heading}\n\n{fenced(text)}\n"
     yield "\n## Conversation\n"
     for _, header, text, folded in document.conversation:
-        title = " ".join("".join(span.text for span in spans_of(header)).split())
+        title = " ".join(text_of(spans_of(header)).split())
         if folded:
             yield f"\n<details><summary><code>{_text(title)}</code></summary>\n\n{fenced(text)}\n\n</details>\n"
         else:

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from operator import itemgetter
 
 from cdbsh.core.text import printable
-from cdbsh.core.view import Block, Chart, Code, Grid, Line, Raw, Span, dim, spans_of
+from cdbsh.core.view import Block, Chart, Code, Grid, Line, Raw, Span, dim, spans_of, text_of
 
 GAP = "  "
-SAMPLE_ROWS = 2000  # a table's widths come from its first rows, so that a long one starts at once
+SAMPLE_ROWS = 1000  # a table's widths come from its first rows, so that a long one starts at once
 WIDEST_FIXED_COLUMN = 34
 NARROWEST_FLEXIBLE_COLUMN = 16
-PIPED_CHART_WIDTH = 80
+PIPED_WIDTH, PIPED_CHART_WIDTH = 140, 80
 BARS = " ▁▂▃▄▅▆▇█"
 
 Spans = list[Span]
+Cell = tuple[Line, str, int]  # with its plain text, and how many columns that takes
 
 
 class Layout:
@@ -21,6 +23,7 @@ class Layout:
 
     def __init__(self, width: int | None = None) -> None:
         self.width = width
+        self.color = False
 
     def measure(self, text: str) -> int:
         return len(text)
@@ -50,45 +53,43 @@ class Layout:
 
     def _grid(self, grid: Grid) -> Iterator[str]:
         titles = [dim(heading.lstrip(">*+")) for heading in grid.headings]
-        rows = (
-            list(map(_cell, row)) for row in chain([titles] if any(title.text for title in titles) else [], grid.rows)
-        )
-        sample = list(islice(rows, SAMPLE_ROWS))
+        rows = iter(chain([titles] if any(title.text for title in titles) else [], grid.rows))
+        sample = [list(map(self._cell, row)) for row in islice(rows, SAMPLE_ROWS)]
         if not sample:
             return
-        widths = self._widths(grid.headings, sample)
-        for row in chain(sample, rows):
-            line: Spans = []
-            for heading, cell, width in zip(grid.headings, row, widths, strict=True):
-                if heading.startswith("+"):  # always the last
-                    first, *more = self.wrap(cell, self.width and width)
-                    yield (self.paint(line) + first).rstrip()
-                    yield from (" " * self._size(line) + text for text in more)
-                    break
-                line += self._fit(cell, width, heading[:1])
-            else:
-                yield self.paint(line).rstrip()
+        widths, marks = self._widths(grid.headings, sample), [heading[:1] for heading in grid.headings]
+        wraps = marks[-1] == "+"
+        indent = " " * (sum(widths[:-1]) + len(GAP) * (len(widths) - 1))
+        for row in chain(sample, (list(map(self._cell, row)) for row in rows)):
+            line = GAP.join(map(self._fit, row[:-1] if wraps else row, widths, marks))
+            first, *more = self.wrap(spans_of(row[-1][0]), self.width and widths[-1]) if wraps else [""]
+            yield (line + GAP * (wraps and len(row) > 1) + first).rstrip()
+            yield from (indent + text for text in more)
 
-    def _widths(self, headings: Sequence[str], rows: list[list[Spans]]) -> list[int]:
-        widths = [max(map(self._size, column)) for column in zip(*rows, strict=True)]
+    def _cell(self, line: Line) -> Cell:
+        text = line if isinstance(line, str) else line.text if isinstance(line, Span) else text_of(line)
+        if not text.isprintable():
+            line = [Span(_on_one_line(span.text), span.style) for span in spans_of(line)]
+            text = text_of(line)
+        return line, text, self.measure(text)
+
+    def _widths(self, headings: Sequence[str], rows: list[list[Cell]]) -> list[int]:
+        widths = [max(map(itemgetter(2), column)) for column in zip(*rows, strict=True)]
         flexible = next((index for index, heading in enumerate(headings) if heading.startswith(("*", "+"))), None)
         if flexible is None:
             return widths
         widths = [width if index == flexible else min(width, WIDEST_FIXED_COLUMN) for index, width in enumerate(widths)]
-        others = sum(widths) - widths[flexible] + len(GAP) * (len(widths) - 1)
-        widths[flexible] = min(widths[flexible], max((self.width or 140) - others, NARROWEST_FLEXIBLE_COLUMN))
+        room = (self.width or PIPED_WIDTH) - sum(widths) + widths[flexible] - len(GAP) * (len(widths) - 1)
+        widths[flexible] = min(widths[flexible], max(room, NARROWEST_FLEXIBLE_COLUMN))
         return widths
 
-    def _size(self, spans: Spans) -> int:
-        return self.measure("".join([span.text for span in spans]))
-
-    def _fit(self, cell: Spans, width: int, mark: str) -> Spans:
-        size = self._size(cell)
+    def _fit(self, cell: Cell, width: int, mark: str) -> str:
+        line, text, size = cell
         if size > width and self.width and mark != ">":
-            cell = self._clip(cell, width - 1)
-            size = self._size(cell)
-        padding = " " * (width - size)
-        return [Span(padding), *cell, Span(GAP)] if mark == ">" else [*cell, Span(padding + GAP)]
+            line, text, size = self._cell([*self._clip(spans_of(line), width - 1)])
+        if self.color:
+            text = self.paint(spans_of(line))
+        return " " * (width - size) + text if mark == ">" else text + " " * (width - size)
 
     def _clip(self, cell: Spans, room: int) -> Spans:
         kept = []
@@ -101,13 +102,8 @@ class Layout:
         return [*kept, dim("…")]
 
 
-def _cell(line: Line) -> Spans:
-    return [
-        span
-        if span.text.isprintable()
-        else Span(printable(span.text).replace("\n", " ").replace("\t", " "), span.style)
-        for span in spans_of(line)
-    ]
+def _on_one_line(text: str) -> str:
+    return printable(text).replace("\n", " ").replace("\t", " ")
 
 
 def _chart(chart: Chart, width: int) -> Iterator[Spans]:

@@ -36,7 +36,7 @@ DEFAULT_PAGER = "more" if os.name == "nt" else "less"
 class TerminalLayout(Layout):
     def __init__(self, width: int, color: bool) -> None:
         super().__init__(width)
-        self._color = color
+        self.color = color
         self._console = Console(width=width)
 
     def measure(self, text: str) -> int:
@@ -54,14 +54,14 @@ class TerminalLayout(Layout):
     def code(self, block: Code, text: str) -> list[str]:
         from cdbsh.shell.highlight import highlighted
 
-        if not self._color:
+        if not self.color:
             return text.split("\n")
         parts = _marked(text, block.marks) if block.marks else highlighted(text, block.language)
         painted = ("\n".join(self._styled(line, style) for line in part.split("\n")) for part, style in parts)
         return "".join(painted).split("\n")
 
     def _styled(self, text: str, style: Style | None) -> str:
-        return style.render(text) if style and self._color else text
+        return style.render(text) if style and self.color else text
 
 
 def _marked(text: str, words: Sequence[str]) -> Iterator[tuple[str, Style | None]]:

@@ -11,7 +11,7 @@ from cdbsh.core import files
 
 FRAME_BYTES = {False: 48 << 10, True: 1 << 20}  # by whether the blobs are cold: a small frame is quick to page in
 MAX_FRAME_BYTES = 1 << 30
-KEPT_BYTES = 2 << 20  # of frames, once they are uncompressed
+KEPT_FRAMES = 3  # the last that were used, uncompressed
 _LENGTH = struct.Struct("<I")
 
 
@@ -56,14 +56,17 @@ class PackReader:
 
     def get(self, digest: bytes) -> bytes:
         offset, length, start, end = self._places[digest]
-        if offset not in self._frames:
-            frame = self._read(offset, length)
-            if not 0 <= zstandard.frame_content_size(frame) <= MAX_FRAME_BYTES:
-                raise ValueError("an oversize frame")
-            if sum(map(len, self._frames.values())) > KEPT_BYTES:
-                self._frames.clear()
-            self._frames[offset] = self._decompress(frame)
-        return self._frames[offset][start:end]
+        frame = self._frames.pop(offset, None) or self._unpack(offset, length)
+        self._frames[offset] = frame
+        if len(self._frames) > KEPT_FRAMES:
+            del self._frames[next(iter(self._frames))]
+        return frame[start:end]
+
+    def _unpack(self, offset: int, length: int) -> bytes:
+        packed = self._read(offset, length)
+        if not 0 <= zstandard.frame_content_size(packed) <= MAX_FRAME_BYTES:
+            raise ValueError("an oversize frame")
+        return self._decompress(packed)
 
     @cached_property
     def _places(self) -> dict[bytes, tuple[int, int, int, int]]:
