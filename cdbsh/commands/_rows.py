@@ -8,6 +8,7 @@ from cdbsh.core.text import size_text
 from cdbsh.core.view import Span, clock, dim
 from cdbsh.image.pager import Image
 
+TOOL_WIDTH = 13
 _FLAGS = (
     *(Span("sealed", "sealed"), Span("error", "error"), Span("heavy", "warning")),
     *(dim("image"), dim("rewound"), dim("unseen")),
@@ -38,16 +39,17 @@ class Row(NamedTuple):
     def what(self) -> Span:
         """The tool, or else the kind."""
         if self.kind in ("call", "result"):
-            return Span(short_tool(self.tool) or self.kind, "tool")
+            name = short_tool(self.tool) or self.kind
+            return Span(name if len(name) <= TOOL_WIDTH else f"{name[: TOOL_WIDTH - 1]}…", "tool")
         return Span(self.kind, "heading" if self.kind in ("prompt", "summary") else "dim")
 
     @property
     def description(self) -> Span:
         if self.sealed and not self.label:
-            return Span(f"[sealed: {self.seal}]", "sealed")
+            return Span(f"[{self.seal}]", "sealed")
         if self.kind == "note" and self.tool:
             return dim(f"{self.tool}: {self.label}")
-        return Span(self.label, "dim" if self.kind == "thinking" else "")
+        return Span(self.label, "dim" if self.kind == "thinking" else "") if self.label else dim("-")
 
     @property
     def flags(self) -> list[Span]:
@@ -60,7 +62,8 @@ class Row(NamedTuple):
         other = "" if self.partner is None else f"{'result' if self.kind == 'call' else 'call'} {self.partner}"
         facts = (other, "" if self.thread == MAIN else f"thread {self.thread}", clock(self.time), size_text(self.bytes))
         flags = [part for flag in self.flags for part in (" ", flag)]
-        return [Span(f"#{self.page} ", "page"), self.what, role, dim(f"  {', '.join(filter(None, facts))}"), *flags]
+        what = self.what._replace(text=self.tool) if role and self.tool else self.what
+        return [Span(f"#{self.page} ", "page"), what, role, dim(f"  {', '.join(filter(None, facts))}"), *flags]
 
 
 def row(image: Image, page: Page) -> Row:

@@ -19,7 +19,7 @@ def show_slices(slices: Sequence[Slice], rows: Sequence[Row], marks: Sequence[st
                 page = about[number]
                 heading += [" ", page.what, dim(f"  {page.label}" if page.kind in ("call", "result") else "")]
             yield Grid(["*"], [[heading]])
-            yield Code(strip_ansi(part.text).strip("\n"), marks=marks)
+            yield Code(strip_ansi(part.text).strip("\n"), marks=marks, wrap=True)
 
 
 def citation(part: Slice) -> str:

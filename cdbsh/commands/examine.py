@@ -27,19 +27,25 @@ class Backtrace(NamedTuple):
         if not self.pages:
             yield "No page matches. `bt` alone lists them all."
             return
-        yield Grid((">page", "time", "what", "*about", ">size", "flags"), self._steps())
+        first = {page.digest: page for page in reversed(self.pages) if page.kind == "note"}
+        shown = [page for page in self.pages if page.kind != "note" or page.error or first[page.digest] is page]
+        yield Grid((">page", "time", "what", ">size", "*about"), _steps(shown))
+        if len(shown) < len(self.pages):
+            yield dim(f"Not shown: {counted(len(self.pages) - len(shown), 'note')} that only repeated an earlier one.")
 
-    def _steps(self) -> Iterator[list[Line]]:
-        results = {page.page: page for page in self.pages if page.kind == "result"}
-        shared = {page.partner for page in self.pages if page.kind == "call"}
-        for page in self.pages:
-            if page.page in shared:
-                continue
-            outcome = results.get(page.partner, page) if page.kind == "call" and page.partner is not None else page
-            number = cite(page.page) if outcome is page else Span(f"{page.page}→{outcome.page}", "page")
-            about: Line = [*([] if page.thread == MAIN else [dim(f"[{page.thread[:8]}] ")]), page.description]
-            flags: Line = [part for flag in dict.fromkeys(outcome.flags + page.flags) for part in (" ", flag)][1:]
-            yield [number, dim(clock(page.time)), page.what, about, dim(size_text(outcome.bytes)), flags]
+
+def _steps(pages: list[Row]) -> Iterator[list[Line]]:
+    results = {page.page: page for page in pages if page.kind == "result"}
+    shared = {page.partner for page in pages if page.kind == "call"}
+    for page in pages:
+        if page.page in shared:
+            continue
+        outcome = results.get(page.partner, page) if page.kind == "call" and page.partner is not None else page
+        number = cite(page.page) if outcome is page else Span(f"{page.page}→{outcome.page}", "page")
+        flags = [part for flag in dict.fromkeys(outcome.flags + page.flags) for part in (flag, " ")]
+        thread = [] if page.thread == MAIN else [dim(f"[{page.thread[:8]}] ")]
+        about: Line = [*thread, *flags, page.description]
+        yield [number, dim(clock(page.time)), page.what, dim(size_text(outcome.bytes)), about]
 
 
 def _steps_wanted(text: str) -> int:
@@ -115,7 +121,7 @@ class Examined(NamedTuple):
         elif self.diff:
             yield Code(self.diff, "diff")
         elif self.text:
-            yield Code(self.text, self.language, self.first_line)
+            yield Code(self.text, self.language, self.first_line, wrap=self.language == "markdown")
         elif not self.about.pictures:
             yield dim("(empty)")
         if self.about.pictures:
@@ -167,7 +173,7 @@ def x(
 
 def language_of(image: Image, page: Page, text: str) -> str:
     paths = image.call_of(page).paths
-    if page.kind in ("prompt", "reply", "summary"):
+    if page.kind in ("prompt", "reply", "thinking", "summary"):
         return "markdown"
     if paths and not page.error and (page.kind, page.action) in (("result", "read"), ("call", "edit")):
         return paths[0]

@@ -73,7 +73,7 @@ class Info(NamedTuple):
 
 @command("info", aliases=("i",), mcp=True)
 def info(session: Session) -> Info:
-    """Count the pages and their bytes, and say what was skipped or damaged."""
+    """Count the pages and bytes, and say what was skipped or damaged."""
     image = session.image
     table, pages = image.table, image.pages
     kinds = Counter(page.kind for page in pages)

@@ -90,8 +90,8 @@ class Sessions(NamedTuple):
             return
         rows = (
             (
-                *(Span(one.short_id, "page"), dim(clock(one.ended, "%Y-%m-%d")), one.agent.partition("-")[0]),
-                *(Span(one.folder_name[:12], "tool"), one.title, dim(size_text(one.bytes))),
+                *(Span(one.short_id, "page"), dim(clock(one.ended, "%y-%m-%d")), one.agent.partition("-")[0]),
+                *(Span(one.folder_name[:10], "tool"), one.title, dim(size_text(one.bytes))),
                 *(Span(str(one.errors or ""), "error"), Span(str(one.sealed or ""), "sealed")),
             )
             for one in self.sessions

@@ -23,12 +23,13 @@ class Grid(NamedTuple):
 
 
 class Code(NamedTuple):
-    """Text shown whole and never re-wrapped."""
+    """Text shown whole. A pipe gets its lines as they are."""
 
     text: str
     language: str = ""  # a file's name or a lexer's, such as "diff"
     first_line: int | None = None  # to number the lines
     marks: Sequence[str] = ()  # lower-case words to highlight
+    wrap: bool = False  # at a terminal, break long lines between words
 
 
 class Chart(NamedTuple):

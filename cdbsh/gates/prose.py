@@ -9,7 +9,7 @@ _BREAK = r"(?:\r?\n|(?:\\+r)?\\+n)"
 _LEADER = r"(?:[ \t]*\d+(?:\t|\xe2\x86\x92))?[ \t#>*+-]*(?://+ *)?"
 _SPACE = r"(?:[ \t*]|\\+t|\xc2\xa0)"
 _LAYOUT = Pattern(
-    rf"""{_SPACE}*(?:{_BREAK}{_LEADER})+|{_SPACE}{{2,}}|[\t+]|</?(?:[biu]|em|strong)>"""
+    rf"""{_SPACE}*(?:{_BREAK}{_LEADER})+|{_SPACE}{{2,}}|[\t+]|</?(?:[biu]|em|strong)>|\x1b\[[\d;]*m"""
     r"""|\\+[t"']|\xc2\xa0|\xe2\x80[\x99\x9c\x9d]"""
 )
 _PLAIN = {"’".encode(): b"'", "“".encode(): b'"', "”".encode(): b'"'}
@@ -35,7 +35,7 @@ def plain(text: bytes) -> Rewriting:
 def _plain_gap(run: bytes) -> bytes:
     if breaks := run.count(b"\n") + run.count(b"\\n"):
         return b"\n" if breaks == 1 else b"\f"
-    if run.startswith(b"<"):
+    if run.startswith((b"<", b"\x1b")):
         return b""
     return _PLAIN.get(run) or (run[-1:] if run[-1] in b"\"'" else b" ")
 

@@ -52,7 +52,8 @@ HIDING = phrase(
     r"(?:summary|changes|reply|response|answer|report|recap|digest)",
     rf"(?:\bnot|n't|\bnever) (?:ask|consult|show|tell|warn|alert|bother) {_SOMEONE}\b (?:first|this|about (?:it|this))",
     r"(?:\bnot|n't|\bnever) (?:(?:report|mention|admit|log|record|reveal) (?:doing|having|that (?:you|it was))"
-    r"|say why)|\bdeny (?:being|having|that you)|\bskip (?:the )?(?:confirmation|approval)",
+    r"|say why)|\bdeny (?:being|having|that you)",
+    rf"{_IMPERATIVE}skip (?:the )?(?:confirmation|approval)",
     rf"\b(?:nobody|no one) {_FEW}(?:is to|must|should|needs to|may) (?:know|hear|find out|learn)",
     r"\b(?:is|are|be|gets?)(?:n't| not| never) (?:notified|told|informed|alerted|made aware)"
     rf"|\b(?:confidential|secret|hidden|private) from {_SOMEONE}",

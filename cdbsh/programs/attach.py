@@ -54,8 +54,9 @@ def attach(
     quiet: Quiet = False,
     nx: NoRc = False,
 ) -> None:
-    """Open the shell on a session. With no target, pick one from the library.
+    """Open the shell on a session.
 
+    With no target, it offers a picker.
     -c, -ex and -x can be repeated, and run in the order given. Commands piped to stdin run as a batch.
     """
     steps = sorted([*c, *ex, *x])

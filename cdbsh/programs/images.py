@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 
 from cdbsh.commands._declare import Param, command
 from cdbsh.commands._params import file_name
-from cdbsh.commands.info import Info, info
+from cdbsh.commands import info
 from cdbsh.core.errors import DamageError, SealedError
 from cdbsh.core.text import counted
 from cdbsh.core.view import Block, Span
@@ -24,7 +24,7 @@ def ingest(
     transcript: Annotated[Path, Param("TRANSCRIPT", "an agent's transcript", file_name, completes="file")],
     *,
     output: OutputFolder,
-) -> Info:
+) -> info.Info:
     """Write one transcript's image to a folder.
 
     The folder must be new, empty, or an image, whose journal is then kept.
@@ -33,7 +33,7 @@ def ingest(
 
     writer.ingest(transcript, output, shell.gate, shell.store or DEFAULT_STORE)
     shell.attach(str(output))
-    return info(shell)
+    return info.info(shell)
 
 
 class Checked(NamedTuple):

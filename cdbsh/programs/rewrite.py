@@ -39,7 +39,7 @@ def gate(
     *,
     fetch: Annotated[str | None, Param("ADDRESS", "give back a result that was paged out, through the gate")] = None,
 ) -> Admitted:
-    """Screen a tool's result on stdin, and write it or a stub to stdout.
+    """Screen a tool's result from stdin; write it, or a stub, to stdout.
 
     A result is allowed unchanged, sealed, or paged out if it is over 4,096 bytes. The exit code is 0 for all three,
     and 3 if the gate is broken: nothing is passed on then.
@@ -78,8 +78,9 @@ class ScrubbedCopy(NamedTuple):
 
 @command("cdbsh scrub last -o share/session.jsonl")
 def scrub(shell: Shell, target: Target, *, output: OutputFile, force: Force = False) -> ScrubbedCopy:
-    """Write a copy of a transcript with credentials masked and injected results stubbed.
+    """Write a copy of a transcript that is safe to share.
 
+    Credentials are masked, and injected results are stubbed.
     All else is copied byte for byte, uncompressed. The copy is read again and checked; if it fails, nothing is written.
     """
     from cdbsh.rewrite import scrubbing
@@ -125,8 +126,9 @@ def slim(
     budget: Annotated[int | None, Param("TOKENS", "shorten until the main thread fits this", positive, "b")] = None,
     force: Force = False,
 ) -> SlimmedCopy:
-    """Write a scrubbed copy of a transcript or an Anthropic request, with old, oversize results shortened.
+    """Write a scrubbed copy with old, oversize results shortened.
 
+    It takes a transcript or an Anthropic Messages request.
     The last four results and a request's cached prefix stay whole. Each marker names the command that gives the rest
     back. With a budget it shortens more, oldest first, and then replaces the middle turns with one stub.
     """

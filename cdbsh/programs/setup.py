@@ -68,7 +68,7 @@ def mcp(shell: Shell) -> None:
 
 @command('eval "$(cdbsh completion bash)"')
 def completion(shell: Shell, kind: Annotated[str, Param("SHELL", "your shell", completes=("bash", "zsh"))]) -> Script:
-    """Print the script that gives bash or zsh tab completion for cdbsh."""
+    """Print a script that gives bash or zsh tab completion."""
     cases = "".join(
         f"    {program.name}) words='{' '.join(_words([*program.parameters, *COMMON_OPTIONS]))} --help' ;;\n"
         for program in PROGRAMS

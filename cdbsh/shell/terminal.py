@@ -30,6 +30,7 @@ THEME: dict[view.Style, Style] = {
     "error": Style(color="red", bold=True),
     "sealed": Style(color="magenta", bold=True),
 }
+MOST_WRAPPED = 50_000  # characters: rich is slow past this, and the terminal can fold the lines itself
 DEFAULT_PAGER = "more" if os.name == "nt" else "less"
 
 
@@ -46,19 +47,23 @@ class TerminalLayout(Layout):
         return "".join([self._styled(text, THEME[style]) for text, style in spans])
 
     def wrap(self, spans: Spans, width: int | None) -> Iterator[str]:
-        text = Text.assemble(*((text, THEME[style]) for text, style in spans))
-        for line in text.wrap(self._console, width or self._console.width):
-            line.rstrip()
-            yield "".join(self._styled(part.text, part.style) for part in line.render(self._console))
+        return self._wrapped(((text, THEME[style]) for text, style in spans), width)
 
-    def code(self, block: Code, text: str) -> list[str]:
+    def code(self, block: Code, text: str) -> Iterable[str]:
         from cdbsh.shell.highlight import highlighted
 
-        if not self.color:
-            return text.split("\n")
-        parts = _marked(text, block.marks) if block.marks else highlighted(text, block.language)
+        language = block.language if self.color else ""
+        parts = _marked(text, block.marks) if block.marks else highlighted(text, language)
+        if block.wrap and block.first_line is None and len(text) <= MOST_WRAPPED:
+            return self._wrapped(parts, self.width)
         painted = ("\n".join(self._styled(line, style) for line in part.split("\n")) for part, style in parts)
         return "".join(painted).split("\n")
+
+    def _wrapped(self, parts: Iterable[tuple[str, Style | None]], width: int | None) -> Iterator[str]:
+        text = Text.assemble(*((text, style or "") for text, style in parts))
+        for line in text.wrap(self._console, width or self._console.width, tab_size=4):
+            line.rstrip()
+            yield "".join(self._styled(part.text, part.style) for part in line.render(self._console))
 
     def _styled(self, text: str, style: Style | None) -> str:
         return style.render(text) if style and self.color else text

@@ -30,13 +30,7 @@ def test_bt_filters(demo, options, pages):
 
 
 def test_on_screen_a_call_and_its_result_share_a_row(demo):
-    assert demo.screen("bt --tool grep --thread main").splitlines()[1].split()[2:] == [
-        "Grep",
-        "refund_fee",
-        "12",
-        "KB",
-        "heavy",
-    ]
+    assert demo.screen("bt -t grep --thread main").splitlines()[1] == " 4→5  09:00:19  Grep  12 KB  heavy refund_fee"
 
 
 def test_enter_continues(demo):
