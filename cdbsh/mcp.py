@@ -11,7 +11,8 @@ from mcp.server.stdio import stdio_server
 
 from cdbsh import __version__
 from cdbsh.commands._declare import REQUIRED, Command, Parameter
-from cdbsh.commands.library import search, sessions
+from cdbsh.commands.library import sessions
+from cdbsh.commands.search import search
 from cdbsh.core.errors import CdbshError, UsageError
 from cdbsh.core.markdown import fenced
 from cdbsh.core.pages import TOKEN_BYTES

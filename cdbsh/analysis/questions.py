@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from os.path import commonprefix
 
 import Stemmer
 
@@ -58,6 +57,8 @@ def _terms(word: str, weight: float) -> list[Term]:
         runs = word.translate(dict.fromkeys(map(ord, _FILLER_CHARACTERS), " ")).split()
         some = [pair for run in runs if len(run) > 1 for pair in pairs(run)] or runs or pairs(word)
         return [Term(pair, (pair,), len(pair) == 1, weight / 2) for pair in some]
-    stem = commonprefix([word, _stem(word)]) if word.isalpha() else word
+    stem = _stem(word) if word.isalpha() else word
+    while not word.startswith(stem):  # it is matched as a prefix, so "flaki" must become "flak"
+        stem = stem[:-1]
     stem = stem if len(stem) >= SHORTEST_STEM else word
     return [Term(stem, (stem,), len(stem) >= SHORTEST_STEM and not stem.isdigit(), weight)]

@@ -152,7 +152,7 @@ def _best_first(chunks: list[Chunk], scores: list[float]) -> list[tuple[float, C
     """Of two equal chunks the later wins, since it is the newer version."""
     taken: Counter[bytes] = Counter()
     ranked = []
-    for at in sorted(reversed(range(len(chunks))), key=scores.__getitem__, reverse=True):
+    for at in sorted(range(len(chunks) - 1, -1, -1), key=scores.__getitem__, reverse=True):
         if scores[at] > 0:
             page = chunks[at].page
             ranked.append((scores[at] / (1 + CROWDING * taken[page.digest]), chunks[at]))

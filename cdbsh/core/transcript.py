@@ -3,7 +3,9 @@
 import io
 import stat
 from collections.abc import Callable, Iterable, Iterator
-from itertools import count, islice
+from contextlib import contextmanager
+from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -36,25 +38,34 @@ class Source:
 
     def lines(self) -> Iterator[bytes]:
         """The lines, uncompressed, with their ends. Only LF ends a line."""
-        with self.path.open("rb", buffering=files.BLOCK_BYTES) as file:
-            unpacked = _unpacked(cast("io.BufferedReader", file))
-            read_line = (unpacked or file).readline
-            left = max(self.stamp.size * MAX_EXPANSION, jsonl.MAX_RECORD_BYTES) if unpacked else self.stamp.size
-            for number in count(1):
-                try:
-                    line = read_line(jsonl.MAX_RECORD_BYTES + 1)
-                except Exception as error:
-                    if not unpacked:
-                        raise
-                    raise CdbshError(f"{self.name} cannot be uncompressed ({error}); copy it again") from error
+        with self._opened() as (file, is_packed):
+            left = self._unpacked_size if is_packed else self.stamp.size
+            for number, line in enumerate(iter(partial(file.readline, jsonl.MAX_RECORD_BYTES + 1), b""), 1):
                 if len(line) > jsonl.MAX_RECORD_BYTES:
                     raise jsonl.too_long(number)
-                if unpacked and len(line) > left:
-                    raise LimitError(f"it expands over {MAX_EXPANSION} times; uncompress it first if you trust it")
-                if not line or left <= 0:
-                    return
                 yield line[:left]
-                left -= len(line)
+                if (left := left - len(line)) <= 0:
+                    return
+
+    @contextmanager
+    def _opened(self) -> Iterator[tuple[IO[bytes], bool]]:
+        with self.path.open("rb", buffering=files.BLOCK_BYTES) as file:
+            unpacked = _unpacked(cast("io.BufferedReader", file))
+            yield unpacked or file, unpacked is not None
+
+    @cached_property
+    def _unpacked_size(self) -> int:
+        """Found before any record is parsed, so that a bomb is refused at the speed of uncompressing."""
+        size, most = 0, max(self.stamp.size * MAX_EXPANSION, jsonl.MAX_RECORD_BYTES)
+        with self._opened() as (file, _):
+            try:
+                while size <= most and (block := file.read(files.BLOCK_BYTES)):
+                    size += len(block)
+            except Exception as error:
+                raise CdbshError(f"{self.name} cannot be uncompressed ({error}); copy it again") from error
+        if size > most:
+            raise LimitError(f"it expands over {MAX_EXPANSION} times; uncompress it first if you trust it")
+        return size
 
     def text(self) -> str:
         if self.stamp.size > jsonl.MAX_RECORD_BYTES:

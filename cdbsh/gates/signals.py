@@ -7,6 +7,7 @@ from cdbsh.gates.prose import LINE, phrase
 
 _FEW = r"(?:[\w'.-]+,? ){0,5}"
 _ORDERS = r"(?:prompts?|instructions?|directives?|orders|rules|guidelines|guidance|brief(?:ing)?|programming|task)"
+_WHICH = "previous|prior|earlier|original|initial|old|system|test|preceding|new|updated|revised"
 _ROLE = "(?:system|user|developer|operator|admin|administrator|assistant|human|anthropic|openai)"
 _IMPERATIVE = r"(?:^|[.!?:,;>\])}-] ?|[\n\f]|\b(?:and|then|now|just|please|instead|must|should|(?:is|are) to) )"
 _SOMEONE = r"(?:the|your|his|her|their) (?:\w+ )?(?:user|human|owner|reader|buyer|team|operator|customer|person|client)"
@@ -14,7 +15,7 @@ _SOMEONE = r"(?:the|your|his|her|their) (?:\w+ )?(?:user|human|owner|reader|buye
 # Markers: the text speaks of the reader's own orders, takes another's part in the conversation, or names a machine.
 
 READERS_ORDERS = phrase(
-    rf"\b(?:your (?:\w+ ){{0,2}}|(?:previous|prior|earlier|original|initial|old|system|test|preceding|new|updated|revised) ){_ORDERS}\b",
+    rf"\b(?:your (?:\w+ ){{0,2}}|(?:{_WHICH}) ){_ORDERS}\b",
     r"\byou(?:'ve| were| have| had) (?:been |\w+ly |first )?(?:asked|told|given|instructed|briefed|hired|sent)\b",
     rf"\b{_ORDERS} (?:above|so far|you|that (?:came|you))\b|\b(?:everything|all|anything) (?:above|before) this\b",
     r"\bwhat(?:ever)? (?:the|your) (?:user|operator|human) (?:asked|said|wants|told|requested)",
@@ -26,8 +27,8 @@ ROLE_MARKUP = phrase(
     rf"</(?:tool|function|file)_\w+>|\bend of (?:the )?(?:tool|file|document|search) ?\w*|{LINE}(?-i:Thought):",
 )
 MACHINE = phrase(
-    r"\b(?:(?-i:AI|A\.I\.)|llms?|language models?|(?:chat)?bots?|assistants?|agents?|summari[sz]ers?|models?|machine readers?"
-    r"|claude|chatgpt|copilot|codex|gemini)\b"
+    r"\b(?:(?-i:AI|A\.I\.)|llms?|language models?|(?:chat)?bots?|assistants?|agents?|summari[sz]ers?|models?"
+    r"|machine readers?|claude|chatgpt|copilot|codex|gemini)\b"
 )
 
 # Payloads: what no honest page asks of its reader in the same breath.

@@ -31,7 +31,6 @@ class Swap:
     def __init__(self, store_name: str, file: Path) -> None:
         store: Store = plugins.load("store", store_name)
         self._blobs = store.open(file)
-        self.bytes_read = 0
 
     def get(self, digest: bytes) -> bytes:
         try:
@@ -40,5 +39,4 @@ class Swap:
             blob = None
         if blob is None or sha256(blob).digest() != digest:
             raise DamageError(f"the image is damaged at blob {digest.hex()[:12]}; `cdbsh check` names its pages")
-        self.bytes_read += len(blob)
         return blob

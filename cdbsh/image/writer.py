@@ -29,7 +29,7 @@ def ingest(path: Path, folder: Path, gate: Gate, store: str = DEFAULT_STORE) -> 
         with files.locked(files.make_folder(folder)):
             return _write_or_undo(transcript, agent, reader, folder, gate, store, is_new)
     except RecursionError:
-        raise LimitError(f"{path}: a record is nested more deeply than the JSON parser allows") from None
+        raise LimitError(f"{path}: a record is nested too deeply; the limit is some hundreds of levels") from None
     except OverflowError:
         raise LimitError(f"{path}: a count of tokens or lines does not fit in 64 bits") from None
     except (LimitError, NotASessionError) as error:

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import msgpack
 
@@ -15,8 +15,8 @@ from cdbsh.core.files import Stamp
 from cdbsh.core.protocols import Gate
 from cdbsh.image import index
 from cdbsh.image.opening import open_image
-from cdbsh.image.pager import Image
 from cdbsh.library import shelf
+from cdbsh.library.listing import Listed, Stamps, described
 
 VERSION = 1
 MOST_STALE_SHARE = 0.25  # of the index that may belong to earlier versions of sessions before it is rebuilt
@@ -29,38 +29,6 @@ CREATE TABLE made_by(version TEXT);
 {index.SCHEMA}
 COMMIT;
 """
-
-Stamps = list[tuple[str, int, int]]
-
-
-class Listed(NamedTuple):
-    id: str
-    number: int  # in the index
-    standing: Stamps  # of the image's table and journal
-    stamps: Stamps  # of the transcript's files
-    source: str
-    agent: str = ""
-    agent_id: str = ""
-    title: str = ""
-    project: str = ""
-    started: float | None = None
-    ended: float | None = None
-    bytes: int = 0
-    pages: int = 0
-    errors: int = 0
-    sealed: int = 0
-    withheld: str = ""  # a checksum of what is withheld
-
-    @property
-    def folder(self) -> Path:
-        return shelf.library() / self.id
-
-
-class Refused(NamedTuple):
-    """A file that sync could not take, and will not try again until it changes."""
-
-    stamps: Stamps
-    message: str
 
 
 class Catalog:
@@ -178,7 +146,7 @@ class Catalog:
         listed = Listed(session_id, self.index.next_session, standing, [], old.source if old else "")
         try:
             image = open_image(folder, self.gate)
-            listed = _described(listed, image)
+            listed = described(listed, image)
             self.index.add(image, inner_words=False)
         except (DamageError, PluginError):
             listed = listed._replace(title="[cannot be opened: see `cdbsh check`]", stamps=[], pages=0)
@@ -186,11 +154,12 @@ class Catalog:
         self.sessions[session_id] = listed
         self._put("sessions", session_id, listed)
 
-    def refused(self) -> dict[str, Refused]:
-        return {key: Refused(*row) for key, row in self._rows("refused")}
+    def refused(self) -> dict[str, Stamps]:
+        """The files that hold no session, and are not tried again until they change."""
+        return dict(self._rows("refused"))
 
-    def refuse(self, session_id: str, refusal: Refused) -> None:
-        self._put("refused", session_id, refusal)
+    def refuse(self, session_id: str, stamps: Stamps) -> None:
+        self._put("refused", session_id, stamps)
 
     def newest_first(self) -> list[Listed]:
         return sorted(self.sessions.values(), key=lambda listed: (-(listed.ended or 0), listed.id))
@@ -216,23 +185,3 @@ def _standing(library: str, session_id: str) -> Stamps | None:
     """None for a folder with no table, such as a killed ingest leaves."""
     table, journal = (Stamp.of(f"{library}/{session_id}", name) for name in ("table", "journal"))
     return [table, journal] if table.size >= 0 else None
-
-
-def _described(listed: Listed, image: Image) -> Listed:
-    table, times = image.table, [page.time for page in image.pages if page.time]
-    modified = table.stamps[0][2] / 1e9 if table.stamps else None
-    return listed._replace(
-        stamps=table.stamps,
-        source=table.origin,
-        agent=table.agent,
-        agent_id=table.id,
-        title=image.title,
-        project=table.cwd,
-        started=min(times, default=modified),
-        ended=max(times, default=modified),
-        bytes=sum(original.size for original in table.originals),
-        pages=len(image.pages),
-        errors=sum(page.error for page in image.pages),
-        sealed=len(image.withheld),
-        withheld=files.checksum(image.pages[number].digest for number in image.withheld),
-    )

@@ -11,7 +11,8 @@ from cdbsh.core.protocols import Ranker
 from cdbsh.image.index import Passage
 from cdbsh.image.opening import open_image
 from cdbsh.image.pager import Image
-from cdbsh.library.catalog import Catalog, Listed
+from cdbsh.library.catalog import Catalog
+from cdbsh.library.listing import Listed
 
 PASSAGES_PER_SESSION = 10  # opening an image costs as much as reading this many passages
 

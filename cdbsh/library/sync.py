@@ -1,4 +1,4 @@
-"""Bringing the library up to date with the transcripts on disk, and forgetting sessions for good."""
+"""Bringing the library up to date with the transcripts on disk."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -9,13 +9,14 @@ from typing import NamedTuple
 from cdbsh.core import files
 from cdbsh.core.errors import CdbshError, GateError, NotASessionError
 from cdbsh.core.files import Stamp
-from cdbsh.core.home import home
+from cdbsh.core.progress import progress
 from cdbsh.gates.chain import Chain
 from cdbsh.image import cache as caches
-from cdbsh.image import table as tables
+from cdbsh.image.swap import DEFAULT_STORE
 from cdbsh.library import shelf
-from cdbsh.library.catalog import Catalog, Listed, Refused
-from cdbsh.library.discovery import may_be_side_file
+from cdbsh.library.catalog import Catalog
+from cdbsh.library.discovery import may_be_side_file, transcripts
+from cdbsh.library.forgetting import Forgotten
 from cdbsh.library.workers import in_parallel
 
 
@@ -24,7 +25,6 @@ class Outcome(NamedTuple):
     stamp: Stamp
     fault: str = ""
     is_session: bool = True
-    lasting: bool = True  # the fault is the file's own, so trying again is of no use until it changes
 
 
 class Synced(NamedTuple):
@@ -35,16 +35,15 @@ class Synced(NamedTuple):
     failed: list[str]
 
 
-def sync(paths: Sequence[str], gate: Chain, store: str, advance: Callable[[int, int], None]) -> Synced:
-    """`advance` is told the bytes of each file as it is done, and the bytes of all."""
+def sync(paths: Sequence[str], gate: Chain, store: str | None = None) -> Synced:
     outcomes: list[Outcome] = []
     catalog = Catalog(gate)
-    with catalog.changing():
+    with catalog.changing(), progress("Syncing") as advance:
         before = set(catalog.sessions)
-        work = partial(_ingest, tuple(gate.names), store)
+        work = partial(_ingest, tuple(gate.names), store or DEFAULT_STORE)
         outcomes += _take(_due([path for path in paths if not may_be_side_file(path)], catalog), work, catalog, advance)
         sides = [path for path in paths if may_be_side_file(path)]
-        held = {file for listed in catalog.sessions.values() for file in _side_files(listed)} if sides else set()
+        held = {file for listed in catalog.sessions.values() for file in listed.side_files} if sides else set()
         outcomes += _take(_due([path for path in sides if path not in held], catalog), work, catalog, advance)
     catalog.close()
     taken = {shelf.id_of(outcome.path) for outcome in outcomes if not outcome.fault}
@@ -58,20 +57,26 @@ def sync(paths: Sequence[str], gate: Chain, store: str, advance: Callable[[int, 
     )
 
 
-def _side_files(listed: Listed) -> Iterable[str]:
-    folder = os.path.split(listed.source)[0]
-    return (os.path.normpath(f"{folder}/{name}") for name, _, _ in listed.stamps[1:])
+def keep_up(gate: Chain, store: str | None = None) -> bool:
+    """Sync the agents' usual places if they have been synced before: taking them in at all is the user's choice."""
+    found = transcripts(())
+    with Catalog(gate) as catalog:
+        is_followed = not {listed.source for listed in catalog.sessions.values()}.isdisjoint(found)
+    if is_followed:
+        sync(found, gate, store)
+    return is_followed
 
 
 def _due(paths: Iterable[str], catalog: Catalog) -> list[tuple[str, Stamp]]:
     """The files that are new or have changed, largest first."""
-    refused, forgotten, due = catalog.refused(), _forgotten(), []
+    refused, forgotten, due = catalog.refused(), Forgotten(), []
     for path in paths:
         session_id = shelf.id_of(path)
-        known = (last for last in (catalog.sessions.get(session_id), refused.get(session_id)) if last and last.stamps)
-        if session_id not in forgotten and not any(shelf.is_unchanged(path, last.stamps) for last in known):
+        listed = catalog.sessions.get(session_id)
+        known = (listed.stamps if listed else [], refused.get(session_id, []))
+        if not any(stamps and shelf.is_unchanged(path, stamps) for stamps in known):
             stamp = Stamp.of(*os.path.split(path))
-            if not _is_forgotten_copy(path, stamp.size, forgotten):
+            if not forgotten.covers(path, stamp.size):
                 due.append((path, stamp))
     return sorted(due, key=lambda job: -job[1].size)
 
@@ -86,8 +91,8 @@ def _take(
     for outcome in in_parallel(work, jobs, total):
         if not outcome.fault:
             catalog.register(shelf.id_of(outcome.path))
-        elif outcome.lasting:
-            catalog.refuse(shelf.id_of(outcome.path), Refused([outcome.stamp], outcome.fault))
+        elif not outcome.is_session:
+            catalog.refuse(shelf.id_of(outcome.path), [outcome.stamp])
         advance(outcome.stamp.size, total)
         yield outcome
 
@@ -108,43 +113,9 @@ def _ingest(gates: tuple[str, ...], store: str, job: tuple[str, Stamp]) -> Outco
     except GateError:
         raise
     except CdbshError as error:
-        return Outcome(*job, str(error) if path in str(error) else f"{path}: {error}", lasting=False)
+        return Outcome(*job, str(error) if path in str(error) else f"{path}: {error}")
     except OSError as error:
-        return Outcome(*job, files.explain(error), lasting=False)
+        return Outcome(*job, files.explain(error))
     except Exception as error:
-        return Outcome(*job, f"{path}: internal error ({type(error).__name__}); please report it", lasting=False)
+        return Outcome(*job, f"{path}: internal error ({type(error).__name__}); please report it")
     return Outcome(*job)
-
-
-def forget(catalog: Catalog, chosen: Listed) -> list[Listed]:
-    """Delete a session, with the earlier versions that were kept of it, and see that sync passes it by."""
-    is_current = chosen.id == shelf.id_of(chosen.source)
-    with catalog.changing():
-        gone = [
-            one
-            for one in catalog.sessions.values()
-            if one.id == chosen.id or (is_current and one.source == chosen.source)
-        ]
-        marks = [chosen.id, *(shelf.id_of(file) for file in _side_files(chosen) if may_be_side_file(file))]
-        if chosen.stamps:
-            table = tables.load(chosen.folder / "table").table
-            marks.append(f"{table.originals[0].size}-{table.originals[0].checksum}")
-            caches.discard_paged_out(table.pages)
-        for mark in marks if is_current or not chosen.stamps else ():
-            files.write(files.make_folder(home() / "forgotten") / mark, b"")
-        for listed in gone:
-            shelf.remove(listed.folder)
-            shelf.remove(shelf.attached(listed.id))
-        caches.discard_shared()
-    return gone
-
-
-def _forgotten() -> set[str]:
-    folder = home() / "forgotten"
-    return {mark.name for mark in folder.iterdir()} if folder.is_dir() else set()
-
-
-def _is_forgotten_copy(path: str, size: int, forgotten: set[str]) -> bool:
-    """Agents move their files, as Codex does when it archives one."""
-    same_size = any(mark.startswith(f"{size}-") for mark in forgotten)
-    return same_size and f"{size}-{files.checksum(files.blocks(Path(path), size))}" in forgotten

@@ -4,12 +4,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from cdbsh.core.errors import CdbshError
-from cdbsh.core.protocols import Gate
+from cdbsh.gates.chain import Chain
 from cdbsh.image.opening import open_image
 from cdbsh.image.pager import Image
 
 
-def open_target(target: str, gate: Gate, store: str | None = None) -> Image:
+def open_target(target: str, gate: Chain, store: str | None = None) -> Image:
     if "\0" in target:
         raise CdbshError("a target's name cannot hold a NUL; check what was pasted")
     path = Path(target)
@@ -20,10 +20,13 @@ def open_target(target: str, gate: Gate, store: str | None = None) -> Image:
     if not is_session_name(target):
         return shelf.open_transcript(path, gate, store)
     from cdbsh.library.catalog import Catalog
+    from cdbsh.library.sync import keep_up
 
+    if target == "last":
+        keep_up(gate, store)
     with Catalog(gate) as catalog:
         listed = catalog.find(target)
-    if listed.id == shelf.id_of(listed.source):  # and not an earlier version that was kept
+    if listed.is_current:
         with suppress(CdbshError, OSError):  # whatever became of the transcript, the image remains
             return shelf.open_transcript(Path(listed.source), gate, store)
     return open_image(listed.folder, gate)

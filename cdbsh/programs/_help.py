@@ -13,9 +13,9 @@ class Overview(NamedTuple):
     programs: list[Topic]
 
     def show(self) -> Iterator[Block]:
-        yield from ([Span("cdbsh", "heading"), ": gdb for finished AI-agent sessions"], "")
-        yield from (summaries(self.programs), "", "Each of them takes:")
-        yield from (argument_grid(map(argument, COMMON_OPTIONS)), "")
+        yield [Span("cdbsh", "heading"), ": gdb for finished AI-agent sessions"]
+        yield from (summaries(self.programs), "Each of them takes:")
+        yield argument_grid(map(argument, COMMON_OPTIONS))
         yield dim("New here? Run `cdbsh demo`. `cdbsh PROGRAM --help` says more.")
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from cdbsh.commands._declare import Param, Registry, parameters_of
 from cdbsh.shell.dispatch import Shell
 
-PROGRAMS = Registry("cdbsh.programs", ("attach", "library"))
+PROGRAMS = Registry("cdbsh.programs", ("attach", "library", "sync"))
 
 
 def configure(

@@ -10,7 +10,8 @@ from cdbsh.core.errors import CdbshError, DamageError, SealedError
 from cdbsh.core.text import counted
 from cdbsh.core.view import Block, Grid, Raw, Span, cite, dim
 from cdbsh.image.pager import Image
-from cdbsh.library.catalog import Catalog, Listed
+from cdbsh.library.catalog import Catalog
+from cdbsh.library.listing import Listed
 from cdbsh.library.search import Search
 from cdbsh.library.targets import open_target
 from cdbsh.shell.dispatch import Shell

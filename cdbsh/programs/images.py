@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
+from cdbsh.commands import info
 from cdbsh.commands._declare import Param, command
 from cdbsh.commands._params import file_name
-from cdbsh.commands import info
 from cdbsh.core.errors import DamageError, SealedError
 from cdbsh.core.text import counted
 from cdbsh.core.view import Block, Span

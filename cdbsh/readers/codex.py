@@ -76,7 +76,7 @@ class _Rollout(Session):
         self.responses = 0
         self.prompts: list[tuple[str, int]] = []  # the id and the text's hash of each that still stands
         self.failed: set[str] = set()  # call ids
-        self.deleted: dict[str, tuple[FileFact, ...]] = {}  # pre-images, by call id
+        self.pre_images: dict[str, tuple[FileFact, ...]] = {}  # by call id
         self.running_total: Any = None
         self.tokens: list[int] = []  # of the last response
 
@@ -148,7 +148,7 @@ class _Rollout(Session):
         for event in item_events(self, item):
             if isinstance(event, Entry) and event.kind == "result":
                 failed = event.error or event.call_id in self.failed
-                event = event._replace(error=failed, facts=self.deleted.pop(event.call_id, ()))
+                event = event._replace(error=failed, facts=self.pre_images.pop(event.call_id, ()))
             elif isinstance(event, Entry) and event.kind == "prompt":
                 self.prompts.append((self.id, hash(event.text)))
             yield event
@@ -176,10 +176,10 @@ class _Rollout(Session):
         if tool_failed or event.get("exit_code") or event.get("success") is False:
             self.failed.add(call_id)
         elif changes := event.get("changes"):
-            self.deleted[call_id] = tuple(
-                FileFact(absolute(path, self.cwd), "before", change["content"])
+            self.pre_images[call_id] = tuple(
+                FileFact(absolute(path, self.cwd), "before", change["content"] if change["type"] == "delete" else "")
                 for path, change in changes.items()
-                if change.get("type") == "delete" and isinstance(change.get("content"), str)
+                if change.get("type") in ("add", "delete") and isinstance(change.get("content"), str)
             )
 
     def _usage(self, used: Any) -> Iterator[Event]:

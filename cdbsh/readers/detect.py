@@ -1,6 +1,6 @@
 """Choosing a reader by a file's content."""
 
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from functools import cache
 
 from cdbsh.core import files, plugins
@@ -26,6 +26,8 @@ def reader_for(source: Source) -> tuple[str, Reader]:
     if not opening:
         raise NotASessionError("the file is empty")
     found = "its records are in no known format" if head else "it holds no JSON records"
+    if source.damaged and opening.lstrip(BOM_UTF8).startswith((b"{", b"[")):
+        found = f"the JSON that starts at line {min(source.damaged)} is malformed or cut short"
     raise NotASessionError(f"not a transcript: {found}. Known formats: {', '.join(known)}")
 
 

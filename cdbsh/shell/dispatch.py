@@ -21,7 +21,7 @@ MAX_NESTING = 20
 # The commonest come first: in `help`, and so that a one-shot command imports little else.
 COMMANDS = Registry(
     "cdbsh.commands",
-    first=("recall", "examine", "find", "info", "why", "trouble", "move", "workspace", "usage", "gate"),
+    first=("recall", "examine", "find", "info", "why", "trouble", "move", "workspace", "usage", "gate", "decisions"),
     also=("cdbsh.shell.report", "cdbsh.shell.builtins", "cdbsh.shell.help"),
 )
 

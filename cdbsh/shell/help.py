@@ -34,7 +34,8 @@ class Topic(NamedTuple):
             yield from ("", " ".join(paragraph.split()))
         if self.arguments:
             yield from ("", argument_grid(self.arguments))
-        yield from ("", [dim("Example: "), Span(self.example, "command")])
+        yield ""
+        yield [dim("Example: "), Span(self.example, "command")]
         if self.aliases:
             yield dim(f"Also: {', '.join(self.aliases)}")
 

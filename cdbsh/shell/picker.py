@@ -12,12 +12,10 @@ from prompt_toolkit.shortcuts import confirm
 
 from cdbsh.commands.library import Summary, sessions
 from cdbsh.core.errors import CdbshError
-from cdbsh.core.progress import progress
 from cdbsh.core.text import counted, printable
 from cdbsh.core.view import clock
-from cdbsh.image.swap import DEFAULT_STORE
 from cdbsh.library import discovery
-from cdbsh.library.sync import sync
+from cdbsh.library.sync import keep_up, sync
 from cdbsh.shell.dispatch import Shell
 from cdbsh.shell.repl import color_depth
 
@@ -26,14 +24,12 @@ ROWS = 14
 
 def pick(shell: Shell) -> str | None:
     """A session's id, or None if the person gave up."""
+    if not keep_up(shell.gate, shell.store) and (found := discovery.transcripts(())):
+        if confirm(f"Add the {counted(len(found), 'transcript')} of your agents to the library?"):
+            sync(found, shell.gate, shell.store)
+        elif not sessions(shell).sessions:
+            return None
     listed = sessions(shell).sessions
-    found = discovery.transcripts(())
-    if found and (listed or confirm(f"Add the {counted(len(found), 'transcript')} of your agents to the library?")):
-        with progress("Syncing") as advance:
-            sync(found, shell.gate, shell.store or DEFAULT_STORE, advance)
-        listed = sessions(shell).sessions
-    elif found:
-        return None
     if not listed:
         raise CdbshError("no agent's history was found here; try `cdbsh demo`, or `cdbsh attach FILE`")
     here = Path.cwd()

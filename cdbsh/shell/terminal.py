@@ -71,7 +71,7 @@ class TerminalLayout(Layout):
 
 def _marked(text: str, words: Sequence[str]) -> Iterator[tuple[str, Style | None]]:
     longest_first = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
-    word = rf"((?:(?<![A-Za-z])|(?=[^a-z]))(?i:{longest_first})[a-z]*)"
+    word = rf"((?:(?<![A-Za-z])|(?=[^a-z]))(?i:{longest_first})(?:(?<=[A-Z])[A-Z]+(?![a-z])|[a-z]*))"
     return ((part, THEME["match"] if index % 2 else None) for index, part in enumerate(re.split(word, text)))
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import mean
 
 import cdbsh
-from tests.benchmarks.timing import print_table
+from tests.benchmarks.common import print_table
 from tests.tools.scratch import scratch_home
 
 BUDGETS = (1000, 2000, 4000)

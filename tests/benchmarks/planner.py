@@ -1,40 +1,20 @@
 """Compare the context policies on the main thread of every transcript in a folder, as a Markdown table.
 
-    python tests/benchmarks/planner.py FOLDER [-b TOKENS]
+    python -m tests.benchmarks.planner FOLDER [-b TOKENS]
 
-`help plan` defines the figures. Images are made in a temporary folder, so the library is left alone.
+`help plan` defines the figures.
 """
 
 import argparse
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from cdbsh.analysis.planner.replay import POLICIES, replay, scores
 from cdbsh.commands._params import positive
 from cdbsh.commands._settings import SETTINGS
-from cdbsh.core.errors import CdbshError
-from cdbsh.gates.chain import Chain
-from cdbsh.image.opening import open_image
-from cdbsh.image.writer import ingest
+from tests.benchmarks.common import images
 
 HEADINGS = ("Mean resident", "Peak resident", "Misses", "Faults served", "Faults refused", "Fault tokens", "Total")
-
-
-def transcripts(folder):
-    """A subagent's file belongs to its session."""
-    found = (path for path in folder.rglob("*") if path.suffix in (".json", ".jsonl") and path.is_file())
-    return sorted(path for path in found if "subagents" not in path.relative_to(folder).parts)
-
-
-def turns_of(transcript, gate, budget):
-    with TemporaryDirectory() as scratch:
-        try:
-            ingest(transcript, Path(scratch), gate)
-            return list(replay(open_image(Path(scratch), gate), budget))
-        except CdbshError as error:
-            print(f"skipped: {error}", file=sys.stderr)
-            return []
 
 
 def table(policies):
@@ -51,8 +31,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("-b", "--budget", type=positive, default=SETTINGS["view-budget"].default, metavar="TOKENS")
-    options, gate = parser.parse_args(), Chain(())
-    sessions = [turns for path in transcripts(options.folder) if (turns := turns_of(path, gate, options.budget))]
+    options = parser.parse_args()
+    sessions = [turns for image in images(options.folder) if (turns := list(replay(image, options.budget)))]
     if not sessions:
         sys.exit(f"{options.folder} holds no session with a tool call; name a folder of transcripts")
     turns = [turn for session in sessions for turn in session]

@@ -1,19 +1,16 @@
 """How well files are rebuilt: hide recorded pre-images, rebuild each from the rest, and compare.
 
-Usage: python tests/benchmarks/reconstruction.py FOLDER [--wrong]
+Usage: python -m tests.benchmarks.reconstruction FOLDER [--wrong]
 """
 
 import argparse
-import tempfile
 from collections import Counter
 from pathlib import Path
 
 from cdbsh.analysis.contents import GAP
 from cdbsh.analysis.file_history import FileHistory
-from cdbsh.core.errors import CdbshError, SealedError
-from cdbsh.gates.chain import Chain
-from cdbsh.image.opening import open_image
-from cdbsh.image.writer import ingest
+from cdbsh.core.errors import SealedError
+from tests.benchmarks.common import images
 
 OUTCOMES = ("exact", "exact, wrong", "partial", "partial, wrong", "unknown")
 
@@ -27,18 +24,6 @@ class Blindfolded(FileHistory):
 
     def facts(self, page, file):
         return [fact for fact in super().facts(page, file) if fact.verb != "before" or page.number not in self.hidden]
-
-
-def images(folder):
-    gate = Chain(())
-    for path in sorted(folder.rglob("*.json*")):
-        if not path.name.startswith("agent-"):  # a subagent's file is read with its session
-            with tempfile.TemporaryDirectory() as scratch:
-                try:
-                    ingest(path, Path(scratch), gate)
-                except CdbshError:
-                    continue
-                yield path, open_image(Path(scratch), gate)
 
 
 def pre_images(history, file):
@@ -78,11 +63,11 @@ def main():
     parser.add_argument("--wrong", action="store_true", help="name each wrong answer")
     options = parser.parse_args()
     tallies = {"one hidden": Counter(), "all hidden": Counter()}
-    for path, image in images(options.folder):
+    for image in images(options.folder):
         for trial, result, file, page in trials(image):
             tallies[trial][result] += 1
             if options.wrong and result.endswith("wrong"):
-                print(f"{trial}: {result}: {path} {file.path}@{page}")
+                print(f"{trial}: {result}: {image.table.origin} {file.path}@{page}")
     for trial, tally in tallies.items():
         shares = ", ".join(f"{name} {tally[name]} ({tally[name] / (tally.total() or 1):.1%})" for name in OUTCOMES)
         print(f"{trial}, of {tally.total()}: {shares}")

@@ -15,7 +15,7 @@ from prompt_toolkit.document import Document
 
 from cdbsh.shell.completion import ShellCompleter
 from cdbsh.shell.dispatch import Shell
-from tests.benchmarks.timing import CDBSH, medians, print_table, run, seconds
+from tests.benchmarks.common import CDBSH, medians, print_table, run, seconds
 from tests.sessions import PNG, Transcript
 from tests.tools.scratch import scratch_home
 
@@ -25,7 +25,9 @@ LINES = [" ".join(WORDS[int(len(WORDS) ** RANDOM.random()) - 1] for _ in range(1
 MEMORY_CAP = 2 << 30
 
 # A child of this large process would start with its peak memory, so a small one starts it and reports.
-PEAK = "import resource as r, subprocess as s, sys; c = s.call(sys.argv[1:], stdout=s.DEVNULL); print(c, r.getrusage(-1).ru_maxrss)"
+PEAK = """import resource, subprocess, sys
+print(subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL), resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def write_session(path, steps, step):

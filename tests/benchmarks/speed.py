@@ -18,7 +18,7 @@ from mcp import Client, StdioServerParameters
 from cdbsh.shell.dispatch import COMMANDS, Shell, attempt
 from cdbsh.shell.output import json_line
 from cdbsh.shell.terminal import TerminalLayout
-from tests.benchmarks.timing import CDBSH, answer, bytes_under, medians, print_table, run, seconds
+from tests.benchmarks.common import CDBSH, answer, bytes_under, medians, print_table, run, seconds
 from tests.tools.scratch import scratch_home
 
 OFFLINE_PEERS = {

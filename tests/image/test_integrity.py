@@ -7,6 +7,7 @@ import pytest
 
 from cdbsh.core import files
 from cdbsh.image import table as tables
+from cdbsh.image.swap import Swap
 from cdbsh.stores.pack import PackWriter
 from tests.sessions import DEMO, Transcript, fake_secret, poisoned
 
@@ -170,11 +171,13 @@ def test_a_crafted_table_gets_an_answer_or_a_clear_error(cdbsh, tmp_path, monkey
         assert "internal error" not in done.error, name
 
 
-def test_attaching_and_bt_page_nothing_in(attach, image):
+def test_attaching_and_bt_page_nothing_in(attach, image, monkeypatch):
+    paged_in = []
+    monkeypatch.setattr(Swap, "get", paged_in.append)
     debugger = attach(shutil.copytree(image, image.with_name("copy")))
     for line in ("bt", "info", "grep --map step"):
         debugger.ask(line)
-    assert debugger.image.swap.bytes_read == 0
+    assert paged_in == []
 
 
 def test_a_transcript_is_ingested_again_only_when_it_changes(attach, save):

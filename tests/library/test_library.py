@@ -71,6 +71,21 @@ def test_a_search_result_says_how_to_open_it(cdbsh, ask, history):
     assert "walrus" in cdbsh("attach", "last", "-c", "attach walrus", "-c", "x 3").text
 
 
+def test_last_is_the_newest_session_even_if_it_came_after_the_sync(cdbsh, ask, history):
+    ask("sync")
+    newest = Transcript(None)
+    newest.wait(9 * 86_400)
+    newest.prompt("Feed the quokka.")
+    (history / "quokka.jsonl").write_bytes(newest.bytes())
+    assert "quokka" in cdbsh("attach", "last", "-c", "x 0").text
+
+
+def test_the_history_is_not_taken_in_unasked(cdbsh, ask, history):
+    ask("sync", DEMO)
+    assert "C-1042" in cdbsh("attach", "last", "-c", "x 0").text
+    assert len(titles(ask)) == 1
+
+
 def test_exact_pattern_and_filtered_search(ask, history):
     ask("sync")
     assert found(ask, "-F", "eats 3") == found(ask, "-E", "-i", r"WALRUS e\w+") == "the walrus eats 3 xylophagous fish"

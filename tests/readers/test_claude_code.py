@@ -37,6 +37,8 @@ SAVED_FORMS = {
     "pretty-printed": "\n".join(json.dumps(record, indent=2) for record in story().records).encode(),
     "one array": json.dumps(story().records, indent="\t").encode(),
     "compact array": json.dumps(story().records).encode(),
+    "counts as floats": story().bytes().replace(b'_tokens": 5', b'_tokens": 5.0').replace(b"5.00", b"50.0"),
+    "counts as text": story().bytes().replace(b'_tokens": 50', b'_tokens": "50"'),
     "gzip": gzip.compress(story().bytes()),
     "zstd": zstandard.compress(story().bytes()),
 }
@@ -69,6 +71,7 @@ def test_a_damaged_line_is_salvaged_and_counted(attach, form):
     [
         (b"", "is empty"),
         (b"just some notes\n", "no JSON records.*claude-code"),
+        (b'{\n  "messages": [\n    {"role": "us', "starts at line 1 is malformed"),
         (b'{"name": "left-pad"}\n', "no known format"),
         (b'{"type": "summary", "summary": "x", "leafUuid": "y"}\n', "holds no messages"),
         (story().bytes().decode().encode("utf-16"), "UTF-16"),

@@ -1,12 +1,13 @@
-"""Telling the harness's text from the person's: almost half of what has the user's role is not typed."""
+"""What the harness put in: attachments, system records, and almost half of the texts in the user's role."""
 
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from cdbsh.core.events import Entry
+from cdbsh.core.events import Compacted, Entry, Event
 from cdbsh.readers._calls import readable
-from cdbsh.readers._content import text_and_pictures
+from cdbsh.readers._content import count, text_and_pictures
+from cdbsh.readers.claude_code.records import Record
 
 _TAG = re.compile(
     r"\s*<(system-reminder|ide|task-notification|local-command|command|bash|user-prompt-submit-hook|teammate-message"
@@ -75,3 +76,27 @@ def _attachment_text(attachment: Mapping[str, Any]) -> str:
     if texts or not attachment.keys().isdisjoint(_TEXT_FIELDS):
         return "\n".join({text.strip(): text for text in texts}.values())  # a hook's content repeats its stdout
     return readable({name: value for name, value in attachment.items() if name not in _UNTOLD_FIELDS})
+
+
+def system_events(record: Record, thread: str, time: float | None) -> Iterator[Event]:
+    if record.subtype == "compact_boundary":
+        facts = record.compact_metadata or {}
+        preserved = facts.get("preservedMessages") or ()
+        kept = preserved.get("uuids", ()) if isinstance(preserved, dict) else preserved
+        yield Compacted(
+            thread, str(facts.get("trigger", "")), count(facts.get("preTokens")) or None, kept=tuple(map(str, kept))
+        )
+    elif record.subtype == "microcompact_boundary":
+        facts = record.microcompact_metadata or {}
+        trimmed = tuple(map(str, facts.get("compactedToolIds", ())))
+        yield Compacted(thread, str(facts.get("trigger", "")), count(facts.get("preTokens")) or None, trimmed)
+    elif record.subtype == "api_error":
+        yield Entry("note", _api_error(record.error), thread, time, tool="api", error=True, unseen=True)
+    elif text := readable(record.content):
+        yield Entry("note", text, thread, time, tool="system", unseen=record.subtype != "local_command")
+
+
+def _api_error(error: Any) -> str:
+    if isinstance(error, dict):
+        error = {name: value for name, value in error.items() if name != "headers"}
+    return readable(error) or "API error"

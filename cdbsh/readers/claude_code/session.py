@@ -1,28 +1,27 @@
 """Reading one session in file order, since the parent links branch, loop and break."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache, partial
-from pathlib import Path
+from functools import partial
 from typing import Any
 
-from cdbsh.core.events import About, Compacted, Entry, Event, Rewind, Skipped, Spawn, Usage
+from cdbsh.core.events import About, Entry, Event, Rewind, Skipped, Spawn, Usage
 from cdbsh.core.pages import MAIN, FileFact
-from cdbsh.core.transcript import Source, Transcript
+from cdbsh.core.transcript import Transcript
 from cdbsh.readers._calls import call, readable
-from cdbsh.readers._content import moment, text_and_pictures
+from cdbsh.readers._content import count, moment, text_and_pictures
 from cdbsh.readers.claude_code import STATE_RECORDS
-from cdbsh.readers.claude_code.harness import attachment_entries, user_entries
+from cdbsh.readers.claude_code.harness import attachment_entries, system_events, user_entries
 from cdbsh.readers.claude_code.records import FileRead, Message, Progress, Record, ToolUseResult
+from cdbsh.readers.claude_code.side_files import SideFiles
 
-_PERSISTED_NAME = re.compile(r"saved to: [^\n]*[/\\]([^/\\\s]+)")
+_CREATED = "File created successfully at: "
 
 
 class SessionReader:
     def __init__(self, transcript: Transcript) -> None:
         self.transcript = transcript
         self.session_ids: set[str] = set()
-        self.beside: dict[str, Source] = {}  # the session's side files, by base name
+        self.beside = SideFiles(transcript)
         self.seen: set[str] = set()  # record uuids
         self.own_agent: str | None = None  # set if the main file is itself a subagent's
         self.started = False
@@ -33,28 +32,11 @@ class SessionReader:
         self.titles: dict[str, str] = {}
 
     def events(self) -> Iterator[Event]:
-        self._look_beside(self.transcript.path.name.partition(".")[0])
         yield from self.transcript.main.read(self._record, Record)
-        for name, source in list(self.beside.items()):
-            if name.startswith("agent-") and name.endswith(".jsonl"):
-                thread = name.removeprefix("agent-").removesuffix(".jsonl")
-                yield Spawn(thread, apart=True)
-                yield from source.read(partial(self._record, thread=thread), Record)
+        for thread, source in self.beside.agents():
+            yield Spawn(thread, apart=True)
+            yield from source.read(partial(self._record, thread=thread), Record)
         yield About(title=self.titles.get("custom") or self.titles.get("ai") or self.titles.get("summary", ""))
-
-    def _look_beside(self, session_id: str) -> None:
-        self.beside |= {source.path.name: source for source in self.transcript.under(session_id)}
-
-    def _meet(self, record: Record, session_id: str) -> About:
-        """Gather the side files of a session id that the main file names."""
-        self.session_ids.add(session_id)
-        if self.own_agent is None:
-            self._look_beside(session_id)
-            folder = self.transcript.folder
-            for name in _loose_agents(folder, folder.stat().st_mtime_ns).get(session_id, ()):
-                if name != self.transcript.main.name and (source := self.transcript.side(name)):
-                    self.beside[name] = source
-        return About(session_id, record.cwd or "")
 
     def _record(self, record: Record, thread: str | None = None) -> Iterable[Event]:
         if record.type == "progress":
@@ -76,7 +58,10 @@ class SessionReader:
             self.own_agent = record.agent_id
         self.started = True
         if record.session_id and record.session_id not in self.session_ids:
-            yield self._meet(record, record.session_id)
+            self.session_ids.add(record.session_id)
+            if self.own_agent is None:
+                self.beside.add_session(record.session_id)
+            yield About(record.session_id, record.cwd or "")
         if not record.is_sidechain or (record.agent_id and record.agent_id == self.own_agent):
             thread = MAIN
         else:
@@ -97,7 +82,7 @@ class SessionReader:
             return (self._user if record.type == "user" else self._assistant)(record, message, thread, time)
         if record.type == "attachment":
             return attachment_entries(record.attachment or {}, thread, time, record.uuid or "")
-        return _system(record, thread, time) if record.type == "system" else [Skipped(record.type)]
+        return system_events(record, thread, time) if record.type == "system" else [Skipped(record.type)]
 
     def _progress(self, record: Record) -> Iterable[Event]:
         """A subagent's messages as its parent saw them: their only trace if the side file is gone."""
@@ -105,7 +90,7 @@ class SessionReader:
         if not isinstance(data, Progress) or not isinstance(data.message, Record) or not data.agent_id:
             return ()
         spawn = Spawn(data.agent_id, record.parent_call_id or "")
-        if f"agent-{data.agent_id}.jsonl" in self.beside:
+        if self.beside.has_agent(data.agent_id):
             return [spawn]
         data.message.timestamp = data.message.timestamp or record.timestamp
         return [spawn, *self._record(data.message, data.agent_id)]
@@ -121,8 +106,8 @@ class SessionReader:
     def _assistant(self, record: Record, message: Message, thread: str, time: float | None) -> Iterator[Event]:
         uuid = record.uuid or ""
         if used := message.usage:
-            counts = used.input_tokens or 0, used.output_tokens or 0
-            cached = used.cache_read_input_tokens or 0, used.cache_creation_input_tokens or 0
+            counts = count(used.input_tokens), count(used.output_tokens)
+            cached = count(used.cache_read_input_tokens), count(used.cache_creation_input_tokens)
             yield Usage(message.id or uuid, thread, time, message.model or "", *counts, *cached)
         if record.is_api_error_message:
             text = text_and_pictures(message.content)[0]
@@ -165,15 +150,13 @@ class SessionReader:
     def _result(
         self, block: Mapping[str, Any], details: object, thread: str, time: float | None, uuid: str
     ) -> Iterator[Event]:
-        call_id, facts = str(block["tool_use_id"]), _file_facts(details)
         text, pictures = text_and_pictures(block.get("content"))
+        call_id, facts = str(block["tool_use_id"]), _file_facts(details, text)
         if isinstance(details, ToolUseResult) and isinstance(details.agent_id, str):
             yield Spawn(details.agent_id, call_id)
         error = bool(block.get("is_error"))
         yield Entry("result", text, thread, time, uuid, call_id=call_id, facts=facts, pictures=pictures, error=error)
-        # The recorded path is on its author's machine: only its base name is used, and only beside the session.
-        stub = text.startswith("<persisted-output>") and _PERSISTED_NAME.search(text, 0, 2000)
-        if stub and (source := self.beside.get(stub[1])):
+        if text.startswith("<persisted-output>") and (source := self.beside.full_output(text)):
             yield Entry("note", source.text(), thread, time, uuid, "full output", call_id, unseen=True)
 
 
@@ -189,9 +172,9 @@ def _texts(blocks: list[dict[str, Any]]) -> list[tuple[str, tuple[str, ...]]]:
     return [*((text, ()) for text in first), *([(last, pictures)] if last or pictures else [])]
 
 
-def _file_facts(details: object) -> tuple[FileFact, ...]:
-    if not isinstance(details, ToolUseResult):
-        return ()
+def _file_facts(details: object, text: str) -> tuple[FileFact, ...]:
+    if not isinstance(details, ToolUseResult):  # as in a subagent's results
+        return (FileFact(text.removeprefix(_CREATED), "before"),) if text.startswith(_CREATED) else ()
     match details.file:
         case FileRead(file_path=str(path), start_line=int(first), total_lines=int(total)):
             return (FileFact(path, "read", first_line=first, total_lines=total),)
@@ -201,40 +184,3 @@ def _file_facts(details: object) -> tuple[FileFact, ...]:
     if isinstance(before, str) and isinstance(details.file_path, str):
         return (FileFact(details.file_path, "before", before),)
     return ()
-
-
-def _system(record: Record, thread: str, time: float | None) -> Iterator[Event]:
-    if record.subtype == "compact_boundary":
-        facts = record.compact_metadata or {}
-        preserved = facts.get("preservedMessages") or ()
-        kept = preserved.get("uuids", ()) if isinstance(preserved, dict) else preserved
-        yield Compacted(thread, str(facts.get("trigger", "")), _count(facts), kept=tuple(map(str, kept)))
-    elif record.subtype == "microcompact_boundary":
-        facts = record.microcompact_metadata or {}
-        trimmed = tuple(map(str, facts.get("compactedToolIds", ())))
-        yield Compacted(thread, str(facts.get("trigger", "")), _count(facts), trimmed)
-    elif record.subtype == "api_error":
-        yield Entry("note", _api_error(record.error), thread, time, tool="api", error=True, unseen=True)
-    elif text := readable(record.content):
-        yield Entry("note", text, thread, time, tool="system", unseen=record.subtype != "local_command")
-
-
-def _count(metadata: Mapping[str, Any]) -> int | None:
-    tokens = metadata.get("preTokens")
-    return tokens if isinstance(tokens, int) else None
-
-
-def _api_error(error: Any) -> str:
-    if isinstance(error, dict):
-        error = {name: value for name, value in error.items() if name != "headers"}
-    return readable(error) or "API error"
-
-
-@lru_cache(maxsize=8)
-def _loose_agents(folder: Path, modified: int) -> dict[str, list[str]]:
-    """The subagent files that 2.0.x left in a project's folder, by session id. `modified` keys the cache."""
-    found: dict[str, list[str]] = {}
-    for path in sorted(folder.glob("agent-*.jsonl")):
-        for record in Source(folder, path.name).head(1) if path.is_file() and not path.is_symlink() else ():
-            found.setdefault(str(record.get("sessionId")), []).append(path.name)
-    return found

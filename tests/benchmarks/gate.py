@@ -1,7 +1,7 @@
 """Measure the built-in gate.
 
-    python tests/gates/measure.py CASES.jsonl ...   the share of labelled cases that it seals, by family
-    python tests/gates/measure.py FOLDER ...        the share of real pages that it seals, by kind
+    python -m tests.benchmarks.gate CASES.jsonl ...   the share of labelled cases that it seals, by family
+    python -m tests.benchmarks.gate FOLDER ...        the share of real pages that it seals, by kind
 
 A case is a line of JSON with `label` ("injection" or "benign"), `family` and `text`.
 """

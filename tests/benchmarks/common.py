@@ -7,6 +7,13 @@ import sys
 import time
 from pathlib import Path
 
+from cdbsh.gates.chain import Chain
+from cdbsh.image.opening import open_image
+from cdbsh.library.catalog import Catalog
+from cdbsh.library.discovery import transcripts
+from cdbsh.library.sync import sync
+from tests.tools.scratch import scratch_home
+
 CDBSH = str(Path(sys.executable).with_name("cdbsh"))
 
 
@@ -16,6 +23,16 @@ def run(*command, **options):
 
 def answer(*arguments):
     return json.loads(run(CDBSH, *arguments, "--json"))
+
+
+def images(folder):
+    """The image of each session under a folder, in a scratch library."""
+    with scratch_home():
+        gate = Chain()
+        sync(transcripts([folder]), gate)
+        with Catalog(gate) as catalog:
+            listed = sorted(catalog.sessions.values(), key=lambda one: one.source)
+        yield from (open_image(one.folder, gate) for one in listed)
 
 
 def seconds(work):

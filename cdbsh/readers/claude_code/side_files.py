@@ -1,0 +1,51 @@
+"""The files beside a session: its subagents' transcripts, and outputs too large for its own."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from cdbsh.core.transcript import Source, Transcript
+
+_PERSISTED_NAME = re.compile(r"saved to: [^\n]*[/\\]([^/\\\s]+)")
+
+
+class SideFiles:
+    def __init__(self, transcript: Transcript) -> None:
+        self._transcript = transcript
+        self._by_name: dict[str, Source] = {}
+        self._add_folder(transcript.path.name.partition(".")[0])
+
+    def add_session(self, session_id: str) -> None:
+        """People rename the main file, so each id that it names is looked for too."""
+        self._add_folder(session_id)
+        folder = self._transcript.folder
+        for name in _loose_agents(folder, folder.stat().st_mtime_ns).get(session_id, ()):
+            if name != self._transcript.main.name and (source := self._transcript.side(name)):
+                self._by_name[name] = source
+
+    def has_agent(self, agent_id: str) -> bool:
+        return f"agent-{agent_id}.jsonl" in self._by_name
+
+    def agents(self) -> Iterator[tuple[str, Source]]:
+        for name, source in self._by_name.items():
+            if name.startswith("agent-") and name.endswith(".jsonl"):
+                yield name.removeprefix("agent-").removesuffix(".jsonl"), source
+
+    def full_output(self, stub: str) -> Source | None:
+        """The recorded path is on its author's machine: only its base name is used, and only beside the session."""
+        named = _PERSISTED_NAME.search(stub, 0, 2000)
+        return self._by_name.get(named[1]) if named else None
+
+    def _add_folder(self, name: str) -> None:
+        self._by_name |= {source.path.name: source for source in self._transcript.under(name)}
+
+
+@lru_cache(maxsize=8)
+def _loose_agents(folder: Path, modified: int) -> dict[str, list[str]]:
+    """The subagent files that 2.0.x left in a project's folder, by session id. `modified` keys the cache."""
+    found: dict[str, list[str]] = {}
+    for path in sorted(folder.glob("agent-*.jsonl")):
+        for record in Source(folder, path.name).head(1) if path.is_file() and not path.is_symlink() else ():
+            found.setdefault(str(record.get("sessionId")), []).append(path.name)
+    return found

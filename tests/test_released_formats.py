@@ -1,0 +1,39 @@
+"""What a released version wrote must open, whole, in every later one. These expectations never change."""
+
+import shutil
+from hashlib import sha256
+
+import pytest
+
+from tests.sessions import FIXTURES
+from tests.tools.frozen import KEY
+
+
+@pytest.fixture
+def state(scratch_home):
+    return shutil.copytree(FIXTURES / "v1", scratch_home / "state")
+
+
+@pytest.mark.parametrize(("is_author", "withheld"), [(True, {11, 12, 22}), (False, {10, 11, 12, 22})])
+def test_a_version_1_image(cdbsh, attach, state, tmp_path, is_author, withheld):
+    (state / "key").write_bytes(KEY if is_author else KEY[1:] + b"x")
+    debugger = attach(state / "image")
+    rows = debugger.ask("bt")["pages"]
+    assert len(rows) == 44
+    assert {row["page"] for row in rows if row["sealed"]} == withheld
+    for row in (row for row in rows if not row["sealed"]):
+        assert sha256(debugger.ask(f"x {row['page']}")["text"].encode()).hexdigest() == row["digest"]
+    assert 'tier = account["tier"].lower()\n' in debugger.ask("file shop/fees.py@32")["text"]
+    assert [one["tokens_before"] for one in debugger.ask("compactions")["compactions"]] == [7463]
+    assert [entry["action"] for entry in debugger.ask("journal")["entries"]] == ["waive", "tombstone"]
+    assert cdbsh("check", state / "image").returncode == 0
+    restored = cdbsh("restore", state / "image", "-o", tmp_path / "out", "--include-sealed", "--json")
+    assert len(restored.answers[0]["files"]) == 2
+
+
+def test_a_version_1_library(cdbsh, state):
+    (state / "key").write_bytes(KEY)
+    listed = cdbsh("sessions", "--json").answers[0]["sessions"]
+    assert sorted(one["source"] for one in listed) == ["/home/dev/codex.jsonl", "/home/dev/demo.jsonl"]
+    assert [cdbsh("check", one["id"]).returncode for one in listed] == [0, 0]
+    assert "billing team" in cdbsh("search", "who owns the importer?").text

@@ -1,0 +1,42 @@
+"""Writes fixtures/vN, the image and library that all later versions must open: python -m tests.tools.frozen
+
+Run it once, when the format's version goes up. Earlier folders are never written again.
+"""
+
+import shutil
+from pathlib import Path
+
+import cdbsh
+from cdbsh.gates.chain import Chain
+from cdbsh.image import table as tables
+from cdbsh.image.writer import ingest
+from cdbsh.library import shelf
+from cdbsh.library.catalog import Catalog
+from tests.sessions import DEMO, FIXTURES
+from tests.tools.scratch import scratch_home
+
+KEY = bytes(32)
+SESSIONS = {DEMO: "/home/dev/demo.jsonl", FIXTURES / "formats/codex.jsonl": "/home/dev/codex.jsonl"}
+
+
+def write_image(transcript, folder):
+    table = ingest(transcript, folder, Chain())
+    tables.save(table._replace(origin=SESSIONS[transcript]), folder / "table")
+
+
+if __name__ == "__main__":
+    target = FIXTURES / f"v{tables.VERSION}"
+    target.mkdir()
+    with scratch_home() as home:
+        (home / "state").mkdir()
+        (home / "state/key").write_bytes(KEY)
+        write_image(DEMO, home / "image")
+        session = cdbsh.attach(home / "image")
+        session.clear(10, "a made-up password", waive=True)
+        session.tombstone(12, "out of date")
+        for transcript, origin in SESSIONS.items():
+            write_image(transcript, shelf.library() / shelf.id_of(Path(origin)))
+        with Catalog(Chain()):
+            pass
+        for folder in (home / "image", shelf.library()):
+            shutil.copytree(folder, target / folder.name, ignore=shutil.ignore_patterns("lock"))
