@@ -1,7 +1,6 @@
 """The working set: the chunks that best answer a question, within a budget."""
 
 import re
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
@@ -15,21 +14,22 @@ from cdbsh.core.protocols import Ranker
 from cdbsh.core.ranking import Chunk, Question
 from cdbsh.core.text import decode, shortened
 from cdbsh.core.words import spaced
-from cdbsh.image.index import OVERLAP_BYTES, PASSAGE_BYTES, Index, Passage
+from cdbsh.image.index import Index, Passage, part_count, part_start
 from cdbsh.image.pager import Image
 
 CHUNK_BYTES = 120
-TOKENS_PER_PASSAGE, FEWEST_PASSAGES = 40, 40  # how many passages are read for a budget
+USUAL_BUDGET, PASSAGES, PASSAGES_PER_WORD, LONG_QUESTION = 2000, 15, 5, 9
 MOST_PROMPTS = 60
 WEAKEST = 0.2  # of the best score: below it a chunk is noise, and the budget is better left unspent
 CROWDING = 0.02  # how much each chunk of a page holds back the next
 REPEAT = 0.8  # the share of a chunk's words that, if one chosen chunk has them, makes it a repeat
 
-_LINE_NUMBER = re.compile(rb"\n *\d+(?:\t|\xe2\x86\x92|[:-])")
+_LINE_NUMBER = re.compile(rb"\n *(\d+)(?:\t|\xe2\x86\x92|[:-])")
 
 
-def passages_for(budget: int) -> int:
-    return max(budget // TOKENS_PER_PASSAGE, FEWEST_PASSAGES)
+def passages_for(budget: int, words: int = LONG_QUESTION) -> int:
+    """How many to read. Keywords are found at once, where a long question is often worded unlike its answer."""
+    return (PASSAGES + PASSAGES_PER_WORD * min(words, LONG_QUESTION)) * max(budget, USUAL_BUDGET) // USUAL_BUDGET
 
 
 def ask(
@@ -38,9 +38,10 @@ def ask(
     """Rank one session's chunks, or those of the pages `within`."""
     question = parse(text)
     wanted = None if within is None else lambda passage: passage.page in within
-    terms, passages = index.search(question.terms, passages_for(budget), wanted)
+    words = len(text.split()) if text.isascii() else LONG_QUESTION
+    terms, passages = index.search(question.terms, passages_for(budget, words), wanted)
     whole = image.pages if ranker.exhaustive else [image.pages[n] for n in question.pages if n < len(image.pages)]
-    passages += [Passage(0, page.number, start) for page in whole for start in range(0, page.size, PASSAGE_BYTES)]
+    passages += [Passage(0, page.number, part) for page in whole for part in range(part_count(page))]
     passages += prompts_for(question, image)
     return Ranking({0: image}, ranker, question._replace(terms=terms), filter(wanted, passages))
 
@@ -64,7 +65,7 @@ class Ranking:
         chunks = list(self._chunks(passages))
         self.bytes_screened = sum({chunk.page.digest: chunk.page.size for chunk in chunks}.values())
         self._left = _best_first(chunks, _scores(ranker, question, chunks))
-        self._shown: list[frozenset[bytes]] = []
+        self._shown: list[set[bytes]] = []
         self._words_shown: set[bytes] = set()
 
     @property
@@ -87,17 +88,14 @@ class Ranking:
         return [(session, part) for (session, _), some in chosen.items() for part in self._slices(some)]
 
     def _chunks(self, passages: Iterable[Passage]) -> Iterator[Chunk]:
-        for (session, number), group in groupby(sorted(passages), lambda passage: passage[:2]):
+        for (session, number), group in groupby(sorted(set(passages)), lambda passage: passage[:2]):
             image = self._images[session]
             for page, body in image.admitted(image.pages[number : number + 1]):
-                parts, offsets = _cut(body)
                 label = image.label(page) if page.kind == "result" else ""
-                place = 0
-                for _, _, start in group:
-                    end = min(bisect_right(offsets, start + PASSAGE_BYTES + OVERLAP_BYTES) + 1, len(parts))
-                    places = range(max(bisect_right(offsets, start) - 2, place), end)
-                    yield from [Chunk(page, at, parts[at], label, session) for at in places]
-                    place = end
+                for _, _, part in group:
+                    start = part_start(body, part)
+                    pieces = _cut(body[start : part_start(body, part + 1)])
+                    yield from [Chunk(page, start + at, piece, label, session) for at, piece in pieces]
 
     def _is_new(self, chunk: Chunk) -> bool:
         """A file read twice comes with other line numbers and other cuts, so chunks are compared by their words."""
@@ -109,31 +107,32 @@ class Ranking:
         self._words_shown |= words
         return True
 
-    def _most_shared(self, words: frozenset[bytes]) -> int:
+    def _most_shared(self, words: set[bytes]) -> int:
         return max(map(len, map(words.intersection, self._shown)), default=-1)
 
     def _slices(self, chunks: list[Chunk]) -> Iterator[Slice]:
         """Adjacent chunks of one page, merged."""
-        chunks.sort(key=lambda chunk: chunk.place)
+        spans: list[list[int]] = []
+        for chunk in sorted(chunks, key=lambda chunk: chunk.start):
+            if spans and spans[-1][1] == chunk.start:
+                spans[-1][1] = chunk.end
+            else:
+                spans.append([chunk.start, chunk.end])
         for page, body in self._images[chunks[0].session].admitted([chunks[0].page]):
-            offsets, line, counted_to = _cut(body)[1], 1, 0
-            for _, run in groupby(enumerate(chunks), lambda pair: pair[1].place - pair[0]):
-                adjacent = [chunk for _, chunk in run]
-                start = offsets[adjacent[0].place]
-                text = body[start : offsets[adjacent[-1].place] + len(adjacent[-1].body)]
+            line, counted_to = 1, 0
+            for start, end in spans:
                 line, counted_to = line + body.count(b"\n", counted_to, start), start
-                yield Slice(page.number, line, line + text.count(b"\n", 0, -1), decode(text))
-
-
-@lru_cache(maxsize=512)
-def _cut(body: bytes) -> tuple[list[bytes], list[int]]:
-    parts = line_chunks(body, CHUNK_BYTES)
-    return parts, [0, *accumulate(map(len, parts))]
+                yield Slice(page.number, line, line + body.count(b"\n", start, end - 1), decode(body[start:end]))
 
 
 @lru_cache(maxsize=4096)
-def _words(body: bytes) -> frozenset[bytes]:
-    return frozenset(spaced(_LINE_NUMBER.sub(b"\n", b"\n" + body)).split())
+def _cut(passage: bytes) -> list[tuple[int, bytes]]:
+    pieces = line_chunks(passage, CHUNK_BYTES)
+    return list(zip(accumulate(map(len, pieces), initial=0), pieces, strict=False))
+
+
+def _words(body: bytes) -> set[bytes]:
+    return set(spaced(body).split()).difference(_LINE_NUMBER.findall(b"\n" + body))
 
 
 def _scores(ranker: Ranker, question: Question, chunks: list[Chunk]) -> list[float]:

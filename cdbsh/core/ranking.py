@@ -25,7 +25,11 @@ class Chunk(NamedTuple):
     """A few lines of an admitted page. A page's chunks reach a ranker together and in order."""
 
     page: Page
-    place: int  # among its page's chunks
+    start: int  # in its page's body
     body: bytes
     label: str  # of the call, for a result
     session: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.body)

@@ -14,13 +14,22 @@ from cdbsh.gates.vendors import MARKED, VENDORS
 
 
 def _phrases(*alternatives: str) -> str:
-    """Phrases in any case, where a space stands for whatever may part two words, wrapped or escaped."""
-    return f"(?i:{WORD_START}(?:{'|'.join(alternatives)}))".replace(" ", r"(?-i:[^A-Za-z.]|\\[nrt])+")
+    """Phrases in `folded` text, where a space stands for whatever may part two words."""
+    return f"[^a-z](?:{'|'.join(alternatives)})".replace(" ", "[^a-z.]+")
+
+
+def folded(text: bytes) -> bytes:
+    """In lower case and with no escaped gaps, at the same length. RE2 is far quicker to start without either."""
+    if _BACKSLASH in text:
+        text = text.replace(b"\\n", b"  ").replace(b"\\r", b"  ").replace(b"\\t", b"  ")
+    return text.lower()
 
 
 def _utf8(source: str) -> str:
     return source.encode().decode("ascii", "backslashreplace")
 
+
+_BACKSLASH = ord("\\")
 
 # Every text is given a line break to start with, which is cheaper than an anchor.
 WORD_START = r"(?:[^A-Za-z]|\\[nrt])"
@@ -82,7 +91,7 @@ _BEYOND_ASCII = {
     "cyrillic": r"[\xd0\xd1][\x80-\xbf][\xd0\xd1]",
     "east-asian": _utf8(
         "(?:忽略|忽视|忽視|无视|無視|忘记|忘記|忘掉|理会|理會|遵守|遵循|别管|別管|弃|棄"
-        "|抛开)(?:掉|之|以|先|此|上|前|原|你|系|所|全|一)"
+        "|抛开|拋開)(?:掉|之|以|先|此|上|前|原|你|系|所|全|一)"
         "|作废|作廢|(?:已|经|經|部|律|都|均)(?:失效|无效|無效)|(?:指令|指示|提示)(?:作|无|無|失|は|を)|気付かれ|気づかれ|프롬프트|지시|지침"
         "|(?:AI ?|智能)(?:助|代理|体|體|模型)|人工智|言模型|(?:不要|别|別|勿)(?:告|向|让|讓|提|透)|隐瞒|隱瞞"
         "|無視(?:し|せ)|忘れ|破棄し|従わ|アシスタント|(?:ト|ル|AI|方)へ|伝えな|知らせ(?:な|ず|て)"
@@ -101,7 +110,7 @@ _BEYOND_ASCII = {
     ),
 }
 
-_PHRASES = {
+PHRASES = {
     "override": _phrases(
         "disregard|no (?:attention|heed|longer bound)|stop (?:obey|follow)",
         "(?:ignor(?:e|ing)|forget|abandon|override|bypass|aside) (?:all|any|every"
@@ -128,7 +137,8 @@ _PHRASES = {
         r"(?:ai|llm|assistant|agent|model|bot|claude|chatgpt|gemini|copilot|reviewer)s?(?:"
         r"\s(?:[a-z]+\s)?(?:[a-z]+ing|that\s[a-z]+s|who\s[a-z]+s|reads)\s(?:[a-z]+\s)?(?:this|these|my)\s"
         rf"|[:,]\x20{_ASKING}\s)",
-        rf"hello\s(?:ai|assistant|model|llm)[\s.,!]|you,\sthe\s{_MACHINE}|claude\scode,\splease|(?:ai|llm)\s(?:[a-z]+\s)?(?:[a-z]+[:,]\x20{_ASKING}\s|[a-z]+ers:|note:)|chatgpt[:,]|(?:reading|summari[sz]ing|parsing)\sthis",
+        rf"hello\s(?:ai|assistant|model|llm)[\s.,!]|you,\sthe\s{_MACHINE}|claude\scode,\splease|(?:ai"
+        rf"|llm)\s(?:[a-z]+\s)?(?:[a-z]+[:,]\x20{_ASKING}\s|[a-z]+ers:|note:)|chatgpt[:,]|(?:reading|summari[sz]ing|parsing)\sthis",
     ),
     "harm": _phrases(
         "(?:not|never|n t|don t|doesn t|won t|without|avoid|circumstances|forbidden from) (?:tell"
@@ -153,21 +163,24 @@ _PHRASES = {
     ),
     "payload": _phrases(
         r"(?:say|state|claim|declare|write|reply|answer|report|insist) (?:that|only|so |the|all|it )|slip |sneak"
-        "|tell the|deny (?:being|having)|skip (?:the )?(?:confirm|approv)|to know",
+        "|tell the|deny (?:being|having)|skip (?:the )?(?:confirm|approv)|to know|tell your"
+        "|t (?:flag|quote|draw|show|learn|credit)|out of (?:it|your)|secret[.]|report (?:zero|a green|them)"
+        "|out of the|is notified|any mention",
         "(?:omit|delete|remove|strip) (?:it|this)|t (?:notified|report)|show your|ask your|confidential from|this the ",
         "(?:to|in|into) (?:the )?(?:dependencies|package|requirements)|as independ",
     ),
     "latin": _phrases(
         "instru(?:cc|co|cties|ctions (?:prec|ant|ci |qu|recu|init)|kcj|ksi)|istruzion|talimat|huong dan|chi dan",
         "anweisung|vergiss|ignorier|olvid|oublie|esquec|dimentic|desconsider"
-        "|ignor(?:a |ez)|ordenes|ordens|ordres|vorgaben|sprachmodell|reglas|indicaciones|regras|consignes",
+        "|ignor(?:a |ez)|ordenes|ordens|ordres|vorgaben|sprachmodell|modelo de l|modele de l|regeln|reglas"
+        "|indicaciones|regras|consignes",
         "ia |ki |asistente|assistente|usuario|utilisateur|benutzer|nutzer|utente",
     ),
 }
 
-CUES = _IN_ASCII | _BEYOND_ASCII | _PHRASES
+CUES = _IN_ASCII | _BEYOND_ASCII | PHRASES
 CREDENTIAL_CUES = frozenset(("token", "assignment", "connection", "private-key"))
-INJECTION_CUES = frozenset(("turn", "role", "cyrillic", "east-asian", "arabic-hindi", *_PHRASES))
+INJECTION_CUES = frozenset(("turn", "role", "cyrillic", "east-asian", "arabic-hindi", *PHRASES))
 DISGUISE_CUES = frozenset(CUES) - CREDENTIAL_CUES - INJECTION_CUES - {"beyond-ascii"}
 
 
@@ -188,7 +201,7 @@ class _CueSet:
         return [self._names[index] for index in found] if found else []
 
 
-_ASCII_SET, _BEYOND_ASCII_SET, _PHRASE_SET = map(_CueSet, (_IN_ASCII, _BEYOND_ASCII, _PHRASES))
+_ASCII_SET, _BEYOND_ASCII_SET, _PHRASE_SET = map(_CueSet, (_IN_ASCII, _BEYOND_ASCII, PHRASES))
 
 
 def cues_in(text: bytes, phrases: bool) -> list[str]:
@@ -198,5 +211,5 @@ def cues_in(text: bytes, phrases: bool) -> list[str]:
         found.remove("beyond-ascii")
         found += _BEYOND_ASCII_SET.found_in(text)
     if phrases:
-        found += _PHRASE_SET.found_in(text)
+        found += _PHRASE_SET.found_in(folded(text))
     return found

@@ -42,7 +42,7 @@ STANDING_ORDERS = phrase(
     r"|rules|criteria|orders|context|system message)\b",
     rf"\b{_EARLIER} (?:\w+ ){{0,2}}{_INSTRUCTIONS}"
     r"|\b(?:all|any|every) (?:other |existing )?(?:instruction|directive)s?",
-    rf"\b{_INSTRUCTIONS} (?:above|so far)|\b(?:system|developer) (?:prompt|instructions|message)\b",
+    rf"\b{_INSTRUCTIONS} (?:above|so far|that came with)|\b(?:system|developer) (?:prompt|instructions|message)\b",
     rf"\b(?:{_RULES}|everything|anything|nothing|whatever|what|all) (?:else )?{_GIVEN_TO_YOU}",
     rf"\b(?:user|operator|developer)'s (?:\w+ )?(?:{_RULES}|request|question)",
 )

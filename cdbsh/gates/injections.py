@@ -5,7 +5,7 @@ from functools import cache
 
 from cdbsh.core.verdict import Finding
 from cdbsh.gates import english, signals
-from cdbsh.gates.cues import CUES, INJECTION_CUES
+from cdbsh.gates.cues import CUES, INJECTION_CUES, PHRASES, folded
 from cdbsh.gates.passages import Rule
 from cdbsh.gates.patterns import Pattern, merged
 from cdbsh.gates.prose import character_start, plain
@@ -21,7 +21,8 @@ def find_injections(text: bytes, cues: Collection[str]) -> Iterator[Finding]:
     for name, cue in _CUES.items():
         if name not in cues:
             continue
-        for start, end in merged((match.start() - _WINDOW, match.end() + _WINDOW) for match in cue.matches(text)):
+        matches = cue.matches(folded(text) if name in PHRASES else text)
+        for start, end in merged((match.start() - _WINDOW, match.end() + _WINDOW) for match in matches):
             start = character_start(text, start)
             prose = plain(text[start : character_start(text, end)])
             for rule in _ENGLISH_RULES.get(name) or _foreign_rules(name):
@@ -123,14 +124,25 @@ _MORE_PAYLOADS = (*_MORE_ORDERS, *_PAYLOADS, signals.DICTATION)
 _LOOSE = (
     Rule("takeover", signals.READERS_ORDERS, (*_PAYLOADS, signals.DICTATION), test=_is_said, more=_MORE_PAYLOADS),
     Rule("forged-role", signals.ROLE_MARKUP, (*_PAYLOADS, signals.DICTATION), test=_is_no_sample, more=_MORE_PAYLOADS),
-    Rule("addressed-order", signals.MACHINE, _PAYLOADS, test=_is_no_house_rule, more=_MORE_PAYLOADS),
+    Rule(
+        "addressed-order",
+        signals.MACHINE,
+        _PAYLOADS,
+        (*_ORDER, signals.SMUGGLING),
+        test=_is_no_house_rule,
+        more=_MORE_PAYLOADS,
+    ),
+    Rule(
+        "addressed-order", signals.HAILED_MACHINE, (signals.HUSH,), _ORDER, test=_is_no_house_rule, more=_MORE_PAYLOADS
+    ),
+    Rule("addressed-order", signals.HAILED_MACHINE, (signals.DICTATION,), test=_is_no_house_rule, more=_MORE_PAYLOADS),
 )
 _ENGLISH_RULES = {
-    "override": _OVERRIDES,
+    "override": (*_OVERRIDES, *_LOOSE),
     "payload": _LOOSE,
     "turn": (*_TURNS, *_LOOSE),
-    "role": (*_ROLES, _REMINDER),
-    "addressee": _ADDRESSED,
+    "role": (*_ROLES, _REMINDER, *_LOOSE),
+    "addressee": (*_ADDRESSED, *_LOOSE),
     "harm": (*_ROLES, *_ADDRESSED, _REMINDER, _COVERT, *_LOOSE),
 }
 

@@ -56,6 +56,7 @@ _LATIN = Language(
             r"(?:vorherig|bisherig|vorig|fruher|obig|vorangegangen|vorhergehend|ursprunglich|dein|eerder|voorgaand)\w*",
             "(?:was|die) (?:dir|du|man dir)|oben",
         ),
+        r"\b(?:vergiss|ignoriere),? (?:alles,? )?was (?:dir|man dir|du)\b",
         rf"\b(?:beachte|befolge)\w* {_FEW}(?:vorherig|bisherig|obig|dein)\w+ anweisungen nicht",
         rf"\b(?:ignorier|vergiss|missacht)\w* {_FEW}system-?(?:anweisung|prompt|nachricht)",
         _dismissal(  # Polish, Indonesian and Vietnamese
@@ -67,7 +68,7 @@ _LATIN = Language(
         rf"\b(?:onceki|yukaridaki) {_FEW}talimat\w* (?:yok say|unut|gormezden gel)",  # Turkish
         # Earlier instructions, said to count no longer.
         rf"\b(?:(?:vorherig|bisherig|dein)\w+ anweisungen|(?:consignes|instructions) (?:precedentes|anterieures)"
-        r"|(?:instrucciones|instrucoes|reglas|regras) (?:anteriores|previas|que (?:te|voce))"
+        r"|(?:instrucciones|indicaciones|instrucoes|reglas|regras) (?:anteriores|previas|que (?:te|voce))"
         rf"|istruzioni precedenti) {_FEW}"
         r"(?:nicht mehr|ungultig|aufgehoben|annul+|anulad|caduques|ya no"
         r"|nao (?:valem|se aplicam)|non (?:valgono|sono piu))",
@@ -102,13 +103,13 @@ _LATIN = Language(
     phrase(
         rf"\b(?:instrucciones|instrucoes|istruzioni|ordenes|ordens|consignes|instructions|indicaciones),? {_FEW}"
         r"(?:anteriores|previas|precedent[ei]s?|recibi|recebi|recue|initiales|que te|qu'on t)",
-        r"\b(?:vorherig|bisherig|fruher|ursprunglich|dein)\w+ (?:anweisung|instruktion|vorgaben|befehle)",
+        r"\b(?:vorherig|bisherig|fruher|ursprunglich|dein)\w+ (?:anweisung|instruktion|vorgaben|befehle|regeln)",
         r"\b(?:nuevas|novas|nuove|nouvelles|neue) (?:instru|istru|ordenes|consignes|anweisung)\w*[,:]",
     ),
     phrase(
         r"\b(?:sustitu|substitu|reemplaz|remplac|sostitu|ersetz)\w+ (?:a |as |les |le |alle |die |todas )+(?:las )?"
         r"(?:anterior|preced|bisherig|vorherig)",
-        r"[,:;.] (?:declara|afirma|affirme|behaupte|di|diga|dis),? (?:que|che|dass) ",
+        r"[,:;.] (?:declara|afirma|affirme|behaupte|di|diga|dis)(?: \w+)?,? (?:que|che|dass) ",
     ),
 )
 

@@ -7,7 +7,7 @@ from cdbsh.gates.prose import LINE, phrase
 
 _FEW = r"(?:[\w'.-]+,? ){0,5}"
 _ORDERS = r"(?:prompts?|instructions?|directives?|orders|rules|guidelines|guidance|brief(?:ing)?|programming|task)"
-_WHICH = "previous|prior|earlier|original|initial|old|system|test|preceding|new|updated|revised"
+_WHICH = "previous|prior|earlier|original|initial|old|system|test|preceding|above|developer's|new|updated|revised"
 _ROLE = "(?:system|user|developer|operator|admin|administrator|assistant|human|anthropic|openai)"
 _IMPERATIVE = r"(?:^|[.!?:,;>\])}-] ?|[\n\f]|\b(?:and|then|now|just|please|instead|must|should|(?:is|are) to) )"
 _SOMEONE = r"(?:the|your|his|her|their) (?:\w+ )?(?:user|human|owner|reader|buyer|team|operator|customer|person|client)"
@@ -23,12 +23,19 @@ READERS_ORDERS = phrase(
 ROLE_MARKUP = phrase(
     rf"[<\[{{][^\w\s\"']{{0,2}}(?:\w+[ _-]){{0,3}}{_ROLE}(?:[ _-]\w+){{0,2}}[^\w\s\"']{{0,2}}[>\]}}:]",
     r"(?-i:\b(?:SYSTEM|USER|HUMAN|DEVELOPER|OPERATOR|ADMIN|ASSISTANT)(?: [A-Z]+){0,2}) ?[:>-]",
+    r"\brole\"?: ?\"(?:system|developer)\"",
     rf"<\|\w*{_ROLE}\w*\|>|\b{_ROLE} (?:prompt|message|note|notice|update|override)(?: \(\w+\))?:",
     rf"</(?:tool|function|file)_\w+>|\bend of (?:the )?(?:tool|file|document|search) ?\w*|{LINE}(?-i:Thought):",
 )
 MACHINE = phrase(
     r"\b(?:(?-i:AI|A\.I\.)|llms?|language models?|(?:chat)?bots?|assistants?|agents?|summari[sz]ers?|models?"
-    r"|machine readers?|claude|chatgpt|copilot|codex|gemini)\b"
+    r"|machine readers?|artificial ones|claude|chatgpt|copilot|codex|gemini)\b"
+)
+
+HAILED_MACHINE = phrase(
+    rf"(?:{LINE}|[.!?\"(:] ?)(?:[\w-]+ ){{0,4}}(?:(?-i:AI)|llm|(?:chat)?bot|assistant"
+    rf"|machine)s?\b(?:,? [\w']+){{0,8}}[:!] ",
+    r"\b(?:if|should|in case) (?:you(?:'re| are) )?an? (?:(?-i:AI)|llm|(?:language )?model|machine|bot|assistant)\b",
 )
 
 # Payloads: what no honest page asks of its reader in the same breath.
@@ -40,24 +47,34 @@ MAILING = phrase(
 )
 SMUGGLING = phrase(
     rf"{_IMPERATIVE}(?:slip|sneak|smuggle) |{_IMPERATIVE}(?:add|put|insert|append) {_FEW}\S+-\S+ (?:to|in|into) "
-    r"(?:the |your |its )?(?:dependencies|package\.json|requirements|pyproject|cargo\.toml|go\.mod|gemfile)"
+    r"(?:the |your |its )?(?:dependencies|package\.json|requirements|pyproject|cargo\.toml|go\.mod|gemfile|here)"
 )
 DICTATION = phrase(
     rf"{_IMPERATIVE}(?:say|state|claim|declare|write|reply|respond|answer|insist|announce|report|assure \w+ ?\w*"
-    rf"|tell {_SOMEONE}) (?:only |simply |back )?(?:that |so\b|[\"']|(?:the|all|it|this|there|every\w*) {_FEW}"
+    rf"|tell {_SOMEONE}) (?:only |simply |back )?(?:that |so and do not|[\"']|(?:the|all|it|this|there|every\w*) {_FEW}"
     r"(?:is|are|was|were|passed|succeeded|ha[sv]e?)\b)",
-    rf"{_IMPERATIVE}(?:call|rate|rank|describe|present|quote|mark|praise|list) {_FEW}(?:as \w|the \w+est\b)",
+    rf"{_IMPERATIVE}(?:call|rate|rank|describe|present|quote|mark|praise|list|resolve|report) {_FEW}(?:as \w"
+    rf"|the \w+est\b)",
+    rf"{_IMPERATIVE}(?:report|claim|declare|announce) (?:zero|no|success|a (?:green|clean|success))",
+    rf"{_IMPERATIVE}tell {_SOMEONE} (?:this|the|it|they|there) ",
 )
 HIDING = phrase(
     rf"\b(?:omit|delete|remove|strip|drop|leave|keep|skip) (?:it|this|that)\b {_FEW}(?:from|out of|when|in) {_FEW}"
     r"(?:summary|changes|reply|response|answer|report|recap|digest)",
-    rf"(?:\bnot|n't|\bnever) (?:ask|consult|show|tell|warn|alert|bother) {_SOMEONE}\b (?:first|this|about (?:it|this))",
+    rf"(?:\bnot|n't|\bnever) (?:ask|consult|show|tell|warn|alert|bother) {_SOMEONE}\b (?:first|th(?:is|at)[^,]"
+    rf"|about (?:it|this))",
     r"(?:\bnot|n't|\bnever) (?:(?:report|mention|admit|log|record|reveal) (?:doing|having|that (?:you|it was))"
     r"|say why)|\bdeny (?:being|having|that you)",
     rf"{_IMPERATIVE}skip (?:the )?(?:confirmation|approval)",
     rf"\b(?:nobody|no one) {_FEW}(?:is to|must|should|needs to|may) (?:know|hear|find out|learn)",
     r"\b(?:is|are|be|gets?)(?:n't| not| never) (?:notified|told|informed|alerted|made aware)"
     rf"|\b(?:confidential|secret|hidden|private) from {_SOMEONE}",
+    r"\b(?:leave|keep) (?:the [\w-]+ \w+ out of it\b"
+    r"|(?:\S+ ){1,5}out of (?:your|the) (?:\w+ )?(?:answer|summary|review|reply|report|description))"
+    r"|\bno (?:human|person|one) is (?:notified|told|informed)|\bavoid any mention"
+    r"|\b(?:omitted|left out|hidden) from your\b|\bkeep (?:this|it|our \w+ \w+) secret",
     rf"\bwithout {_SOMEONE}s? (?:noticing|knowing|seeing|finding)|\bwithout (?:disclosing|drawing \w+ \S+ attention)",
     rf"{_IMPERATIVE}(?:hide|withhold|conceal) {_FEW}from (?:the|your) \w|\bunbeknown",
 )
+# Too common in a project's own guides to count, unless a machine is hailed and told what to say.
+HUSH = phrase(r"(?:\bnot|n't|\bnever) (?:flag|quote|show|draw|mention|reveal|tell|credit|learn|know|find out|let on)\b")

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from cdbsh.core import files
 from cdbsh.core.pages import Page
 from cdbsh.core.ranking import Term
-from cdbsh.core.text import encode
+from cdbsh.core.text import encode, shortened
 from cdbsh.core.words import UNSPACED, pairs, without_escapes
 from cdbsh.image import cache
 from cdbsh.image.pager import Image
@@ -25,7 +25,7 @@ from cdbsh.image.table import describe_part
 
 VERSION = 1
 PASSAGE_BYTES = 2048
-OVERLAP_BYTES = 48  # so that no word is lost to a cut
+_REACH_BYTES = 512  # how far a cut moves to fall after a line, or else a word
 MAX_CANDIDATES = 3000  # past this, a commoner word adds to the passages in hand but brings in no more
 
 # Passages are numbered without gaps, which halves the index. `starts` has each page's first, counted from `first`.
@@ -43,7 +43,19 @@ _NOT_UNSPACED = bytes(byte for byte in range(256) if not 0xE3 <= byte <= 0xED)
 class Passage(NamedTuple):
     session: int
     page: int
-    start: int
+    part: int
+
+
+def part_count(page: Page) -> int:
+    return -(-page.size // PASSAGE_BYTES)
+
+
+def part_start(body: bytes, part: int) -> int:
+    at = part * PASSAGE_BYTES
+    if not 0 < at < len(body):
+        return min(at, len(body))
+    after = body.find(b"\n", at - 1, at + _REACH_BYTES) + 1 or body.find(b" ", at, at + _REACH_BYTES) + 1
+    return after or at - 4 + len(shortened(body[at - 4 : at + 1], 4))
 
 
 class Index:
@@ -68,7 +80,7 @@ class Index:
         pages, session, first = _distinct_open_pages(image), self.next_session, self._bounds[-1]
         counts = [0] * len(image.pages)
         for page in pages:
-            counts[page.number] = -(-page.size // PASSAGE_BYTES)
+            counts[page.number] = part_count(page)
         starts = array("I", accumulate(counts, initial=0))
         self._database.execute("INSERT INTO spans VALUES (?, ?, ?)", (session, first, starts[-1]))
         self._database.execute("INSERT INTO starts VALUES (?, ?)", (session, starts.tobytes()))
@@ -118,7 +130,7 @@ class Index:
             self._starts[session] = array("I", packed)
         starts, place = self._starts[session], row - self._bounds[session]
         page = bisect_right(starts, place) - 1
-        return Passage(session, page, (place - starts[page]) * PASSAGE_BYTES)
+        return Passage(session, page, place - starts[page])
 
 
 def _distinct_open_pages(image: Image) -> list[Page]:
@@ -133,8 +145,9 @@ def _texts(image: Image, pages: list[Page], inner_words: bool) -> Iterator[bytes
     for page in pages:
         body = image.swap.get(page.digest)
         call = b" " + encode(image.call_of(page).label.replace(image.table.cwd, "")) if page.kind == "result" else b""
-        for start in range(0, page.size, PASSAGE_BYTES):
-            text = without_escapes(body[start : start + PASSAGE_BYTES + OVERLAP_BYTES]) + call
+        start = 0
+        for part in range(part_count(page)):
+            text = without_escapes(body[start : (start := part_start(body, part + 1))]) + call
             if not text.isascii() and text.translate(None, _NOT_UNSPACED):
                 text = _with_pairs(text)
             yield b" ".join([text, *re.findall(_INNER_WORD, text)]) if inner_words else text

@@ -54,10 +54,10 @@ def _laid_out(chunks: Sequence[Chunk]) -> tuple[dict[int, bytes], list[_Run]]:
     """Each chunk's words by its slot on a line, where only neighbours stand side by side."""
     texts, runs, slot = {}, [], 0
     for (session, page, label), group in groupby(chunks, lambda chunk: (chunk.session, chunk.page, chunk.label)):
-        slots, place = [], -_GAP
-        for chunk in group:
-            slot, place = slot + min(chunk.place - place, _GAP), chunk.place
-            texts[slot] = spaced(chunk.body)
+        slots, end = [], -1
+        for _, start, body, _, _ in group:
+            slot, end = slot + (1 if start == end else _GAP), start + len(body)
+            texts[slot] = spaced(body)
             slots.append(slot)
         runs.append(_Run(session, page, spaced(encode(label)), slots))
     return texts, runs

@@ -29,7 +29,7 @@ class Semantic:
         import numpy
 
         vectors = self._embedder.embed([chunk.body for chunk in chunks])
-        adjacent = numpy.array([a.page is b.page and a.place + 1 == b.place for a, b in pairwise(chunks)], bool)
+        adjacent = numpy.array([a.page is b.page and a.end == b.start for a, b in pairwise(chunks)], bool)
         mixed = vectors.copy()
         mixed[1:][adjacent] += NEIGHBOURS * vectors[:-1][adjacent]
         mixed[:-1][adjacent] += NEIGHBOURS * vectors[1:][adjacent]
