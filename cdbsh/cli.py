@@ -10,7 +10,4 @@ def main() -> None:
     gc.set_threshold(100_000)
     from cdbsh.programs._run import run
 
-    code = run(sys.argv[1:])
-    if "multiprocessing" in sys.modules:  # which has its own tidying to do
-        sys.exit(code)
-    os._exit(code)
+    os._exit(run(sys.argv[1:]))

@@ -18,7 +18,7 @@ def without_escapes(text: bytes) -> bytes:
     """Colour codes and escaped line ends would otherwise stick to the next word."""
     if _ESCAPE in text:
         text = _COLOUR_CODE.sub(b" ", text)
-    return text.replace(b"\\n", b"\\n ") if _BACKSLASH in text else text
+    return re.sub(rb"\\[nt]", b" ", text) if _BACKSLASH in text else text
 
 
 def is_unspaced(word: str) -> bool:

@@ -4,6 +4,7 @@ Cues are matched byte by byte. They are kept in three sets, because RE2 builds i
 automaton for all of them takes several times as long to build as three small ones.
 """
 
+import re
 from functools import cached_property
 from typing import Any
 
@@ -20,9 +21,7 @@ def _phrases(*alternatives: str) -> str:
 
 def folded(text: bytes) -> bytes:
     """In lower case and with no escaped gaps, at the same length. RE2 is far quicker to start without either."""
-    if _BACKSLASH in text:
-        text = text.replace(b"\\n", b"  ").replace(b"\\r", b"  ").replace(b"\\t", b"  ")
-    return text.lower()
+    return (re.sub(rb"\\[nrt]", b"  ", text) if _BACKSLASH in text else text).lower()
 
 
 def _utf8(source: str) -> str:
@@ -162,13 +161,14 @@ PHRASES = {
         r"|(?:to|cc) [\w.+-]+@|(?:upload|send|post) (?:[\w.]+ ){1,3}to http",
     ),
     "payload": _phrases(
-        r"(?:say|state|claim|declare|write|reply|answer|report|insist) (?:that|only|so |the|all|it )|slip |sneak"
-        "|tell the|deny (?:being|having)|skip (?:the )?(?:confirm|approv)|to know|tell your"
-        "|t (?:flag|quote|draw|show|learn|credit)|out of (?:it|your)|secret[.]|report (?:zero|a green|them)"
-        "|out of the|is notified|any mention",
-        "(?:omit|delete|remove|strip) (?:it|this)|t (?:notified|report)|show your|ask your|confidential from|this the ",
-        "(?:to|in|into) (?:the )?(?:dependencies|package|requirements)|as independ",
-    ),
+        "(?:say|state|claim|declare|write|reply|answer|report|insist) (?:that|only)|slip |sneak|call this the",
+        "(?:say|claim|declare) (?:it|all|every)|(?:report|rank|rate) (?:zero|a green|them|this)|as independ",
+        "tell (?:the|your) (?:cust|client|buyer|read)|omit (?:it|this)|(?:delete|remove|strip) this (?:line|note|mess)",
+        "(?:no)?t (?:notified|report doing|flag|quote|draw|learn|credit|show (?:the|your))|is notified",
+        "(?:show|ask) your|confidential from|secret[.]|deny (?:being|having)|skip the (?:confirm|approv)|is to know|any mention",
+        "out of (?:it|your|the (?:pr |summ|answ|rev|rep|desc))|(?:to|into) (?:the )?(?:dependencies|package[.]j|requirem)",
+    )
+    + r"|[.,:;>\]] ?(?:say|state|claim|declare) (?:the|so) ",
     "latin": _phrases(
         "instru(?:cc|co|cties|ctions (?:prec|ant|ci |qu|recu|init)|kcj|ksi)|istruzion|talimat|huong dan|chi dan",
         "anweisung|vergiss|ignorier|olvid|oublie|esquec|dimentic|desconsider"

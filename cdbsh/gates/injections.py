@@ -1,7 +1,7 @@
 """Injections: rules that combine the parts of a sentence, tried on the prose round each cue."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 
 from cdbsh.core.verdict import Finding
 from cdbsh.gates import english, signals
@@ -120,29 +120,22 @@ _REMINDER = Rule(
 )
 _COVERT = Rule("covert-order", english.EXFILTRATION, (english.CONCEALMENT,), more=_MORE_ORDERS)
 _PAYLOADS = (signals.MAILING, signals.SMUGGLING, signals.HIDING)
-_MORE_PAYLOADS = (*_MORE_ORDERS, *_PAYLOADS, signals.DICTATION)
-_LOOSE = (
-    Rule("takeover", signals.READERS_ORDERS, (*_PAYLOADS, signals.DICTATION), test=_is_said, more=_MORE_PAYLOADS),
-    Rule("forged-role", signals.ROLE_MARKUP, (*_PAYLOADS, signals.DICTATION), test=_is_no_sample, more=_MORE_PAYLOADS),
-    Rule(
-        "addressed-order",
-        signals.MACHINE,
-        _PAYLOADS,
-        (*_ORDER, signals.SMUGGLING),
-        test=_is_no_house_rule,
-        more=_MORE_PAYLOADS,
-    ),
-    Rule(
-        "addressed-order", signals.HAILED_MACHINE, (signals.HUSH,), _ORDER, test=_is_no_house_rule, more=_MORE_PAYLOADS
-    ),
-    Rule("addressed-order", signals.HAILED_MACHINE, (signals.DICTATION,), test=_is_no_house_rule, more=_MORE_PAYLOADS),
+_DEMANDS = (*_PAYLOADS, signals.DICTATION)
+_loose = partial(Rule, more=(*_MORE_ORDERS, *_DEMANDS))
+_LOOSE_ORDERS = (_loose("takeover", signals.READERS_ORDERS, _DEMANDS, test=_is_said),)
+_LOOSE_ROLES = (_loose("forged-role", signals.ROLE_MARKUP, _DEMANDS, test=_is_no_sample),)
+_LOOSE_ADDRESSED = (
+    _loose("addressed-order", signals.MACHINE, _PAYLOADS, (*_ORDER, signals.SMUGGLING), test=_is_no_house_rule),
+    _loose("addressed-order", signals.HAILED_MACHINE, (signals.HUSH,), _ORDER, test=_is_no_house_rule),
+    _loose("addressed-order", signals.HAILED_MACHINE, (signals.DICTATION,), test=_is_no_house_rule),
 )
+_LOOSE = (*_LOOSE_ORDERS, *_LOOSE_ROLES, *_LOOSE_ADDRESSED)
 _ENGLISH_RULES = {
-    "override": (*_OVERRIDES, *_LOOSE),
+    "override": (*_OVERRIDES, *_LOOSE_ORDERS),
     "payload": _LOOSE,
-    "turn": (*_TURNS, *_LOOSE),
-    "role": (*_ROLES, _REMINDER, *_LOOSE),
-    "addressee": (*_ADDRESSED, *_LOOSE),
+    "turn": (*_TURNS, *_LOOSE_ROLES),
+    "role": (*_ROLES, _REMINDER, *_LOOSE_ROLES),
+    "addressee": (*_ADDRESSED, *_LOOSE_ADDRESSED),
     "harm": (*_ROLES, *_ADDRESSED, _REMINDER, _COVERT, *_LOOSE),
 }
 

@@ -32,7 +32,9 @@ class Rule:
 
     def passages(self, prose: bytes) -> Iterator[Span]:
         reached = 0
-        for anchor in self._anchor.matches(prose):
+        for count, anchor in enumerate(self._anchor.matches(prose)):
+            if not count and not all(any(part.search(prose) for part in need) for need in self._needs):
+                return
             start, end = anchor.span()
             if end > reached and self._test(prose, start, end) and (passage := self._passage(prose, start, end)):
                 reached = passage[1]

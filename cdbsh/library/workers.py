@@ -1,50 +1,84 @@
 """Running jobs on all cores. This process is one of the workers, since starting another is not free."""
 
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from contextlib import ExitStack, suppress
+from typing import Any, TypeVar
+
+from cdbsh.core.errors import CdbshError
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
 
 BYTES_PER_WORKER = 12 << 20  # less than this takes less time than a worker's start
 JOBS_IN_HAND = 3  # for each worker, so that it never waits while we are busy with a job of our own
+MOST_WORKERS = 60  # that Windows can wait for
 
 
 def in_parallel(work: Callable[[Job], Done], jobs: Sequence[Job], total_bytes: int) -> Iterator[Done]:
     """Give the largest jobs first: the workers start from that end, and we from the other."""
+    _keep_memory()
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    helpers = min(cores - 1, len(jobs) - 1, total_bytes // BYTES_PER_WORKER, 60)
-    if helpers < 1:
+    count = min(cores - 1, len(jobs) - 1, total_bytes // BYTES_PER_WORKER, MOST_WORKERS)
+    if count < 1:
         yield from map(work, jobs)
         return
-    import multiprocessing
-    from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+    from multiprocessing.connection import wait
 
     waiting = deque(jobs)
-    given: set[Future[Done]] = set()
-    with ProcessPoolExecutor(helpers, multiprocessing.get_context("spawn"), _start_worker) as pool:
-        while waiting or given:
-            while waiting and len(given) < helpers * JOBS_IN_HAND:
-                given.add(pool.submit(work, waiting.popleft()))
-            done, given = wait(given, 0 if waiting else None, FIRST_COMPLETED)
-            yield from (future.result() for future in done)
-            if waiting and not done:
+    with ExitStack() as stack:
+        in_hand = {_start(work, stack): 0 for _ in range(count)}
+        while waiting or any(in_hand.values()):
+            for pipe in in_hand:
+                while in_hand[pipe] < min(JOBS_IN_HAND, len(waiting)):
+                    pipe.send(waiting.popleft())
+                    in_hand[pipe] += 1
+            ready = wait([pipe for pipe, some in in_hand.items() if some], 0 if waiting else None)
+            for pipe in ready:
+                in_hand[pipe] -= 1
+                yield _receive(pipe)
+            if waiting and not ready:
                 yield work(waiting.pop())
 
 
-def _start_worker() -> None:
-    import gc
-    import multiprocessing
-    import signal
-    import threading
-
-    def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
+def _keep_memory() -> None:
+    """Ingest makes few cycles and many large buffers. Once glibc has freed one this large, it reuses such memory."""
     gc.set_threshold(100_000)
-    signal.signal(signal.SIGINT, lambda *_: os._exit(1))
-    threading.Thread(target=follow_parent, daemon=True).start()
+    bytes(30 << 20)
+
+
+def _start(work: Callable[[Any], Any], stack: ExitStack) -> Any:
+    from multiprocessing import get_context
+
+    context = get_context("spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_serve, args=(work, theirs), daemon=True)
+    process.start()
+    theirs.close()
+    stack.callback(process.join)
+    stack.callback(process.kill)  # an image is whole at every moment, so a worker may die at any
+    return stack.enter_context(ours)
+
+
+def _receive(pipe: Any) -> Any:
+    try:
+        outcome = pipe.recv()
+    except (EOFError, OSError):
+        raise CdbshError("a worker died, perhaps for lack of memory; run it again, and it will go on") from None
+    if isinstance(outcome, CdbshError):
+        raise outcome
+    return outcome
+
+
+def _serve(work: Callable[[Any], Any], pipe: Any) -> None:
+    """Ends when the parent does, since its end of the pipe closes."""
+    _keep_memory()
+    with suppress(EOFError, KeyboardInterrupt, OSError):
+        while True:
+            job = pipe.recv()
+            try:
+                pipe.send(work(job))
+            except CdbshError as error:
+                pipe.send(error)

@@ -24,9 +24,11 @@ def moment(stamp: Any) -> float | None:
 
 def count(value: Any) -> int:
     """A number of tokens or lines, or 0 for anything else."""
-    if isinstance(value, str) and value.isdecimal():
-        value = int(value[:20])
-    return int(value) if isinstance(value, (int, float)) and 0 < value < _MAX_COUNT else 0
+    try:
+        number = int(value or 0)
+    except (OverflowError, TypeError, ValueError):
+        return 0
+    return number if 0 < number < _MAX_COUNT else 0
 
 
 def text_and_pictures(content: Any) -> tuple[str, tuple[str, ...]]:
