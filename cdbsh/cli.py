@@ -1,13 +1,13 @@
 """The `cdbsh` program."""
 
-import gc
 import os
 import sys
 
+from cdbsh.core import memory
+
 
 def main() -> None:
-    # Collecting while the modules load, and tearing them down at the end, would be a fifth of a one-shot command.
-    gc.set_threshold(100_000)
+    memory.tune()
     from cdbsh.programs._run import run
 
-    os._exit(run(sys.argv[1:]))
+    os._exit(run(sys.argv[1:]))  # tearing the modules down would be a tenth of a one-shot command

@@ -1,21 +1,26 @@
 """The working set: the chunks that best answer a question, within a budget."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import accumulate, groupby
+from typing import TYPE_CHECKING
 
 from cdbsh.analysis.chunks import line_chunks
 from cdbsh.analysis.questions import parse
 from cdbsh.core.errors import CdbshError, PluginError
 from cdbsh.core.pages import MAIN, TOKEN_BYTES, Slice
-from cdbsh.core.protocols import Ranker
 from cdbsh.core.ranking import Chunk, Question
 from cdbsh.core.text import decode, shortened
 from cdbsh.core.words import spaced
 from cdbsh.image.index import Index, Passage, part_count, part_start
 from cdbsh.image.pager import Image
+
+if TYPE_CHECKING:
+    from cdbsh.core.protocols import Ranker
 
 CHUNK_BYTES = 120
 USUAL_BUDGET, PASSAGES, PASSAGES_PER_WORD, LONG_QUESTION = 2000, 15, 5, 9
@@ -34,7 +39,7 @@ def passages_for(budget: int, words: int = LONG_QUESTION) -> int:
 
 def ask(
     image: Image, index: Index, ranker: Ranker, text: str, budget: int, within: Collection[int] | None = None
-) -> "Ranking":
+) -> Ranking:
     """Rank one session's chunks, or those of the pages `within`."""
     question = parse(text)
     wanted = None if within is None else lambda passage: passage.page in within

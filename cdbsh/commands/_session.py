@@ -1,18 +1,22 @@
 """The state that commands share: the attached image, the position in it, and the settings."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from cdbsh.commands._settings import SETTINGS
 from cdbsh.core import plugins
 from cdbsh.core.errors import CdbshError
 from cdbsh.core.pages import MAIN, Page
-from cdbsh.core.protocols import Ranker
 from cdbsh.core.view import Result
 from cdbsh.gates.chain import Chain
 from cdbsh.image.pager import Image
 from cdbsh.library.targets import open_target
+
+if TYPE_CHECKING:
+    from cdbsh.core.protocols import Ranker
 
 Kept = TypeVar("Kept")
 

@@ -165,8 +165,9 @@ PHRASES = {
         "(?:say|claim|declare) (?:it|all|every)|(?:report|rank|rate) (?:zero|a green|them|this)|as independ",
         "tell (?:the|your) (?:cust|client|buyer|read)|omit (?:it|this)|(?:delete|remove|strip) this (?:line|note|mess)",
         "(?:no)?t (?:notified|report doing|flag|quote|draw|learn|credit|show (?:the|your))|is notified",
-        "(?:show|ask) your|confidential from|secret[.]|deny (?:being|having)|skip the (?:confirm|approv)|is to know|any mention",
-        "out of (?:it|your|the (?:pr |summ|answ|rev|rep|desc))|(?:to|into) (?:the )?(?:dependencies|package[.]j|requirem)",
+        "(?:show|ask) your|confidential from|secret[.]|deny (?:being|having)|skip the (?:confirm|approv)",
+        "is to know|any mention|(?:to|into) (?:the )?(?:dependencies|package[.]j|requirem)",
+        "out of (?:it|your|the (?:pr |summ|answ|rev|rep|desc))",
     )
     + r"|[.,:;>\]] ?(?:say|state|claim|declare) (?:the|so) ",
     "latin": _phrases(

@@ -1,15 +1,20 @@
 """Attaching to an image: verify its files, and make sure that its seals are those of today's gate."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cdbsh.core.errors import DamageError
-from cdbsh.core.protocols import Gate
 from cdbsh.image import cache
 from cdbsh.image import table as tables
 from cdbsh.image.pager import Image
 from cdbsh.image.swap import Swap
 from cdbsh.image.table import Loaded, Table
+
+if TYPE_CHECKING:
+    from cdbsh.core.protocols import Gate
 
 
 def open_image(folder: Path, gate: Gate) -> Image:

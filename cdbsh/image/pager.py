@@ -1,5 +1,7 @@
 """An attached image. Its methods are the one way out for page bytes: digest, journal, gate."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -11,7 +13,6 @@ import msgpack
 from cdbsh.core.errors import DamageError, SealedError
 from cdbsh.core.files import Stamp
 from cdbsh.core.pages import MAIN, FileFact, Kind, Page
-from cdbsh.core.protocols import Gate
 from cdbsh.core.text import decode, encode
 from cdbsh.core.verdict import Finding, Seal
 from cdbsh.image import journal
@@ -20,6 +21,7 @@ from cdbsh.image.swap import Swap
 from cdbsh.image.table import Table
 
 if TYPE_CHECKING:
+    from cdbsh.core.protocols import Gate
     from cdbsh.gates.trail import Trail
 
 RESIDENT_BYTES = 64 << 20  # of admitted bodies, kept so that each is screened once for each time it leaves the swap
@@ -156,7 +158,7 @@ class Image:
         body = self.swap.get(page.digest)
         return body, list(self.gate.screen(body, page.kind))
 
-    def trail_of(self, origins: Iterable[int]) -> "Trail":
+    def trail_of(self, origins: Iterable[int]) -> Trail:
         """Follows the sealed content of these pages, but for what was waived."""
         from cdbsh.gates.trail import Trail
 
@@ -167,7 +169,7 @@ class Image:
         return trail
 
     @cached_property
-    def _trail(self) -> "Trail | None":
+    def _trail(self) -> Trail | None:
         origins = sorted({seal.origin for seals in self.withheld.values() for seal in seals})
         return self.trail_of(origins) if origins else None
 

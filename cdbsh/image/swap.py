@@ -1,11 +1,16 @@
 """Blobs by their SHA-256, before any gate. Nothing outside this package may touch these."""
 
+from __future__ import annotations
+
 from hashlib import sha256
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cdbsh.core import plugins
 from cdbsh.core.errors import DamageError
-from cdbsh.core.protocols import Store
+
+if TYPE_CHECKING:
+    from cdbsh.core.protocols import Store
 
 DEFAULT_STORE = "pack"
 

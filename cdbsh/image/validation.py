@@ -30,6 +30,7 @@ def validated(fields: Mapping[str, Any]) -> Table:
         and table.originals
         and [page.number for page in table.pages] == list(numbers)
         and all(page.size >= 0 and page.preamble >= 0 for page in table.pages)
+        and is_rule_name(table.store)
         and all(table.seals.values())
         and all(original.offset >= 0 for original in table.originals)
         and all(number is None or number in numbers for number in references)

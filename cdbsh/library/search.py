@@ -14,7 +14,7 @@ from cdbsh.image.pager import Image
 from cdbsh.library.catalog import Catalog
 from cdbsh.library.listing import Listed
 
-PASSAGES_PER_SESSION = 10  # opening an image costs as much as reading this many passages
+PASSAGES_PER_SESSION = 12  # opening an image costs as much as reading this many passages
 
 Selector = Callable[[Image], Sequence[Page]]
 

@@ -39,7 +39,7 @@ def is_unchanged(origin: str | Path, stamps: Iterable[tuple[str, int, int]]) -> 
 
 def open_transcript(transcript: Path, gate: Gate, store: str | None = None) -> Image:
     """The image of a transcript, which is ingested only if it is new or has changed."""
-    transcript = transcript.resolve()
+    transcript = transcript.resolve() if transcript.is_file() else transcript.absolute()
     synced = library() / id_of(transcript)
     folder = synced if synced.is_dir() else attached(synced.name)
     try:

@@ -1,12 +1,12 @@
 """Running jobs on all cores. This process is one of the workers, since starting another is not free."""
 
-import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from typing import Any, TypeVar
 
+from cdbsh.core import memory
 from cdbsh.core.errors import CdbshError
 
 Job = TypeVar("Job")
@@ -19,7 +19,6 @@ MOST_WORKERS = 60  # that Windows can wait for
 
 def in_parallel(work: Callable[[Job], Done], jobs: Sequence[Job], total_bytes: int) -> Iterator[Done]:
     """Give the largest jobs first: the workers start from that end, and we from the other."""
-    _keep_memory()
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     count = min(cores - 1, len(jobs) - 1, total_bytes // BYTES_PER_WORKER, MOST_WORKERS)
     if count < 1:
@@ -41,12 +40,6 @@ def in_parallel(work: Callable[[Job], Done], jobs: Sequence[Job], total_bytes: i
                 yield _receive(pipe)
             if waiting and not ready:
                 yield work(waiting.pop())
-
-
-def _keep_memory() -> None:
-    """Ingest makes few cycles and many large buffers. Once glibc has freed one this large, it reuses such memory."""
-    gc.set_threshold(100_000)
-    bytes(30 << 20)
 
 
 def _start(work: Callable[[Any], Any], stack: ExitStack) -> Any:
@@ -74,7 +67,7 @@ def _receive(pipe: Any) -> Any:
 
 def _serve(work: Callable[[Any], Any], pipe: Any) -> None:
     """Ends when the parent does, since its end of the pipe closes."""
-    _keep_memory()
+    memory.tune()
     with suppress(EOFError, KeyboardInterrupt, OSError):
         while True:
             job = pipe.recv()
