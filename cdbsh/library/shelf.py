@@ -52,18 +52,17 @@ def open_transcript(transcript: Path, gate: Gate, store: str | None = None) -> I
     return open_image(folder, gate)
 
 
-def update(transcript: Path, folder: Path, gate: Gate, store: str = DEFAULT_STORE) -> None:
+def update(transcript: Path, folder: Path, gate: Gate, store: str = DEFAULT_STORE) -> Table:
     """Ingest a transcript. If that would lose a page of the old image, the old image is kept under another id."""
     from cdbsh.image.writer import ingest
 
     old = _loaded(folder)
     if old is None or _only_grew(transcript, old.table):
-        ingest(transcript, folder, gate, store)
-        return
+        return ingest(transcript, folder, gate, store)
     copy = folder.with_name(old.checksum[:ID_LENGTH])
     _keep_copy(folder, copy)
     try:
-        ingest(transcript, folder, gate, store)
+        return ingest(transcript, folder, gate, store)
     finally:
         new = _loaded(folder)
         if new and _blobs(old.table) <= _blobs(new.table):

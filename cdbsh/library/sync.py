@@ -107,7 +107,10 @@ def _ingest(gates: tuple[str, ...], store: str, job: tuple[str, Stamp]) -> Outco
             shelf.remove(folder)
             caches.discard(shelf.attached(folder.name))
             shelf.attached(folder.name).rename(folder)
-        shelf.update(Path(path), folder, _chain(gates), store)
+        table = shelf.update(Path(path), folder, _chain(gates), store)
+        if may_be_side_file(path) and not any(page.kind in ("prompt", "call") for page in table.pages):
+            shelf.remove(folder)
+            raise NotASessionError(f"{path}: a subagent that was asked nothing and did nothing")
     except NotASessionError as error:
         return Outcome(*job, str(error), is_session=False)
     except GateError:

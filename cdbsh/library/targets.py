@@ -37,6 +37,8 @@ def is_session_name(target: str) -> bool:
 
 
 def image_folder(path: Path) -> Path:
+    if path.is_file():
+        raise CdbshError(f"{path} is a file, and an image is a folder; `cdbsh ingest` makes one from a transcript")
     if not any(file.name.startswith(("table", "swap.", "source.")) for file in path.iterdir()):
         raise CdbshError(f"{path} is not an image; name a transcript, or add its sessions with `cdbsh sync {path}`")
     return path

@@ -117,6 +117,9 @@ def test_two_files_with_one_session_id_both_stay(ask, history):
 def test_a_side_file_is_a_session_only_if_it_is_an_orphan(ask, tmp_path):
     shutil.copytree(DEMO.parent, tmp_path / "logs")
     (tmp_path / "logs/agent-lost.jsonl").write_bytes(Transcript(session="gone", isSidechain=True, agentId="z").bytes())
+    (tmp_path / "logs/agent-idle.jsonl").write_bytes(
+        Transcript("Warmup", session="gone", isSidechain=True, agentId="w").bytes()
+    )
     assert ask("sync", tmp_path / "logs")["sessions"] == 2
 
 

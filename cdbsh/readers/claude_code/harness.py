@@ -15,6 +15,7 @@ _TAG = re.compile(
 )
 _SOURCES = {"system-reminder": "reminder", "local-command": "command", "user-prompt-submit-hook": "hook"}
 _NOTICES = ("[Request interrupted by user", "Caveat: The messages below were generated")
+_WARM_UP = "Warmup"  # the whole task of a subagent that 2.0.x starts to fill the prompt cache
 _SUMMARY = "This session is being continued from a previous conversation that ran out of context"
 
 _SILENT_ATTACHMENTS = frozenset({"auto_mode", "command_permissions", "output_style"})
@@ -41,7 +42,7 @@ def user_entries(typed: Entry, is_meta: bool = False) -> Iterator[Entry]:
         typed = typed._replace(text=text[position:])
     if typed.text.startswith(_SUMMARY):
         yield typed._replace(kind="summary")
-    elif is_meta or typed.text.startswith(_NOTICES):
+    elif is_meta or typed.text.startswith(_NOTICES) or typed.text == _WARM_UP:
         yield typed._replace(kind="note", tool="harness")
     else:
         yield typed
