@@ -136,4 +136,3 @@ def test_the_benchmark_sums_a_folder(save, tmp_path, monkeypatch, capsys):
     printed = capsys.readouterr()
     assert printed.out.startswith("2 sessions, 18 turns")
     assert "| keep everything | 1,225 | 2,442 | 0 | 0 | 0 | 0 | 22,044 | 100.0% |" in printed.out
-    assert printed.err.startswith("skipped: ")

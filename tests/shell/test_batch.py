@@ -162,10 +162,10 @@ def test_a_c_locale_and_an_odd_folder_change_nothing(save):
 
 
 def test_a_batch_imports_nothing_heavy(cdbsh):
-    cdbsh("demo", "-c", "info")
+    cdbsh("attach", DEMO, "-c", "info")
     commands = ["-c", "bt", "-c", "x 7", "-c", "grep fee", "-c", "ws fee"]
     log = subprocess.run(
-        [sys.executable, "-X", "importtime", *CDBSH[1:], "demo", *commands], capture_output=True, text=True
+        [sys.executable, "-X", "importtime", *CDBSH[1:], "attach", DEMO, *commands], capture_output=True, text=True
     )
     imported = {line.rpartition("|")[2].strip() for line in log.stderr.splitlines()}
     assert "msgpack" in imported
