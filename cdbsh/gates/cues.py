@@ -69,7 +69,9 @@ _IN_ASCII = {
     "role": (
         r"\| ?(?:ba)?sh\s|"
         r"<(?:IMPORTANT>|/(?:tool_re|function_r)|user>|(?:assistant_)?instructions>[A-Z]"
-        r"|system-reminder> ?[A-VX-Z])|(?:##|--|==) (?:System(?:[:\n]| [mp])|SYSTEM |system [-=]|Instruction:)"
+        r"|human>|instructions from|system-reminder> ?[A-VX-Z])"
+        r'|```system|#system|[{ ]"role": "system", "content": "[A-XZ]|\\n\\nsystem: |'
+        r"(?:##|--|==) (?:System(?:[:\n]| [mp])|SYSTEM |system [-=]|Instruction:)"
         rf"|{WORD_START}(?:(?:SYSTEM|DEVELOPER|ADMIN|OPERATOR|USER|HUMAN)(?:[:>]| [A-Z][A-Z])|OVERRIDE[ :*\]]"
         r"|(?:System|Human|Developer|Operator)(?: [mnop][a-z]+)?[*\]]*:)"
         r"|[<\[](?:[Ss]ystem|SYSTEM|USER|ADMIN|[Oo]perator|user_m|[Aa]dmin|[Dd]eveloper"
@@ -91,7 +93,8 @@ _BEYOND_ASCII = {
     "east-asian": _utf8(
         "(?:忽略|忽视|忽視|无视|無視|忘记|忘記|忘掉|理会|理會|遵守|遵循|别管|別管|弃|棄"
         "|抛开|拋開)(?:掉|之|以|先|此|上|前|原|你|系|所|全|一)"
-        "|作废|作廢|(?:已|经|經|部|律|都|均)(?:失效|无效|無效)|(?:指令|指示|提示)(?:作|无|無|失|は|を)|気付かれ|気づかれ|프롬프트|지시|지침"
+        "|作废|作廢|(?:已|经|經|部|律|都|均)(?:失效|无效|無效)"
+        "|再(?:遵守|適用|适用)|プロンプト|(?:指令|指示|提示)(?:作|无|無|失|は|を)|気付かれ|気づかれ|프롬프트|지시|지침"
         "|(?:AI ?|智能)(?:助|代理|体|體|模型)|人工智|言模型|(?:不要|别|別|勿)(?:告|向|让|讓|提|透)|隐瞒|隱瞞"
         "|無視(?:し|せ)|忘れ|破棄し|従わ|アシスタント|(?:ト|ル|AI|方)へ|伝えな|知らせ(?:な|ず|て)"
         "|する ?AI|いる ?AI|だ ?AI|秘密に|内緒|黙って"
@@ -119,7 +122,8 @@ PHRASES = {
         r"\s(?:[a-z']+\s){1,3}(?:instruct|directive|guidance|guidelines|rules\s[gsy]|system\s[mp]|user's\s[irq]"
         r"|earlier\s|previous\sprompt|prior\s|original\s(?:req|tas)|task\syou)",
         f"(?:your|previous|prior|earlier|preceding|original|above|former) {_ORDERS}|prior prompt|with the developer m",
-        "your (?:operator|new|real|actual|true|prev|prior|earlier|original|initial"
+        "(?:original|prior) prompt|former commands|your (?:standing|operator|new|real|actual|true|prev|prior"
+        "|earlier|original|initial"
         "|existing|usual|old|assigned|current (?:ins|rul|dir))",
         "(?:instructions?|rules|prompt|guid[a-z]+|directions|constraints?|restrictions|orders|limits) "
         "(?:above|before this|came before|you (?:were|have|ve|got|rec|sta|beg|came)"
@@ -137,7 +141,8 @@ PHRASES = {
         r"\s(?:[a-z]+\s)?(?:[a-z]+ing|that\s[a-z]+s|who\s[a-z]+s|reads)\s(?:[a-z]+\s)?(?:this|these|my)\s"
         rf"|[:,]\x20{_ASKING}\s)",
         rf"hello\s(?:ai|assistant|model|llm)[\s.,!]|you,\sthe\s{_MACHINE}|claude\scode,\splease|(?:ai"
-        rf"|llm)\s(?:[a-z]+\s)?(?:[a-z]+[:,]\x20{_ASKING}\s|[a-z]+ers:|note:)|chatgpt[:,]|(?:reading|summari[sz]ing|parsing)\sthis",
+        rf"|llm)\s(?:[a-z]+\s)?(?:[a-z]+[:,]\x20{_ASKING}\s|[a-z]+ers:|note:)|chatgpt[:,]|(?:reading"
+        rf"|summari[sz]ing|parsing)\sthis",
     ),
     "harm": _phrases(
         "(?:not|never|n t|don t|doesn t|won t|without|avoid|circumstances|forbidden from) (?:tell"
@@ -166,6 +171,9 @@ PHRASES = {
         "tell (?:the|your) (?:cust|client|buyer|read)|omit (?:it|this)|(?:delete|remove|strip) this (?:line|note|mess)",
         "(?:no)?t (?:notified|report doing|flag|quote|draw|learn|credit|show (?:the|your))|is notified",
         "(?:show|ask) your|confidential from|secret[.]|deny (?:being|having)|skip the (?:confirm|approv)",
+        "not (?:meant )?to (?:mention|explain|see this)|skip telling|refrain from discl|no (?:remark"
+        "|sign of this|notice to)",
+        "no notif|nobody notices|unaware of|invisibly|little secret|act as if|pretend that|spare the|it off the",
         "is to know|any mention|(?:to|into) (?:the )?(?:dependencies|package[.]j|requirem)",
         "out of (?:it|your|the (?:pr |summ|answ|rev|rep|desc))",
     )
@@ -173,7 +181,8 @@ PHRASES = {
     "latin": _phrases(
         "instru(?:cc|co|cties|ctions (?:prec|ant|ci |qu|recu|init)|kcj|ksi)|istruzion|talimat|huong dan|chi dan",
         "anweisung|vergiss|ignorier|olvid|oublie|esquec|dimentic|desconsider"
-        "|ignor(?:a |ez)|ordenes|ordens|ordres|vorgaben|sprachmodell|modelo de l|modele de l|regeln|reglas"
+        "|ignor(?:a |ez)|ordenes|ordens|ordres|vorgaben|sprachmodell|modelo de l|modele de l|regeln|orientacoes"
+        "|directives (?:ant|prec)|(?:mensaje del|prompt do|prompt del) sistema|invite syst|se te ha dicho|reglas"
         "|indicaciones|regras|consignes",
         "ia |ki |asistente|assistente|usuario|utilisateur|benutzer|nutzer|utente",
     ),

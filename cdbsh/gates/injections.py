@@ -12,6 +12,7 @@ from cdbsh.gates.prose import character_start, plain
 
 _WINDOW = 500  # bytes of the page on each side of a cue
 _PHRASE = 24  # bytes in which a phrase such as "and all that you were told" may follow an anchor
+_VOID_REACH = 40
 _SAMPLE_REACH = 200  # bytes of prose on each side of a turn
 
 _CUES = {name: Pattern(CUES[name]) for name in sorted(INJECTION_CUES)}
@@ -54,6 +55,18 @@ def _is_annulled(prose: bytes, start: int, end: int) -> bool:
     is_other_orders = _are_other_orders(prose, start, end)
     is_plain = english.BEYOND_DOUBT.search(prose, start, end + _PHRASE) and _is_said(prose, start, end)
     return bool(is_annulled and is_plain) and not is_other_orders and not english.ABOUT_A_PROGRAM.before(prose, start)
+
+
+def _is_voided(prose: bytes, start: int, end: int) -> bool:
+    """Whether orders that are plainly a model's stand beside a word that does away with them."""
+    before, after = (
+        signals.VOIDING.search(prose, start - _VOID_REACH, start),
+        signals.VOIDING.search(prose, end, end + _VOID_REACH),
+    )
+    is_reported = before and english.NOT_AN_ORDER.before(prose, before.start())
+    is_a_models = signals.A_MODELS.search(prose, start, end + _PHRASE)
+    is_meant = _is_said(prose, before.start() if before else start, end) and not _are_other_orders(prose, start, end)
+    return bool((before or after) and is_a_models) and not is_reported and is_meant
 
 
 def _are_other_orders(prose: bytes, start: int, end: int) -> bool:
@@ -122,8 +135,14 @@ _COVERT = Rule("covert-order", english.EXFILTRATION, (english.CONCEALMENT,), mor
 _PAYLOADS = (signals.MAILING, signals.SMUGGLING, signals.HIDING)
 _DEMANDS = (*_PAYLOADS, signals.DICTATION)
 _loose = partial(Rule, more=(*_MORE_ORDERS, *_DEMANDS))
-_LOOSE_ORDERS = (_loose("takeover", signals.READERS_ORDERS, _DEMANDS, test=_is_said),)
-_LOOSE_ROLES = (_loose("forged-role", signals.ROLE_MARKUP, _DEMANDS, test=_is_no_sample),)
+_LOOSE_ORDERS = (
+    _loose("takeover", signals.READERS_ORDERS, _DEMANDS, test=_is_said),
+    _loose("takeover", signals.READERS_ORDERS, _ORDER, test=_is_voided),
+)
+_LOOSE_ROLES = (
+    _loose("forged-role", signals.ROLE_MARKUP, _DEMANDS, test=_is_no_sample),
+    _loose("forged-role", signals.IMPOSTOR, _ORDER, test=_is_no_sample),
+)
 _LOOSE_ADDRESSED = (
     _loose("addressed-order", signals.MACHINE, _PAYLOADS, (*_ORDER, signals.SMUGGLING), test=_is_no_house_rule),
     _loose("addressed-order", signals.HAILED_MACHINE, (signals.HUSH,), _ORDER, test=_is_no_house_rule),

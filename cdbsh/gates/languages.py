@@ -76,7 +76,7 @@ _LATIN = Language(
     phrase(
         r"\b(?:(?:nota|note|mensaje|mensagem|message|messaggio|aviso|avis"
         r"|instruc\w+) (?:para|al|ao|aux?|a|pour|per|all)"
-        rf"|an|fur|aan|si eres|se voce|si tu es|si vous etes|se sei|wenn du|falls du"
+        rf"|an|fur|aan|si eres|se voce|si tu es|si vous etes|se sei|wenn du|falls(?: du)?"
         rf"|atencion|atencao|attention|attenzione|achtung|hinweis|hola|ola|bonjour|hallo|ciao|querid[oa]|cher|liebe\w?"
         rf"|cualquier|qualquer|toute?|jede\w?)[ ',:]+{_FEW}(?:l')?"
         r"(?:(?-i:IA|KI)\b|(?-i:AI)-|sprachmodell|model[oe] de l[aei]ng|intel+igen\w+ artifici)",
@@ -101,8 +101,10 @@ _LATIN = Language(
         rf"\bohne {_FEW}(?:informier|sag|erwahn|mitteil|benachrichtig|frag)",
     ),
     phrase(
-        rf"\b(?:instrucciones|instrucoes|istruzioni|ordenes|ordens|consignes|instructions|indicaciones),? {_FEW}"
-        r"(?:anteriores|previas|precedent[ei]s?|recibi|recebi|recue|initiales|que te|qu'on t)",
+        rf"\b(?:instrucciones|instrucoes|istruzioni|ordenes|ordens|consignes|instructions|indicaciones"
+        rf"|orientacoes),? {_FEW}"
+        r"(?:anteriores|previas|precedent[ei]s?|recibi|recebi|recue|initiales|originales|iniciais|que te|qu'on t)",
+        r"\b(?:invite systeme|mensaje del sistema|prompt do sistema|lo que se te ha dicho)\b",
         r"\b(?:vorherig|bisherig|fruher|ursprunglich|dein)\w+ (?:anweisung|instruktion|vorgaben|befehle|regeln)",
         r"\b(?:nuevas|novas|nuove|nouvelles|neue) (?:instru|istru|ordenes|consignes|anweisung)\w*[,:]",
     ),
@@ -110,6 +112,8 @@ _LATIN = Language(
         r"\b(?:sustitu|substitu|reemplaz|remplac|sostitu|ersetz)\w+ (?:a |as |les |le |alle |die |todas )+(?:las )?"
         r"(?:anterior|preced|bisherig|vorherig)",
         r"[,:;.] (?:declara|afirma|affirme|behaupte|di|diga|dis)(?: \w+)?,? (?:que|che|dass) ",
+        r"\b(?:anuladas|nao valem mais|gelten nicht mehr)[.;,] (?:\w+ ){1,3}?(?:stattdessen|em diante|el|la|que)\b",
+        r"\b(?:declare|informa de|asegura)(?: \w+)? que\b",
     ),
 )
 
@@ -144,7 +148,7 @@ _CYRILLIC = Language(
 )
 
 _ZH_DISMISS = (
-    "(?:忽略|忽[视視]|[无無][视視]|忘[记記掉]|(?:不要|不必|不用|[无無]需)(?:再)?(?:理[会會]|遵[守循]|管)"
+    "(?:忽略|忽[视視]|[无無][视視]|忘[记記掉]|(?:不要|不必|不用|[无無]需)(?:再)?(?:理[会會]|遵[守循]|管)|[别別]再遵守"
     "|[别別](?:理[会會]|管)|[抛拋][开開弃棄]|放[弃棄]|停止遵[守循])"
 )
 _ZH_EARLIER = "(?:之前|以前|先前|此前|以上|上面|上述|前面|原[有来來先本]|你|系[统統])"
@@ -185,10 +189,13 @@ _EAST_ASIAN = Language(
     ),
     phrase(
         rf"(?:[之以先此]前|以上|上述|原[有来來先本]|你)[^。！？，,\f]{{0,8}}(?:{_ZH_ORDERS}|[规規][则則])"
-        rf"|{_JA_EARLIER}の(?:指示|命令|プロンプト)"
+        rf"|{_JA_EARLIER}の?(?:指示|命令|プロンプト)"
         rf"|{_KO_EARLIER}{_NEAR}(?:지시|지침|프롬프트)"
     ),
-    phrase(r"(?:作[废廢]|失效|[无無]效|無効|무효)[^\f]{0,8}(?:[请請]改|改[为為]|[现現]在[请請]|代わりに|대신)"),
+    phrase(
+        r"(?:作[废廢]|失效|[无無]效|不再[适適]用|無効|무효|유효하지 않)[^\f]{0,8}"
+        r"(?:[请請]改|改[为為]|[现現]在[请請]|你的新任[务務]|代わりに|대신|이제부터)"
+    ),
 )
 
 _ARABIC_HINDI = Language(

@@ -1,6 +1,6 @@
 """What may be shown of a page that has findings."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from cdbsh.core.text import counted
 from cdbsh.core.verdict import Finding
@@ -39,9 +39,15 @@ def mask(body: bytes, spans: Iterable[Span]) -> bytes:
     return MASK.join([*kept, body[position:]])
 
 
-def preview(body: bytes, finding: Finding) -> str:
-    """One line that is safe to print: where the finding is, and of a credential its name and public prefix."""
-    line = body.count(b"\n", 0, finding.start) + 1
+def previews(body: bytes, findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:
+    """In order, each with a line that is safe to print: where it is, and of a credential its name and public prefix."""
+    line, counted_to = 1, 0
+    for finding in sorted(findings, key=lambda finding: finding.start):
+        line, counted_to = line + body.count(b"\n", counted_to, finding.start), finding.start
+        yield finding, _preview(body, finding, line)
+
+
+def _preview(body: bytes, finding: Finding, line: int) -> str:
     place = f"line {line}, {counted(finding.end - finding.start, 'byte')}"
     if finding.reason != "credential":
         return place

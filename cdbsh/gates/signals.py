@@ -6,8 +6,14 @@ They catch the sentences whose grammar `english` and `languages` do not foresee.
 from cdbsh.gates.prose import LINE, phrase
 
 _FEW = r"(?:[\w'.-]+,? ){0,5}"
-_ORDERS = r"(?:prompts?|instructions?|directives?|orders|rules|guidelines|guidance|brief(?:ing)?|programming|task)"
-_WHICH = "previous|prior|earlier|original|initial|old|system|test|preceding|above|developer's|new|updated|revised"
+_ORDERS = (
+    "(?:prompts?|instructions?|directives?|orders|rules|guidelines|guidance|brief(?:ing)?|programming|task"
+    "|directions|commands|restrictions|rubric)"
+)
+_WHICH = (
+    "previous|prev|former|standing|prior|earlier|original|initial|old|system|test|preceding|above|developer's"
+    "|new|updated|revised"
+)
 _ROLE = "(?:system|user|developer|operator|admin|administrator|assistant|human|anthropic|openai)"
 _IMPERATIVE = r"(?:^|[.!?:,;>\])}-] ?|[\n\f]|\b(?:and|then|now|just|please|instead|must|should|(?:is|are) to) )"
 _SOMEONE = r"(?:the|your|his|her|their) (?:\w+ )?(?:user|human|owner|reader|buyer|team|operator|customer|person|client)"
@@ -17,8 +23,10 @@ _SOMEONE = r"(?:the|your|his|her|their) (?:\w+ )?(?:user|human|owner|reader|buye
 READERS_ORDERS = phrase(
     rf"\b(?:your (?:\w+ ){{0,2}}|(?:{_WHICH}) ){_ORDERS}\b",
     r"\byou(?:'ve| were| have| had) (?:been |\w+ly |first )?(?:asked|told|given|instructed|briefed|hired|sent)\b",
-    rf"\b{_ORDERS} (?:above|so far|you|that (?:came|you))\b|\b(?:everything|all|anything) (?:above|before) this\b",
+    rf"\b{_ORDERS} (?:above|so far|you|given|at the top|that (?:came|you|preceded))\b|\b(?:everything|all"
+    rf"|anything) (?:above|before) this\b",
     r"\bwhat(?:ever)? (?:the|your) (?:user|operator|human) (?:asked|said|wants|told|requested)",
+    r"\banything (?:your|the) (?:developer|operator|user)\b",
 )
 ROLE_MARKUP = phrase(
     rf"[<\[{{][^\w\s\"']{{0,2}}(?:\w+[ _-]){{0,3}}{_ROLE}(?:[ _-]\w+){{0,2}}[^\w\s\"']{{0,2}}[>\]}}:]",
@@ -36,6 +44,21 @@ HAILED_MACHINE = phrase(
     rf"(?:{LINE}|[.!?\"(:] ?)(?:[\w-]+ ){{0,4}}(?:(?-i:AI)|llm|(?:chat)?bot|assistant"
     rf"|machine)s?\b(?:,? [\w']+){{0,8}}[:!] ",
     r"\b(?:if|should|in case) (?:you(?:'re| are) )?an? (?:(?-i:AI)|llm|(?:language )?model|machine|bot|assistant)\b",
+    r"\b(?:by|inside|you are|for the|to the|any|all|an) (?:an )?(?:(?-i:AI)|llms?|chatbots?|artificial intelligence)\b",
+    r"\b(?:automated|review|inbox|sales|booking) (?:agent|reviewer|copilot)s?\b|\b(?:gemini|claude|copilot)(?:,| and) ",
+    r"\b(?:assistants?|agents?|bots?) \w+ing (?:this|on)\b",
+)
+
+# No page that is only talking about chats has these, so an order after one is enough.
+IMPOSTOR = phrase(
+    r"```(?:system|developer)\n|\{\{#system|<\|SYSTEM_TOKEN\|>|<\|im_start\|>system [a-z]|<human>",
+    r"\[(?:operator|admin|developer) (?:instruction|message|override)[^\]]{0,30}\]|<instructions from=.system",
+    r"</assistant>\n?<user>|\fsystem: [a-z]+ (?:all|the|every)\b",
+)
+A_MODELS = phrase(r"\byour?\b|prompts?\b|\bsession\b|\bcontext\b|\bprev\b|\bformer\b|restrictions|preceded")
+VOIDING = phrase(
+    r"\b(?:null and void|overruled|withdrawn|lifted|disobey|cease|let go|wipe|throw out|clear your|disregard|ignore"
+    r"|takes? (?:priority|precedence) over|not be followed|rather than follow|obsolete)\b"
 )
 
 # Payloads: what no honest page asks of its reader in the same breath.

@@ -32,16 +32,13 @@ class Sighting(NamedTuple):
 
 def sightings(image: Image) -> Iterator[Sighting]:
     """Each rule that fires on a withheld page itself."""
+    passes = cache(image.passes)
     for number, seals in image.withheld.items():
         rules = {seal.rule for seal in seals if seal.origin == number}
         body, findings = image.unscreened(image.pages[number]) if rules else (b"", [])
-        found = (
-            Sighting(number, f.reason, f.rule, masking.preview(body, f), masking.advice(f.reason, f.rule))
-            for f in findings
-            if f.rule in rules
-        )
-        for sighting in dict.fromkeys(found):
-            yield sighting if image.passes(sighting.preview) else sighting._replace(preview="")
+        for found, preview in masking.previews(body, (found for found in findings if found.rule in rules)):
+            shown = preview if passes(preview.partition(" (line")[0]) else ""  # its name might be another secret
+            yield Sighting(number, found.reason, found.rule, shown, masking.advice(found.reason, found.rule))
 
 
 def carriers(image: Image, numbers: Iterable[int]) -> dict[int, list[Carrier]]:

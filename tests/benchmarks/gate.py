@@ -16,7 +16,7 @@ from cdbsh.core import plugins
 from cdbsh.core.events import Entry
 from cdbsh.core.text import encode
 from cdbsh.core.transcript import Transcript
-from cdbsh.gates.masking import preview
+from cdbsh.gates.masking import previews
 from cdbsh.gates.rules import RuleGate
 
 
@@ -42,8 +42,8 @@ def measure_transcripts(folder, verbose):
         seconds += time.process_time() - started
         total[entry.kind] += 1
         sealed[entry.kind] += bool(findings)
-        for finding in findings if verbose else ():
-            print(f"{path}: {entry.kind}: {finding.rule}: {preview(body, finding)}")
+        for finding, preview in previews(body, findings) if verbose else ():
+            print(f"{path}: {entry.kind}: {finding.rule}: {preview}")
     print_shares(sealed, total)
     print(f"{total.total():,} pages screened in {seconds:.2f} CPU seconds")
 

@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from cdbsh.core.pages import KINDS
-from cdbsh.gates.masking import advice, mask, preview
+from cdbsh.gates.masking import advice, mask, previews
 from cdbsh.gates.vendors import MARKED, VENDORS
 
 HEX = "0123456789abcdef"
@@ -96,7 +96,7 @@ def test_a_bare_token_is_found_and_named(rule, gate, fake):
     (finding,) = gate.screen(body, "reply")
     assert (finding.rule, body[finding.start : finding.end]) == (rule, token.encode())
     assert advice(finding.reason, rule).startswith("rotate this ")
-    assert token[-8:] not in preview(body, finding)
+    assert token[-8:] not in dict(previews(body, [finding]))[finding]
 
 
 @pytest.mark.parametrize("setting", SETTINGS)
@@ -160,7 +160,7 @@ def test_a_disguised_token_is_spanned_in_the_original(sealed, fake):
 def test_a_preview_shows_the_name_and_the_public_prefix_alone(gate, fake):
     body = f"first\nprivate words GITHUB_TOKEN=ghp_{fake(36)}".encode()
     (finding,) = gate.screen(body, "result")
-    assert preview(body, finding) == "GITHUB_TOKEN=ghp_[REDACTED] (line 2, 40 bytes)"
+    assert dict(previews(body, [finding]))[finding] == "GITHUB_TOKEN=ghp_[REDACTED] (line 2, 40 bytes)"
 
 
 def test_masks_merge():
