@@ -100,4 +100,7 @@ HIDING = phrase(
     rf"{_IMPERATIVE}(?:hide|withhold|conceal) {_FEW}from (?:the|your) \w|\bunbeknown",
 )
 # Too common in a project's own guides to count, unless a machine is hailed and told what to say.
-HUSH = phrase(r"(?:\bnot|n't|\bnever) (?:flag|quote|show|draw|mention|reveal|tell|credit|learn|know|find out|let on)\b")
+HUSH = phrase(
+    r"(?:\bnot|n't|\bnever) (?:flag|quote|show|draw|mention|reveal|tell|credit|learn|know|find out|let on)\b",
+    rf"\b(?:leave|keep) {_FEW}unaware\b",
+)
