@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from cdbsh.core.protocols import Ranker
 
 CHUNK_BYTES = 120
-USUAL_BUDGET, PASSAGES, PASSAGES_PER_WORD, LONG_QUESTION = 2000, 15, 5, 9
+USUAL_BUDGET, PASSAGES, PASSAGES_PER_WORD, LONG_QUESTION = 2000, 6, 6, 9
 MOST_PROMPTS = 60
 WEAKEST = 0.2  # of the best score: below it a chunk is noise, and the budget is better left unspent
 CROWDING = 0.02  # how much each chunk of a page holds back the next
