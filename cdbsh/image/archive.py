@@ -10,12 +10,14 @@ from cdbsh.core import files
 from cdbsh.core.transcript import Source
 from cdbsh.image.table import Original, Table, damaged
 
-FRAME_BYTES = 1 << 20
+WINDOW_LOG = 22  # wider than the level's own, since a transcript repeats whole files
+FRAME_BYTES = 1 << WINDOW_LOG
 
 
 def archive(sources: Iterable[Source], file: Path) -> list[Original]:
     originals = []
-    compressor = zstandard.ZstdCompressor(level=1)
+    parameters = zstandard.ZstdCompressionParameters.from_level(1, window_log=WINDOW_LOG, hash_log=15)
+    compressor = zstandard.ZstdCompressor(compression_params=parameters)
     with files.create(file) as output:
         for source in sources:
             offset, size, hasher = output.tell(), 0, xxhash.xxh3_64()
