@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, islice
 from typing import TYPE_CHECKING
 
 from cdbsh.analysis.chunks import line_chunks
@@ -44,11 +44,13 @@ def ask(
     question = parse(text)
     wanted = None if within is None else lambda passage: passage.page in within
     words = len(text.split()) if text.isascii() else LONG_QUESTION
-    terms, passages = index.search(question.terms, passages_for(budget, words), wanted)
+    terms, found = index.search(question.terms, wanted)
+    batches = iter(lambda: list(islice(found, passages_for(budget, words))), [])
+    passages = next(batches, [])
     whole = image.pages if ranker.exhaustive else [image.pages[n] for n in question.pages if n < len(image.pages)]
     passages += [Passage(0, page.number, part) for page in whole for part in range(part_count(page))]
     passages += prompts_for(question, image)
-    return Ranking({0: image}, ranker, question._replace(terms=terms), filter(wanted, passages))
+    return Ranking({0: image}, ranker, question._replace(terms=terms), filter(wanted, passages), batches)
 
 
 def prompts_for(question: Question, image: Image, session: int = 0) -> list[Passage]:
@@ -63,19 +65,34 @@ class Ranking:
     """Pages in the passages, through the gate, and ranks their chunks. Each `take` gives the best that are left."""
 
     def __init__(
-        self, images: Mapping[int, Image], ranker: Ranker, question: Question, passages: Iterable[Passage]
+        self,
+        images: Mapping[int, Image],
+        ranker: Ranker,
+        question: Question,
+        passages: Iterable[Passage],
+        later: Iterable[list[Passage]] = (),
     ) -> None:
         self.question = question
+        self.bytes_screened = 0
         self._images = images
-        chunks = list(self._chunks(passages))
-        self.bytes_screened = sum({chunk.page.digest: chunk.page.size for chunk in chunks}.values())
-        self._left = _best_first(chunks, _scores(ranker, question, chunks))
+        self._ranker = ranker
+        self._later = iter(later)
+        self._read: set[Passage] = set()
+        self._left: list[tuple[float, Chunk]] = []
         self._shown: list[set[bytes]] = []
         self._words_shown: set[bytes] = set()
+        self._rank(set(passages))
 
-    @property
-    def has_more(self) -> bool:
-        return bool(self._left)
+    def take_more(self, budget: int) -> list[tuple[int, Slice]]:
+        """Like `take`, but it reads on into the later passages. It is empty only once they are spent."""
+        for passages in self._later:
+            self._rank(set(passages) - self._read)
+            if slices := self.take(budget):
+                return slices
+        while self._left:
+            if slices := self.take(budget):
+                return slices
+        return []
 
     def take(self, budget: int) -> list[tuple[int, Slice]]:
         """Slices with their sessions: the best page first, and each page's in reading order."""
@@ -92,8 +109,15 @@ class Ranking:
                 room -= len(chunk.body)
         return [(session, part) for (session, _), some in chosen.items() for part in self._slices(some)]
 
-    def _chunks(self, passages: Iterable[Passage]) -> Iterator[Chunk]:
-        for (session, number), group in groupby(sorted(set(passages)), lambda passage: passage[:2]):
+    def _rank(self, passages: set[Passage]) -> None:
+        self._read |= passages
+        chunks = list(self._chunks(passages))
+        self.bytes_screened += sum({chunk.page.digest: chunk.page.size for chunk in chunks}.values())
+        self._left += _uncrowded(chunks, _scores(self._ranker, self.question, chunks))
+        self._left.sort(key=lambda pair: -pair[0])
+
+    def _chunks(self, passages: set[Passage]) -> Iterator[Chunk]:
+        for (session, number), group in groupby(sorted(passages), lambda passage: passage[:2]):
             image = self._images[session]
             for page, body in image.admitted(image.pages[number : number + 1]):
                 label = image.label(page) if page.kind == "result" else ""
@@ -152,8 +176,8 @@ def _scores(ranker: Ranker, question: Question, chunks: list[Chunk]) -> list[flo
     return scores
 
 
-def _best_first(chunks: list[Chunk], scores: list[float]) -> list[tuple[float, Chunk]]:
-    """Of two equal chunks the later wins, since it is the newer version."""
+def _uncrowded(chunks: list[Chunk], scores: list[float]) -> list[tuple[float, Chunk]]:
+    """Each chunk of a page holds back the next. Of two equal chunks the later wins, since it is the newer version."""
     taken: Counter[bytes] = Counter()
     ranked = []
     for at in sorted(range(len(chunks) - 1, -1, -1), key=scores.__getitem__, reverse=True):
@@ -161,4 +185,4 @@ def _best_first(chunks: list[Chunk], scores: list[float]) -> list[tuple[float, C
             page = chunks[at].page
             ranked.append((scores[at] / (1 + CROWDING * taken[page.digest]), chunks[at]))
             taken[page.digest] += 1
-    return sorted(ranked, key=lambda pair: -pair[0])
+    return ranked

@@ -12,7 +12,7 @@ from cdbsh.commands._session import Session
 from cdbsh.commands._slices import show_slices
 from cdbsh.core.pages import Slice
 from cdbsh.core.text import counted, encode, size_text
-from cdbsh.core.view import Block, dim
+from cdbsh.core.view import Block, Said, dim
 from cdbsh.image.pager import Image
 
 if TYPE_CHECKING:
@@ -62,7 +62,8 @@ def ws(
     budget = budget or session.settings["budget"]
     filtered = tool or kind or thread or errors
     within = {page.number for page in select(session.image, tool, kind, thread, errors)} if filtered else None
-    return _next_best(session, rank(session, question, budget, within), budget)
+    ranking = rank(session, question, budget, within)
+    return _working_set(session, ranking, budget, ranking.take(budget))
 
 
 def rank(session: Session, question: str, budget: int, within: set[int] | None = None) -> "Ranking":
@@ -72,9 +73,14 @@ def rank(session: Session, question: str, budget: int, within: set[int] | None =
     return ask(session.image, session.learned(index_of), session.ranker, question, budget, within)
 
 
-def _next_best(session: Session, ranking: "Ranking", budget: int) -> WorkingSet:
-    image, slices = session.image, [part for _, part in ranking.take(budget)]
-    if ranking.has_more:
+def _next_best(session: Session, ranking: "Ranking", budget: int) -> WorkingSet | Said:
+    taken = ranking.take_more(budget)
+    return _working_set(session, ranking, budget, taken) if taken else Said("Nothing more matches.")
+
+
+def _working_set(session: Session, ranking: "Ranking", budget: int, taken: list[tuple[int, Slice]]) -> WorkingSet:
+    image, slices = session.image, [part for _, part in taken]
+    if slices:
         session.again = partial(_next_best, session, ranking, budget)
     pages = [row(image, image.pages[number]) for number in dict.fromkeys(part.page for part in slices)]
     paged_in, resident = sum(len(encode(part.text)) for part in slices), session.learned(_resident_bytes)

@@ -94,9 +94,9 @@ class Index:
         self._bounds, self._starts = [0], {}
 
     def search(
-        self, terms: Sequence[Term], limit: int, wanted: Callable[[Passage], bool] | None = None
-    ) -> tuple[list[Term], list[Passage]]:
-        """The terms weighted by their rarity, and the passages that hold the most weight."""
+        self, terms: Sequence[Term], wanted: Callable[[Passage], bool] | None = None
+    ) -> tuple[list[Term], Iterator[Passage]]:
+        """The terms weighted by their rarity, and the passages, those that hold the most weight first."""
         total, postings = self._bounds[-1], [self._holding(term) for term in terms]
         weights = [
             term.weight * log(1 + (total - len(rows) + 0.5) / (max(len(rows), 1) + 0.5))
@@ -111,8 +111,8 @@ class Index:
             for row in rows:
                 scores[row] = scores.get(row, 0) + weight
         weighted = [term._replace(weight=weight) for term, weight in zip(terms, weights, strict=True)]
-        best = sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
-        return weighted, [self._passage(int(row)) for row in best]
+        best = sorted(scores, key=scores.__getitem__, reverse=True)
+        return weighted, map(self._passage, map(int, best))
 
     def _holding(self, term: Term) -> list[str]:
         """Row numbers are left as text, which is the fastest way to get many of them out of SQLite."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 
 from cdbsh.analysis.questions import parse
 from cdbsh.analysis.working_set import Ranking, passages_for, prompts_for
@@ -29,17 +30,13 @@ class Search:
     def ask(self, text: str, ranker: Ranker, budget: int, select: Selector | None = None) -> Ranking:
         question, index, wanted = parse(text), self._catalog.index, passages_for(budget)
         everything = len(index.sizes) == len(self.sessions)
-        terms, found = index.search(
-            question.terms,
-            wanted * (40 if select else 3),
-            None if everything else lambda at: at.session in self.sessions,
-        )
-        passages = self._in_best_sessions(found, wanted, select)
+        terms, found = index.search(question.terms, None if everything else lambda at: at.session in self.sessions)
+        passages = self._in_best_sessions(islice(found, wanted * (40 if select else 3)), wanted, select)
         if passages and not select:
             passages += prompts_for(question, self.images[passages[0].session], passages[0].session)
         return Ranking(self.images, ranker, question._replace(terms=terms, pages=()), passages)
 
-    def _in_best_sessions(self, found: list[Passage], wanted: int, select: Selector | None) -> list[Passage]:
+    def _in_best_sessions(self, found: Iterator[Passage], wanted: int, select: Selector | None) -> list[Passage]:
         allowed: dict[int, set[int] | None] = {}
         passages: list[Passage] = []
         for passage in found:

@@ -73,6 +73,19 @@ def test_enter_gives_the_next_best(attach):
     assert first != second
 
 
+def test_enter_goes_on_until_every_match_was_shown(attach):
+    session = Transcript("Tidy the project.")
+    for number in range(90):
+        session.run("cat notes", f"zebra seen{number} at{number} by{number}")
+    debugger = attach(session)
+    answer, shown = debugger.evaluate("ws -k result zebra"), []
+    while debugger.again:
+        shown += [part.text.split()[1] for part in answer.slices]
+        answer = debugger.continue_with(debugger.again)
+    assert sorted(shown) == sorted(f"seen{number}" for number in range(90))
+    assert "Nothing more" in str(list(answer.show()))
+
+
 def test_a_damaged_index_is_built_again(attach, scratch_home):
     expected = attach(DEMO).ask("ws refund fee")
     index = min(scratch_home.rglob("index.*"))
