@@ -10,6 +10,7 @@ from cdbsh.analysis.subagents import spawning_call
 from cdbsh.analysis.touched import paths_of
 from cdbsh.analysis.window import Window
 from cdbsh.core.pages import MAIN, Page
+from cdbsh.core.text import first_few
 from cdbsh.image.pager import Image
 
 MOST_FRAMES = 10
@@ -129,5 +130,4 @@ def _same_file(image: Image, step: Page) -> Iterator[Cause]:
 
 
 def _supplying(source: Page, names: list[str]) -> str:
-    more = f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else ""
-    return f"{'had used' if source.kind in MODEL_KINDS else 'supplied'} {', '.join(names[:NAMES_SHOWN])}{more}"
+    return f"{'had used' if source.kind in MODEL_KINDS else 'supplied'} {first_few(names, NAMES_SHOWN)}"

@@ -1,6 +1,11 @@
 """Cutting a page into parts small enough to choose between."""
 
 import re
+from collections.abc import Iterable, Iterator
+
+from cdbsh.core.pages import Slice
+from cdbsh.core.text import decode
+from cdbsh.gates.patterns import Span, merged
 
 
 def line_chunks(body: bytes, size: int = 200) -> list[bytes]:
@@ -13,3 +18,11 @@ def line_chunks(body: bytes, size: int = 200) -> list[bytes]:
         rb"[\x80-\xbf]*",
     )
     return re.findall(rb"(?s).{1,%d}+(?:%s)" % (size, b"|".join(endings)), body)
+
+
+def slices_of(page: int, body: bytes, chosen: Iterable[Span]) -> Iterator[Slice]:
+    """The chosen chunks of a page in reading order, with adjacent ones made one."""
+    line, counted_to = 1, 0
+    for start, end in merged(chosen):
+        line, counted_to = line + body.count(b"\n", counted_to, start), start
+        yield Slice(page, line, line + body.count(b"\n", start, end - 1), decode(body[start:end]))

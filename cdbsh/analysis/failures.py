@@ -4,13 +4,12 @@ import re
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from cdbsh.analysis.steps import aim, open_text
+from cdbsh.analysis.steps import SEALED, aim, open_text
 from cdbsh.core.pages import Page
 from cdbsh.core.text import one_line, strip_ansi
 from cdbsh.image.pager import Image
 
 SCANNED_CHARACTERS = 20_000
-SEALED = "[sealed]"
 
 _EXIT_LINE = r"(?im)^.{0,24}\bexit(?:ed with)? (?:code|status):? -?\d+\W*$"
 _COMPLAINT = (

@@ -7,7 +7,7 @@ from cdbsh.analysis.touched import changed_files
 from cdbsh.core.errors import CdbshError
 from cdbsh.core.markdown import code_span, fenced
 from cdbsh.core.pages import MAIN, TOKEN_BYTES, Page, Slice, tokens
-from cdbsh.core.text import decode, encode, shortened, strip_ansi
+from cdbsh.core.text import decode, encode, first_few, shortened, strip_ansi
 from cdbsh.image.forensics import carriers
 from cdbsh.image.pager import Image
 
@@ -98,5 +98,4 @@ def _withheld(image: Image, obeyed: set[int]) -> Iterator[str]:
     if obeyed:
         by_reason["may have obeyed an injection"] = sorted(obeyed)
     for reason, numbers in by_reason.items():
-        more = f" and {len(numbers) - 20:,} more" if len(numbers) > 20 else ""
-        yield f"- {reason}: {', '.join(f'#{number}' for number in numbers[:20])}{more}"
+        yield f"- {reason}: {first_few([f'#{number}' for number in numbers], 20)}"

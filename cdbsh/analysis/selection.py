@@ -1,7 +1,7 @@
 """Choosing pages by what the page table says of them."""
 
 from cdbsh.core.errors import CdbshError
-from cdbsh.core.pages import Page
+from cdbsh.core.pages import MAIN, Page
 from cdbsh.image.pager import Image
 
 
@@ -37,7 +37,10 @@ def tool_names(image: Image, word: str) -> set[str]:
     }
 
 
-def thread_named(image: Image, prefix: str) -> str:
+def thread_named(image: Image, prefix: str | None) -> str:
+    """With no prefix, the main thread."""
+    if not prefix:
+        return MAIN
     threads = {page.thread for page in image.pages}
     matching = [prefix] if prefix in threads else [thread for thread in threads if thread.startswith(prefix)]
     if len(matching) != 1:

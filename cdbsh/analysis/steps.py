@@ -3,9 +3,10 @@
 from collections.abc import Hashable
 
 from cdbsh.core.pages import Page
-from cdbsh.core.text import LABEL_LENGTH, decode
+from cdbsh.core.text import LABEL_LENGTH, decode, one_line
 from cdbsh.image.pager import Image
 
+SEALED = "[sealed]"
 MODEL_KINDS = ("reply", "thinking", "call")
 
 
@@ -39,6 +40,11 @@ def aim(call: Page) -> Hashable:
 
 def open_text(image: Image, page: Page) -> str | None:
     """A page's text without its preamble. None if it is sealed."""
-    for _, body in image.admitted([page]):
-        return decode(body)[len(body[: page.preamble].decode(errors="ignore")) :]
-    return None
+    body = image.open_body(page)
+    return None if body is None else decode(body)[len(body[: page.preamble].decode(errors="ignore")) :]
+
+
+def gist(image: Image, page: Page) -> str:
+    """The start of a page's text, on one line."""
+    text = open_text(image, page)
+    return SEALED if text is None else one_line(text)

@@ -74,7 +74,7 @@ class Window:
             last_kind[page.thread] = page.kind
 
     def _compact(self, compaction: Compaction, held: dict[int, Page]) -> None:
-        leaving = held.keys() - compaction.kept if compaction.trimmed is None else held.keys() & compaction.trimmed
+        leaving = compaction.drops(held.keys())
         for number in leaving:
             self.left_at[held.pop(number).number] = compaction.page
         turns = self.turns.get(compaction.thread, [])

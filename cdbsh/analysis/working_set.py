@@ -9,12 +9,12 @@ from functools import lru_cache
 from itertools import accumulate, groupby, islice
 from typing import TYPE_CHECKING
 
-from cdbsh.analysis.chunks import line_chunks
+from cdbsh.analysis.chunks import line_chunks, slices_of
 from cdbsh.analysis.questions import parse
 from cdbsh.core.errors import CdbshError, PluginError
 from cdbsh.core.pages import MAIN, TOKEN_BYTES, Slice
 from cdbsh.core.ranking import Chunk, Question
-from cdbsh.core.text import decode, shortened
+from cdbsh.core.text import shortened
 from cdbsh.core.words import spaced
 from cdbsh.image.index import Index, Passage, part_count, part_start
 from cdbsh.image.pager import Image
@@ -140,18 +140,9 @@ class Ranking:
         return max(map(len, map(words.intersection, self._shown)), default=-1)
 
     def _slices(self, chunks: list[Chunk]) -> Iterator[Slice]:
-        """Adjacent chunks of one page, merged."""
-        spans: list[list[int]] = []
-        for chunk in sorted(chunks, key=lambda chunk: chunk.start):
-            if spans and spans[-1][1] == chunk.start:
-                spans[-1][1] = chunk.end
-            else:
-                spans.append([chunk.start, chunk.end])
+        """The chunks are all of one page."""
         for page, body in self._images[chunks[0].session].admitted([chunks[0].page]):
-            line, counted_to = 1, 0
-            for start, end in spans:
-                line, counted_to = line + body.count(b"\n", counted_to, start), start
-                yield Slice(page.number, line, line + body.count(b"\n", start, end - 1), decode(body[start:end]))
+            yield from slices_of(page.number, body, [(chunk.start, chunk.end) for chunk in chunks])
 
 
 @lru_cache(maxsize=4096)

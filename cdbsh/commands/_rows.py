@@ -1,5 +1,6 @@
 """A page as results cite it: metadata only, so it is safe for a sealed page too."""
 
+from collections.abc import Iterable
 from itertools import compress
 from typing import NamedTuple
 
@@ -88,6 +89,11 @@ def row(image: Image, page: Page) -> Row:
         reason=seals[0].reason if seals else None,
         seal=image.why_withheld(page) if seals else "",
     )
+
+
+def rows_of(image: Image, cited: Iterable[int]) -> list[Row]:
+    """Each page once, in the order in which it is first cited."""
+    return [row(image, image.pages[number]) for number in dict.fromkeys(cited)]
 
 
 def relative(image: Image, text: str) -> str:

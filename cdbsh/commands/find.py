@@ -18,7 +18,7 @@ from cdbsh.commands._params import (
     OnlyTool,
     natural,
 )
-from cdbsh.commands._rows import Row, row
+from cdbsh.commands._rows import Row, rows_of
 from cdbsh.commands._session import Session
 from cdbsh.core.pages import Page
 from cdbsh.core.text import counted, encode, strip_ansi
@@ -94,7 +94,7 @@ def grep(
     matches = list(
         islice((match for page, body in texts for match in matches_in(page, body, compiled, context)), limit)
     )
-    rows = [row(image, image.pages[number]) for number in dict.fromkeys(match.page for match in matches)]
+    rows = rows_of(image, (match.page for match in matches))
     return Matches(matches, rows, 0 if map else sum(page.number in image.withheld for page in pages))
 
 

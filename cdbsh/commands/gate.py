@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cdbsh.commands._declare import command
 from cdbsh.commands._params import CurrentPage
-from cdbsh.commands._rows import Row, row
+from cdbsh.commands._rows import Row, row, rows_of
 from cdbsh.commands._session import Session
 from cdbsh.core.errors import SealedError
 from cdbsh.core.verdict import Reason
@@ -68,7 +68,7 @@ def audit_of(image: Image) -> Audit:
         Finding(*sighting, row(image, image.pages[sighting.page]), [page for page, _ in went[sighting.page]])
         for sighting in sightings
     ]
-    return Audit(findings, [row(image, image.pages[number]) for number in image.withheld])
+    return Audit(findings, rows_of(image, image.withheld))
 
 
 class Taint(NamedTuple):

@@ -100,10 +100,10 @@ def info(session: Session) -> Info:
         distinct_blobs=len(distinct),
         table_bytes=(image.folder / "table").stat().st_size,
         swap_bytes=table.swap.size,
-        source_bytes=sum(original.size for original in table.originals),
+        source_bytes=table.source_bytes,
         source_files=len(table.originals),
         kept_source_bytes=table.source.size,
-        damaged_lines=sum(len(original.damaged_lines) for original in table.originals),
+        damaged_lines=table.damaged_lines,
         damaged_at=list(table.originals[0].damaged_lines),
         skipped=table.skipped,
     )

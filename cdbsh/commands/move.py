@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 from typing import Annotated, NamedTuple
 
-from cdbsh.analysis.steps import is_step, open_text, result_of
+from cdbsh.analysis.steps import gist, is_step, result_of
 from cdbsh.analysis.subagents import spawning_call
 from cdbsh.commands._declare import Param, command
 from cdbsh.commands._params import CurrentPage, Limit, positive
@@ -14,7 +14,6 @@ from cdbsh.commands._rows import Row, row
 from cdbsh.commands._session import Session
 from cdbsh.core.errors import CdbshError
 from cdbsh.core.pages import MAIN, Page
-from cdbsh.core.text import one_line
 from cdbsh.core.view import Block, Grid, Line, Said, Span, cite, dim
 
 STEPS_LISTED = 10
@@ -156,9 +155,7 @@ def _conversation(session: Session, pages: list[Page]) -> Conversation | Said:
     image, steps = session.image, []
     for page in pages:
         if result := result_of(image, page):
-            text = open_text(image, result)
-            outcome = "[sealed]" if text is None else one_line(text) or "(empty)"
-            steps.append(Listed(row(image, page), row(image, result), outcome))
+            steps.append(Listed(row(image, page), row(image, result), gist(image, result) or "(empty)"))
         else:
             steps.append(Listed(row(image, page), None, ""))
     following = filter(is_step, _along_thread(session, pages[-1], forward=True))

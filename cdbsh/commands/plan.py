@@ -8,12 +8,12 @@ from cdbsh.analysis.planner.views import Planner, seen_by
 from cdbsh.analysis.selection import thread_named
 from cdbsh.commands._declare import Param, command
 from cdbsh.commands._params import Budget, CurrentPage, OnlyThread, page_number
-from cdbsh.commands._rows import Row, row
+from cdbsh.commands._rows import Row, row, rows_of
 from cdbsh.commands._session import Session
 from cdbsh.commands._slices import show_slices
 from cdbsh.core.errors import CdbshError
-from cdbsh.core.pages import MAIN, Slice, tokens
-from cdbsh.core.text import counted
+from cdbsh.core.pages import Slice, tokens
+from cdbsh.core.text import counted, first_few
 from cdbsh.core.view import Block, Chart, Grid, Line, Span, cite, dim
 
 PAGES_NAMED = 8
@@ -73,7 +73,7 @@ def view(session: Session, page: CurrentPage = None, *, budget: Budget = None) -
         budget=budget,
         tokens=tokens(planned.size),
         slices=planned.slices,
-        pages=[row(image, image.pages[number]) for number in dict.fromkeys(part.page for part in planned.slices)],
+        pages=rows_of(image, (part.page for part in planned.slices)),
         required=planned.required,
         overflow_tokens=tokens(planned.overflow),
         left_out=planned.left_out,
@@ -198,13 +198,11 @@ def plan(session: Session, *, budget: Budget = None, thread: OnlyThread = None) 
     pages that came back. Tokens are estimated at 4 bytes, with no system prompt, output or cache discount.
     """
     image, budget = session.image, budget or session.settings["view-budget"]
-    thread = thread_named(image, thread) if thread else MAIN
+    thread = thread_named(image, thread)
     turns = list(replay(image, budget, session.state(Pins), thread))
     sealed = [page.number for page in seen_by(thread, image.pages) if page.number in image.withheld]
     return Plan(thread, budget, scores(turns), turns, sealed)
 
 
 def _listed(pages: Sequence[int]) -> str:
-    named = ", ".join(map(str, pages[:PAGES_NAMED]))
-    more = f" and {len(pages) - PAGES_NAMED:,} more" if len(pages) > PAGES_NAMED else ""
-    return f"{'page' if len(pages) == 1 else 'pages'} {named}{more}"
+    return f"{'page' if len(pages) == 1 else 'pages'} {first_few(list(map(str, pages)), PAGES_NAMED)}"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 from cdbsh.analysis.selection import select
 from cdbsh.commands._declare import Param, command
 from cdbsh.commands._params import Budget, OnlyErrors, OnlyKind, OnlyThread, OnlyTool
-from cdbsh.commands._rows import Row, row
+from cdbsh.commands._rows import Row, rows_of
 from cdbsh.commands._session import Session
 from cdbsh.commands._slices import show_slices
 from cdbsh.core.pages import Slice
@@ -82,7 +82,7 @@ def _working_set(session: Session, ranking: "Ranking", budget: int, taken: list[
     image, slices = session.image, [part for _, part in taken]
     if slices:
         session.again = partial(_next_best, session, ranking, budget)
-    pages = [row(image, image.pages[number]) for number in dict.fromkeys(part.page for part in slices)]
+    pages = rows_of(image, (part.page for part in slices))
     paged_in, resident = sum(len(encode(part.text)) for part in slices), session.learned(_resident_bytes)
     return WorkingSet(
         slices,

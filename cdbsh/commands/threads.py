@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cdbsh.analysis.steps import open_text
+from cdbsh.analysis.steps import gist
 from cdbsh.analysis.subagents import ThreadSummary, thread_summaries
 from cdbsh.commands._declare import command
 from cdbsh.commands._params import Limit
 from cdbsh.commands._screenful import ROWS, more
 from cdbsh.commands._session import Session
 from cdbsh.core.pages import MAIN
-from cdbsh.core.text import counted, one_line
+from cdbsh.core.text import counted
 from cdbsh.core.view import Block, Grid, Line, Span, cite, dim
 
 
@@ -47,9 +47,5 @@ def info_threads(session: Session, *, limit: Limit = None) -> Threads:
     The tokens are recorded usage. Those sent in are summed over every turn, with the cached ones.
     """
     image, threads = session.image, thread_summaries(session.image)
-    answers = {}
-    for thread in threads:
-        if thread.answer_page is not None:
-            text = open_text(image, image.pages[thread.answer_page])
-            answers[thread.id] = "[sealed]" if text is None else one_line(text)
+    answers = {one.id: gist(image, image.pages[one.answer_page]) for one in threads if one.answer_page is not None}
     return Threads(threads, answers, session.page().thread, limit or ROWS // 3 + 1)

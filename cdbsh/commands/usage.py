@@ -14,7 +14,7 @@ from cdbsh.commands._params import Limit, OnlyThread, page_number
 from cdbsh.commands._rows import Row, row, short_tool
 from cdbsh.commands._screenful import ROWS, clip_left, more
 from cdbsh.commands._session import Session
-from cdbsh.core.pages import MAIN, Page
+from cdbsh.core.pages import Page
 from cdbsh.core.text import counted
 from cdbsh.core.view import Block, Chart, Grid, Line, Span, cite, dim
 
@@ -133,17 +133,13 @@ def context(
     image, window = session.image, session.learned(Window)
     if page is not None:
         return _held(session, window, session.page(page), limit or ROWS - 2)
-    name = _thread(session, thread)
+    name = thread_named(image, thread)
     return Series(
         name,
         [Sample(turn.page, turn.window) for turn in window.turns.get(name, [])],
         [compaction.page for compaction in image.table.compactions if compaction.thread == name],
         [failed.number for failed in image.pages if failed.error and failed.thread == name],
     )
-
-
-def _thread(session: Session, prefix: str | None) -> str:
-    return thread_named(session.image, prefix) if prefix else MAIN
 
 
 def _held(session: Session, window: Window, page: Page, shown: int) -> Held:
@@ -190,5 +186,5 @@ def cache(session: Session, *, thread: OnlyThread = None, limit: Limit = None) -
     these that holds: the model changed, the history was rewritten by a compaction or a rewind, the cache expired
     after over five idle minutes. Otherwise it is unexplained. The screen lists the misses, and JSON every turn.
     """
-    turns = cache_outcomes(session.image, _thread(session, thread))
+    turns = cache_outcomes(session.image, thread_named(session.image, thread))
     return Cache(turns, sum(turn.rebuilt_tokens for turn in turns), limit or ROWS - 2)

@@ -3,6 +3,7 @@
 These are named tuples because a one-shot command cannot afford to import dataclasses or msgspec.
 """
 
+from collections.abc import Set
 from typing import Literal, NamedTuple
 
 Kind = Literal["prompt", "reply", "thinking", "call", "result", "summary", "note"]
@@ -45,6 +46,11 @@ class Page(NamedTuple):
     @property
     def heavy(self) -> bool:
         return self.kind == "result" and self.size > HEAVY_BYTES
+
+    @property
+    def blobs(self) -> set[bytes]:
+        """The digests of all that it keeps in the swap."""
+        return {self.digest, self.facts or self.digest, *self.pictures}
 
 
 class FileFact(NamedTuple):
@@ -90,6 +96,10 @@ class Compaction(NamedTuple):
     tokens_before: int | None
     trimmed: tuple[int, ...] | None  # a partial compaction drops these pages alone; None for a full one
     kept: tuple[int, ...]  # earlier pages that a full compaction kept
+
+    def drops(self, held: Set[int]) -> Set[int]:
+        """Which of the pages in the context leave it."""
+        return held - set(self.kept) if self.trimmed is None else held & set(self.trimmed)
 
 
 class Thread(NamedTuple):

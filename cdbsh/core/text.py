@@ -1,10 +1,11 @@
 """Text as pages hold it and as people see it."""
 
 import re
+from collections.abc import Sequence
 
 LABEL_LENGTH = 200
 
-_ANSI = r"\x1b\[[0-9;?]{0,32}[A-Za-z]"
+ANSI_CODE = r"\x1b\[[0-9;?]{0,32}[A-Za-z]"
 # Controls but tab and newline, line separators, bidirectional overrides, tag characters and lone surrogates.
 _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
 
@@ -26,7 +27,7 @@ def shortened(data: bytes, size: int) -> bytes:
 
 
 def strip_ansi(text: str) -> str:
-    return re.sub(_ANSI, "", text) if "\x1b" in text else text
+    return re.sub(ANSI_CODE, "", text) if "\x1b" in text else text
 
 
 def one_line(text: str, length: int = LABEL_LENGTH) -> str:
@@ -47,6 +48,11 @@ def _escape(match: re.Match[str]) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def first_few(items: Sequence[str], most: int) -> str:
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
 
 
 def size_text(size: float) -> str:

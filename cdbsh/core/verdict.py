@@ -27,3 +27,8 @@ class Seal(NamedTuple):
     rule: str
     origin: int  # the page on which the rule fired: this one, or one whose content it repeats
     stale: bool = False  # an earlier gate made it and today's does not, so a clearance lifts it
+
+    @property
+    def is_decided(self) -> bool:
+        """Whether a person's decision made it, and not a gate."""
+        return self.reason in ("tombstone", "revoked")

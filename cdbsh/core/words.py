@@ -4,11 +4,13 @@ import re
 from functools import lru_cache
 from operator import add
 
+from cdbsh.core.text import ANSI_CODE
+
 # Chinese, Japanese and Korean, which are matched as pairs of characters. Patterns on bytes compile far faster.
 UNSPACED = rb"([\xe3-\xed][\x80-\xbf]{2}(?:[\xe3-\xed][\x80-\xbf]{2})*)"
 
 _ESCAPE, _BACKSLASH = b"\x1b\\"  # `in` is far quicker with a number than with bytes
-_COLOUR_CODE = re.compile(rb"\x1b\[[0-9;?]{0,32}[A-Za-z]")
+_COLOUR_CODE = re.compile(ANSI_CODE.encode())
 _HUMP = re.compile(rb"([A-Z](?:[a-z]+|[A-Z]+(?![a-z])))")
 _PUNCTUATION = rb"\xe2..|\xe3\x80.|\xef[\xb8\xbc].|\xc2.|\xf0\x9f.."
 _WORD_BYTES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256)).lower()

@@ -36,7 +36,7 @@ def inspect(folder: Path) -> Inspection:
     if _fails(partial(tables.regular, folder / table.swap.name)):
         return Inspection(len(table.pages), damaged_files, [page.number for page in table.pages])
     swap = Swap(table.store, folder / table.swap.name)
-    needs = [{page.digest, page.facts or page.digest, *page.pictures} for page in table.pages]
+    needs = [page.blobs for page in table.pages]
     lost = {digest for digest in set().union(*needs) if _fails(partial(swap.get, digest))}
     return Inspection(len(needs), damaged_files, [number for number, blobs in enumerate(needs) if blobs & lost])
 

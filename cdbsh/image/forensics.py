@@ -83,7 +83,7 @@ def peek(image: Image, page: Page) -> list[tuple[str, Reason | None]]:
     for finding in sorted(findings, key=lambda finding: order.index(finding.reason)):
         marks[finding.start : finding.end] = bytes([order.index(finding.reason)]) * (finding.end - finding.start)
     return [
-        ("[REDACTED]" if order[mark] == "credential" else decode(body[start:end]), order[mark])
+        (masking.MASK.decode() if order[mark] == "credential" else decode(body[start:end]), order[mark])
         for mark, start, end in _runs(marks)
     ]
 

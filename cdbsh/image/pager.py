@@ -84,9 +84,9 @@ class Image:
         """The first ground, as a few words. Empty if the page is open."""
         if page.number not in self.withheld:
             return ""
-        reason, rule, origin, _ = self.withheld[page.number][0]
-        ground = reason if reason in ("tombstone", "revoked") else f"{reason} ({rule})"
-        return ground if origin == page.number else f"{ground} from page {origin}"
+        seal = self.withheld[page.number][0]
+        ground = seal.reason if seal.is_decided else f"{seal.reason} ({seal.rule})"
+        return ground if seal.origin == page.number else f"{ground} from page {seal.origin}"
 
     def read(self, page: Page) -> bytes:
         """A page's exact bytes. Raises SealedError if it is withheld."""
@@ -96,6 +96,10 @@ class Image:
 
     def text(self, page: Page) -> str:
         return decode(self.read(page))
+
+    def open_body(self, page: Page) -> bytes | None:
+        """None if the gate refuses it."""
+        return next((body for _, body in self.admitted([page])), None)
 
     def admitted(
         self, pages: Iterable[Page], wanted: Callable[[bytes], object] | None = None
@@ -174,7 +178,7 @@ class Image:
         return self.trail_of(origins) if origins else None
 
     def _buried_paths(self) -> set[str]:
-        buried = (number for number, seals in self.withheld.items() if seals[0].reason in ("tombstone", "revoked"))
+        buried = (number for number, seals in self.withheld.items() if seals[0].is_decided)
         pages = self.table.pages
         partners = ((pages[number], pages[pages[number].partner or number]) for number in buried)
         return {path for pair in partners for page in pair for path in page.paths}

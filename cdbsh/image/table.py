@@ -61,6 +61,14 @@ class Table(NamedTuple):
     gate: str  # the version of the gate that made the seals
     seals: dict[int, list[Seal]]
 
+    @property
+    def source_bytes(self) -> int:
+        return sum(original.size for original in self.originals)
+
+    @property
+    def damaged_lines(self) -> int:
+        return sum(len(original.damaged_lines) for original in self.originals)
+
 
 class Loaded(NamedTuple):
     table: Table

@@ -56,7 +56,7 @@ def described(listed: Listed, image: Image) -> Listed:
         project=table.cwd,
         started=min(times, default=modified),
         ended=max(times, default=modified),
-        bytes=sum(original.size for original in table.originals),
+        bytes=table.source_bytes,
         pages=len(image.pages),
         errors=sum(page.error for page in image.pages),
         sealed=len(image.withheld),

@@ -89,8 +89,8 @@ def _loaded(folder: Path) -> tables.Loaded | None:
         return None
 
 
-def _blobs(table: Table) -> set[bytes | None]:
-    return {blob for page in table.pages for blob in (page.digest, page.facts, *page.pictures)} - {None}
+def _blobs(table: Table) -> set[bytes]:
+    return {blob for page in table.pages for blob in page.blobs}
 
 
 def _only_grew(transcript: Path, table: Table) -> bool:

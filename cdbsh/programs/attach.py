@@ -104,7 +104,7 @@ def demo(
 
 def _warn_of_gaps(shell: Shell) -> None:
     table = shell.image.table
-    if damaged := sum(len(original.damaged_lines) for original in table.originals):
+    if damaged := table.damaged_lines:
         warn(f"{counted(damaged, 'damaged line')} in the transcript; what could be read was kept (see `info`)")
     if table.caveat:
         warn(table.caveat)

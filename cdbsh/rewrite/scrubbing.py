@@ -28,7 +28,6 @@ _FLAWS: dict[Flaw, str] = {
     "value_left": "a sealed value is in a picture, a signature or a file's name",
 }
 _SHORTEST_PART = 16  # a shorter text may be part of a page by chance
-_DECIDED = ("tombstone", "revoked")
 
 
 class UnverifiedError(CdbshError):
@@ -80,7 +79,7 @@ def cleaned(image: Image, original: Draft) -> Clean:
 def _needs_stub(page: Page, seal: Seal) -> bool:
     """Masking is not enough when all of a page is suspect, or when today's gate cannot say where the fault is."""
     from_outside = page.kind in ("result", "note") and seal.origin == page.number and seal.reason != "credential"
-    return from_outside or seal.stale or seal.reason in _DECIDED
+    return from_outside or seal.stale or seal.is_decided
 
 
 class _Scrubber:
@@ -97,7 +96,7 @@ class _Scrubber:
         self._copies = Copies(image.pages, {page.number: self._with_files(page) for page in pages})
         self._untied = [page for page in pages if page.kind != "result" and page.size >= _SHORTEST_PART]
         self._by_text = {self.bodies[page.number]: page for page in pages if page.size >= _SHORTEST_PART}
-        decided = (page for page in pages if image.withheld[page.number][0].reason in _DECIDED)
+        decided = (page for page in pages if image.withheld[page.number][0].is_decided)
         self._by_picture = {digest: page for page in decided for digest in page.pictures}
 
     def clean(self, leaf: Node) -> bytes:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from cdbsh.core.text import counted
+from cdbsh.core.text import counted, shortened
 
 EXCERPT_BYTES = 1024
 
@@ -25,10 +25,7 @@ def ends(text: bytes, size: int, address: str) -> bytes:
 
 def _head(text: bytes, size: int) -> bytes:
     """Whole lines if they fill half of the room, and otherwise whole characters."""
-    end = text.rfind(b"\n", size // 2, size) + 1 or size
-    while end and _continues_character(text, end):
-        end -= 1
-    return text[:end]
+    return shortened(text, text.rfind(b"\n", size // 2, size) + 1 or size)
 
 
 def _tail(text: bytes, size: int) -> bytes:

@@ -2,7 +2,6 @@
 
 import re
 from hashlib import sha256
-from pathlib import Path
 
 from cdbsh.core import files
 from cdbsh.core.errors import CdbshError, DamageError, UsageError
@@ -14,7 +13,7 @@ def address_of(data: bytes) -> str:
 
 
 def keep(data: bytes) -> None:
-    file = _file(address_of(data))
+    file = paged_out(address_of(data))
     files.make_folder(file.parent)
     if not file.is_file() or file.read_bytes() != data:
         files.write(file, data)
@@ -24,14 +23,10 @@ def unscreened(address: str) -> bytes:
     """The bytes at an address, verified. They have yet to pass the gate."""
     if not re.fullmatch("[0-9a-f]{64}", address):
         raise UsageError("an address is 64 hexadecimal digits; copy it from the stub")
-    file = _file(address)
+    file = paged_out(address)
     if not file.is_file():
         raise CdbshError("nothing is kept at this address; fetch it with the CDBSH_HOME that paged it out")
     data = file.read_bytes()
     if address_of(data) != address:
         raise DamageError(f"{file} is damaged; pass the original through cdbsh again to replace it")
     return data
-
-
-def _file(address: str) -> Path:
-    return paged_out(address)

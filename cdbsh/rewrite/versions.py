@@ -45,7 +45,7 @@ class Version(NamedTuple):
             later = self._replace(draft=draft, image=draft.ingested(self.image.gate))
         except NotASessionError:
             raise DoubtError("unreadable") from None
-        if _damaged_lines(later.image) > _damaged_lines(self.image):
+        if later.image.table.damaged_lines > self.image.table.damaged_lines:
             raise DoubtError("unreadable")
         if later.prefix() != self.prefix():
             raise DoubtError("prefix")
@@ -82,7 +82,3 @@ def _outline(pages: Iterable[Page], any_text: Collection[int] = ()) -> list[obje
         (page.kind, page.call_id, page.partner is None, page.pictures, page.number in any_text or page.digest)
         for page in pages
     ]
-
-
-def _damaged_lines(image: Image) -> int:
-    return sum(len(original.damaged_lines) for original in image.table.originals)

@@ -69,7 +69,7 @@ def _without_hints(blocks: Iterable[Block]) -> Iterator[Block]:
 def _quotations(session: Session, pages: Iterable[Page]) -> Iterator[Quotation]:
     image = session.image
     for page in pages:
-        body = next((body for _, body in image.admitted([page])), b"")
+        body = image.open_body(page) or b""
         about = row(image, page)
         text = f"[sealed: {about.seal}]" if about.sealed else strip_ansi(decode(shortened(body, MOST_PAGE_BYTES)))
         if len(body) > MOST_PAGE_BYTES:

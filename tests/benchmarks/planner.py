@@ -12,19 +12,17 @@ from pathlib import Path
 from cdbsh.analysis.planner.replay import POLICIES, replay, scores
 from cdbsh.commands._params import positive
 from cdbsh.commands._settings import SETTINGS
-from tests.benchmarks.common import images
+from tests.benchmarks.common import images, print_table
 
 HEADINGS = ("Mean resident", "Peak resident", "Misses", "Faults served", "Faults refused", "Fault tokens", "Total")
 
 
-def table(policies):
-    yield f"| Policy | {' | '.join(HEADINGS)} | Of keeping everything |"
-    yield "|---|" + "--:|" * (len(HEADINGS) + 1)
+def rows(policies):
     for score in policies:
         resident = score.mean_resident_tokens, score.peak_resident_tokens
         faults = score.misses, score.faults_served, score.faults_refused, score.fault_tokens
-        figures = " | ".join(f"{figure:,}" for figure in (*resident, *faults, score.total_tokens))
-        yield f"| {POLICIES[score.policy]} | {figures} | {score.total_tokens / (policies[0].total_tokens or 1):.1%} |"
+        figures = (f"{figure:,}" for figure in (*resident, *faults, score.total_tokens))
+        yield POLICIES[score.policy], *figures, f"{score.total_tokens / (policies[0].total_tokens or 1):.1%}"
 
 
 def main():
@@ -40,7 +38,7 @@ def main():
     print(f"{len(sessions):,} sessions, {len(turns):,} turns, {policies[0].references:,} references.")
     print(f"The budget is {options.budget:,} tokens.", end=" ")
     print(f"The prompt alone exceeded it in {sum(turn.overflowed for turn in turns):,} turns.\n")
-    print(*table(policies), sep="\n")
+    print_table(["Policy", *HEADINGS, "Of keeping everything"], rows(policies))
 
 
 if __name__ == "__main__":

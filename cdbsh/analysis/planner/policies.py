@@ -68,7 +68,7 @@ class Recorded(Everything):
         compacted = False
         while self._coming and self._coming[0].page <= page.number:
             compaction, compacted = self._coming.popleft(), True
-            self._drop(self._pages.keys() - compaction.kept if compaction.trimmed is None else compaction.trimmed)
+            self._drop(compaction.drops(self._pages.keys()))
         return compacted
 
 

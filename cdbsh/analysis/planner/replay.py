@@ -14,7 +14,7 @@ from cdbsh.analysis.planner.choice import Choice
 from cdbsh.analysis.planner.history import History
 from cdbsh.analysis.planner.names import names_in
 from cdbsh.analysis.planner.policies import UNMASKED_RESULTS, Context, Everything, Masking, Newest, Recorded
-from cdbsh.analysis.planner.views import body_of, seen_by
+from cdbsh.analysis.planner.views import seen_by
 from cdbsh.core.pages import MAIN, Page, tokens
 from cdbsh.image.pager import Image
 
@@ -79,7 +79,7 @@ def replay(image: Image, budget: int, pins: Collection[int] = (), thread: str = 
             choice = Choice(history, budget, pins)
             contexts = {name: policy.context() for name, policy in rivals.items()}
             contexts["planner"] = Context(choice.size, choice.names)
-            taken = {name for call in pages for name in names_in(body_of(image, call) or b"")}
+            taken = {name for call in pages for name in names_in(image.open_body(call) or b"")}
             references = {name: holders[name] for name in taken if name in holders}
             sealed = _sealed_sources(image, pages)
             costs = {name: _cost(image, context, references, sealed) for name, context in contexts.items()}
@@ -87,7 +87,7 @@ def replay(image: Image, budget: int, pins: Collection[int] = (), thread: str = 
             compacted = False
         for page in pages:
             compacted |= recorded.compact_before(page)
-            history.add(page, body_of(image, page))
+            history.add(page, image.open_body(page))
             names = history.names_of(page.number)
             holders.update(dict.fromkeys(names, page.number))
             for policy in rivals.values():

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from cdbsh.analysis.chunks import slices_of
 from cdbsh.analysis.planner.choice import Choice
 from cdbsh.analysis.planner.history import Chunk, History
 from cdbsh.core.pages import Page, Slice
-from cdbsh.core.text import decode
 from cdbsh.image.pager import Image
 
 
@@ -41,31 +41,15 @@ class Planner:
         if reached > page.number:
             reached, history = 0, History()
         for earlier in seen_by(page.thread, self._image.pages[reached : page.number]):
-            history.add(earlier, body_of(self._image, earlier))
+            history.add(earlier, self._image.open_body(earlier))
         self._threads[page.thread] = page.number, history
         return history
 
     def _slices(self, chunks: Iterable[Chunk]) -> Iterator[Slice]:
         for number, held in groupby(chunks, lambda chunk: chunk.page):
             body = self._image.read(self._image.pages[number])
-            line, counted = 1, 0
-            for start, end in _merged(held):
-                line, counted = line + body.count(b"\n", counted, start), start
-                yield Slice(number, line, line + body.count(b"\n", start, end - 1), decode(body[start:end]))
+            yield from slices_of(number, body, [(chunk.start, chunk.start + chunk.size) for chunk in held])
 
 
 def seen_by(thread: str, pages: Iterable[Page]) -> list[Page]:
     return [page for page in pages if page.thread == thread and not page.unseen]
-
-
-def body_of(image: Image, page: Page) -> bytes | None:
-    """None if the gate refuses it."""
-    return next((body for _, body in image.admitted([page])), None)
-
-
-def _merged(chunks: Iterable[Chunk]) -> list[tuple[int, int]]:
-    runs: list[tuple[int, int]] = []
-    for chunk in chunks:
-        start = runs.pop()[0] if runs and runs[-1][1] == chunk.start else chunk.start
-        runs.append((start, chunk.start + chunk.size))
-    return runs
