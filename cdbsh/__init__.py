@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from os import PathLike
 
-    from cdbsh.api import Debugger
-    from cdbsh.rewrite.admission import Admission
+    from cdbsh.api import AttachedSession
+    from cdbsh.live.admission import Admission
 
 __all__ = ["CdbshError", "DamageError", "SealedError", "admit", "attach", "fetch"]
 __version__ = "0.1.0"
@@ -19,17 +19,17 @@ __version__ = "0.1.0"
 
 def attach(
     target: str | PathLike[str], *, gates: Iterable[str] = (), store: str | None = None, ranker: str | None = None
-) -> Debugger:
+) -> AttachedSession:
     """Attach to a transcript, an image or a session of the library. The result's methods are the shell's commands."""
-    from cdbsh.api import Debugger
+    from cdbsh.api import AttachedSession
 
-    return Debugger(target, gates=gates, store=store, ranker=ranker)
+    return AttachedSession(target, gates=gates, store=store, ranker=ranker)
 
 
 def admit(result: bytes, *, gates: Iterable[str] = ()) -> Admission:
     """The write-time gate: allow a tool's result, seal it, or page it out. Pass on the answer's `data`."""
     from cdbsh.gates.chain import Chain
-    from cdbsh.rewrite import admission
+    from cdbsh.live import admission
 
     return admission.admit(result, Chain(gates))
 
@@ -37,6 +37,6 @@ def admit(result: bytes, *, gates: Iterable[str] = ()) -> Admission:
 def fetch(address: str, *, gates: Iterable[str] = ()) -> bytes:
     """The bytes that `admit` paged out, through the gate again."""
     from cdbsh.gates.chain import Chain
-    from cdbsh.rewrite import admission
+    from cdbsh.live import admission
 
     return admission.fetch(address, Chain(gates))

@@ -1,4 +1,4 @@
-from cdbsh.cli import main
+from cdbsh.cli.main import main
 
 if __name__ == "__main__":
     main()

@@ -1,16 +1,18 @@
 """The Python interface: `cdbsh.attach(...)`, whose methods are the shell's commands."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 from os import PathLike, fspath
 from typing import Any
 
+from cdbsh.core.errors import UsageError
+from cdbsh.framework.invoke import invoke
+from cdbsh.render.answers import Answer, Result
+from cdbsh.render.layout import plain
 from cdbsh.shell.dispatch import COMMANDS, Shell
-from cdbsh.shell.output import plain
 
 
-class Debugger:
-    """`debugger.ws("why?", budget=500)` is `ws -b 500 why?`. Results are named tuples with the JSON's fields."""
+class AttachedSession:
+    """`session.ws("why?", budget=500)` is `ws -b 500 why?`. Results are named tuples with the JSON's fields."""
 
     def __init__(
         self,
@@ -26,21 +28,24 @@ class Debugger:
 
     def run(self, line: str) -> Any:
         """Run a command as it would be typed. A failure raises CdbshError."""
-        return _unless_failed(self._shell.evaluate(line))
+        return _unless_failed(self._shell.evaluate(line)).result
 
     def text(self, line: str) -> str:
         """What a command would print to a pipe."""
-        return b"".join(plain(self.run(line))).decode(errors="replace")
+        return b"".join(plain(_unless_failed(self._shell.evaluate(line)))).decode(errors="replace")
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         spelled = name.rstrip("_")
         declared = COMMANDS.exact(spelled.replace("_", "-")) or COMMANDS.exact(spelled.replace("_", " "))
         if declared is None:
             raise AttributeError(f"there is no command '{name}'")
+        slots = [parameter.name for parameter in declared.parameters if not parameter.is_option]
 
-        def method(*arguments: Any, **options: Any) -> Any:
-            action = partial(declared.function, self._shell, *arguments, **options)
-            return _unless_failed(self._shell.continue_with(action))
+        def method(*values: Any, **options: Any) -> Any:
+            if len(values) > len(slots):
+                raise UsageError(f"too many arguments; give options as keywords. Usage: {declared.usage}")
+            arguments = [*zip(slots, values, strict=False), *options.items()]
+            return _unless_failed(invoke(declared, self._shell, arguments)).result
 
         method.__doc__ = declared.doc
         return method
@@ -49,7 +54,7 @@ class Debugger:
         return ["run", "text", *(declared.name.replace("-", "_").replace(" ", "_") for declared in COMMANDS)]
 
 
-def _unless_failed(result: Any) -> Any:
-    if failure := getattr(result, "failure", None):
-        raise failure
-    return result
+def _unless_failed(answer: Answer[Result]) -> Answer[Result]:
+    if answer.failure:
+        raise answer.failure
+    return answer

@@ -10,18 +10,19 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from cdbsh import __version__
-from cdbsh.commands._declare import REQUIRED, Command, Parameter
-from cdbsh.commands.library import sessions
-from cdbsh.commands.search import search
+from cdbsh.commands.library.search import search
+from cdbsh.commands.library.sessions import sessions
 from cdbsh.core.errors import CdbshError, UsageError
-from cdbsh.core.markdown import fenced
 from cdbsh.core.pages import TOKEN_BYTES
-from cdbsh.core.text import printable
-from cdbsh.core.view import Result
+from cdbsh.framework.declare import Command, Parameter
+from cdbsh.framework.failures import attempt
+from cdbsh.framework.invoke import invoke
 from cdbsh.library.catalog import Catalog
-from cdbsh.shell.dispatch import COMMANDS, Shell, attempt
-from cdbsh.shell.output import plain
-from cdbsh.shell.parsing import convert
+from cdbsh.render.answers import Result
+from cdbsh.render.layout import plain
+from cdbsh.shell.dispatch import COMMANDS, Shell
+from cdbsh.text.display import printable
+from cdbsh.text.markdown import fenced
 
 MOST_TOKENS = 8000
 WIDTH = 160
@@ -32,7 +33,7 @@ INSTRUCTIONS = (
 )
 
 
-class Recall:
+class LibraryTools:
     def __init__(self, shell: Shell) -> None:
         self._shell = shell
         self._attached: object = None
@@ -57,15 +58,12 @@ class Recall:
         declared = self.tools[name]
         if _needs_session(declared):
             self._attach(str(arguments.pop("session", "")))
-        offered = {_argument_name(parameter): parameter for parameter in _offered(declared)}
-        required = {key for key, parameter in offered.items() if parameter.default is REQUIRED}
-        given = {key: value for key, value in arguments.items() if value is not None}
-        if wrong := (given.keys() - offered.keys()) | (required - given.keys()):
-            raise UsageError(f"wrong or missing: {', '.join(sorted(wrong))}. {name} takes: {', '.join(offered)}")
-        values = {offered[key].name: _value(offered[key], value) for key, value in given.items()}
-        if values.get("budget", 0) > MOST_TOKENS:
-            values["budget"] = MOST_TOKENS
-        return self._shell.continue_with(partial(declared.function, self._shell, **values))
+        offered = {_argument_name(parameter): parameter.name for parameter in _offered(declared)}
+        if wrong := [key[:40] for key, value in arguments.items() if key not in offered and value is not None]:
+            raise UsageError(f"there is no argument {', '.join(wrong)}. {name} takes: {', '.join(offered)}")
+        if str(budget := arguments.get("budget")).isdecimal() and float(str(budget)) > MOST_TOKENS:
+            arguments["budget"] = MOST_TOKENS
+        return invoke(declared, self._shell, ((offered[key], arguments[key]) for key in offered if key in arguments))
 
     def _attach(self, name: str) -> None:
         """Only a session of the library, never a path."""
@@ -90,20 +88,16 @@ def _argument_name(parameter: Parameter) -> str:
     return parameter.name.rstrip("_")
 
 
-def _value(parameter: Parameter, given: object) -> Any:
-    return given in (True, "true") if parameter.is_flag else convert(parameter, str(given))
-
-
 def _schema(parameter: Parameter) -> dict[str, Any]:
     whole_number = set(get_args(parameter.type) or [parameter.type]) <= {int, type(None)}
     kind = "boolean" if parameter.is_flag else "integer" if whole_number else "string"
-    choices = {"enum": list(parameter.spec.completes)} if isinstance(parameter.spec.completes, tuple) else {}
+    choices = {"enum": list(parameter.spec.choices)} if parameter.spec.choices else {}
     return {"type": kind, "description": parameter.spec.help, **choices}
 
 
 def describe(name: str, declared: Command) -> types.Tool:
     properties = {_argument_name(parameter): _schema(parameter) for parameter in _offered(declared)}
-    required = [_argument_name(parameter) for parameter in _offered(declared) if parameter.default is REQUIRED]
+    required = [_argument_name(parameter) for parameter in _offered(declared) if parameter.is_required]
     if _needs_session(declared):
         properties["session"] = {"type": "string", "description": "an id from `sessions` or `search`, or `last`"}
         required.append("session")
@@ -116,13 +110,13 @@ def describe(name: str, declared: Command) -> types.Tool:
 
 
 def serve(shell: Shell) -> None:
-    recall = Recall(shell)
+    library = LibraryTools(shell)
 
     async def list_tools(*_: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[describe(name, declared) for name, declared in recall.tools.items()])
+        return types.ListToolsResult(tools=[describe(name, declared) for name, declared in library.tools.items()])
 
     async def call_tool(_: object, request: types.CallToolRequestParams) -> types.CallToolResult:
-        text, failed = recall.call(request.name, request.arguments or {})
+        text, failed = library.call(request.name, request.arguments or {})
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
 
     async def run() -> None:

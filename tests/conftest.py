@@ -4,12 +4,19 @@ import sys
 from itertools import count
 
 import pytest
+from hypothesis import HealthCheck, settings
 
-from cdbsh.programs._run import run
+from cdbsh.cli.run import run
+from cdbsh.render.json import as_data
+from cdbsh.render.layout import plain
 from cdbsh.shell.dispatch import Shell
-from cdbsh.shell.output import as_data, plain
 from tests.sessions import Transcript
 from tests.tools import scratch
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
@@ -19,10 +26,14 @@ def scratch_home(tmp_path_factory, monkeypatch):
         yield home
 
 
-class Debugger(Shell):
+class Driver(Shell):
     def ask(self, line):
         """A command's JSON answer. Raises if it fails."""
         return as_data(self.evaluate(line))
+
+    @property
+    def raw(self):
+        return self.image._raw
 
     def screen(self, line, width=80):
         return b"".join(plain(self.evaluate(line), width)).decode()
@@ -47,7 +58,7 @@ def attach(save):
     """Attaches to a Transcript, bytes or a path."""
 
     def attached(target):
-        debugger = Debugger()
+        debugger = Driver()
         debugger.attach(str(save(target) if isinstance(target, Transcript | bytes) else target))
         return debugger
 

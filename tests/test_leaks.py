@@ -10,11 +10,15 @@ from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
 import cdbsh as library
-from cdbsh.mcp import Recall
-from cdbsh.programs._registry import PROGRAMS
+from cdbsh.cli.registry import PROGRAMS
+from cdbsh.image.format.swap import Swap
+from cdbsh.image.format.table import Table
+from cdbsh.image.raw import RawImage
+from cdbsh.image.safe import Image
+from cdbsh.mcp import LibraryTools
 from cdbsh.shell.completion import ShellCompleter
 from cdbsh.shell.dispatch import COMMANDS, Shell
-from tests.sessions import fake_secret, poisoned
+from tests.sessions import Transcript, fake_secret, poisoned
 
 SECRET = fake_secret(5)
 BURIED = "ocelot merger"
@@ -40,7 +44,7 @@ def transcript(save, cdbsh):
 def variants(declared):
     flags = [parameter.spelling for parameter in declared.parameters if parameter.is_flag]
     formats = [
-        f"/{form}" for parameter in declared.parameters if parameter.spec.slash for form in parameter.spec.completes
+        f"/{form}" for parameter in declared.parameters if parameter.spec.slash for form in parameter.spec.choices
     ]
     safe = (flag for flag in flags if flag != "--include-sealed")
     return [declared.name, *(declared.name + form for form in formats), *(f"{declared.name} {flag}" for flag in safe)]
@@ -51,13 +55,14 @@ def lines(registry=COMMANDS, arguments=ARGUMENTS):
     return [f"{name} {argument}" for name, argument in product(names, arguments)]
 
 
-def assert_clean(shown):
+def assert_clean(shown, harmless="walrus"):
+    """`harmless` must be there, to prove that there was an output to look at."""
     shown += "".join(
         path.read_bytes().decode(errors="replace")
         for path in Path.cwd().rglob("*")
         if path.is_file() and "img" not in path.parts
     )
-    assert "walrus" in shown
+    assert harmless in shown
     assert re.findall("internal error.*", shown) == []
     assert [text for text in FORBIDDEN if text in shown] == []
 
@@ -81,11 +86,11 @@ def test_no_command_leaks_through_python(transcript):
 
 
 def test_no_tool_leaks_over_mcp(transcript):
-    recall, shown = Recall(Shell()), []
-    for (name, declared), argument in product(recall.tools.items(), ARGUMENTS):
+    tools, shown = LibraryTools(Shell()), []
+    for (name, declared), argument in product(tools.tools.items(), ARGUMENTS):
         first = [parameter.name.rstrip("_") for parameter in declared.parameters if not parameter.is_option][:1]
         session = {} if name in ("search", "sessions") else {"session": "last"}
-        shown.append(recall.call(name, session | dict.fromkeys(first if argument else (), argument))[0])
+        shown.append(tools.call(name, session | dict.fromkeys(first if argument else (), argument))[0])
     assert_clean("\n".join(shown))
 
 
@@ -93,7 +98,7 @@ def test_no_completion_leaks(attach, transcript):
     completer = ShellCompleter(attach(transcript))
     typed = lines(arguments=["", "1", "--tool ", "--thread ", "a.env@"])
     found = (one for line in typed for one in completer.get_completions(Document(line), CompleteEvent()))
-    assert_clean("walrus" + "\n".join(f"{one.text} {one.display_meta_text}" for one in found))
+    assert_clean("\n".join(f"{one.text} {one.display_meta_text}" for one in found), harmless="pip list")
 
 
 def test_no_program_leaks(cdbsh, transcript):
@@ -109,10 +114,12 @@ def test_no_index_holds_a_withheld_word(cdbsh, transcript, scratch_home):
     cdbsh("attach", transcript, "-c", "ws walrus", "-c", "search walrus")
     indexes = [*scratch_home.rglob("index.*"), *scratch_home.rglob("*.sqlite*")]
     assert len(indexes) == 3
-    assert_clean("".join(file.read_bytes().decode(errors="replace") for file in indexes) + "walrus")
+    assert_clean("".join(file.read_bytes().decode(errors="replace") for file in indexes))
 
 
-def test_only_the_image_package_touches_unscreened_bytes():
-    package = Path(library.__file__).parent
-    outside = (file for file in package.rglob("*.py") if file.relative_to(package).parts[0] not in ("image", "rewrite"))
-    assert [file.name for file in outside if re.search(r"image\.swap\.|\.unscreened", file.read_text("utf-8"))] == []
+def test_the_safe_image_has_no_member_that_gives_unscreened_bytes(attach):
+    """import-linter keeps the raw image from commands, and mypy keeps them to the members of the safe one."""
+    image = attach(Transcript()).image
+    public = {name for name in dir(image) if not name.startswith("_")}
+    assert public == {name for name in [*dir(Image), *Image.__annotations__] if not name.startswith("_")}
+    assert not any(isinstance(getattr(image, name), RawImage | Swap | Table) for name in public)

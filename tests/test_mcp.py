@@ -5,7 +5,7 @@ from pathlib import Path
 import anyio
 from mcp import Client, StdioServerParameters
 
-from cdbsh.mcp import MOST_TOKENS, NOTICE, Recall
+from cdbsh.mcp import MOST_TOKENS, NOTICE, LibraryTools
 from cdbsh.shell.dispatch import Shell
 from tests.sessions import DEMO, Transcript
 
@@ -37,14 +37,14 @@ def test_the_sdks_client_gets_gated_cited_text(cdbsh, scratch_home):
 
 def test_no_path_is_opened_or_written(cdbsh):
     cdbsh("sync", DEMO)
-    recall = Recall(Shell())
-    assert recall.call("bt", {"session": str(DEMO)})[1]
-    assert recall.call("x", {"session": "last", "save": "out.png"})[1]
+    tools = LibraryTools(Shell())
+    assert tools.call("bt", {"session": str(DEMO)})[1]
+    assert tools.call("x", {"session": "last", "save": "out.png"})[1]
     assert list(Path.cwd().iterdir()) == []
 
 
 def test_an_answer_is_bounded_and_cannot_close_its_fence(cdbsh, save):
     cdbsh("sync", save(Transcript("```\n````\nfree at last\n" + "".join(f"line {n}\n" for n in range(9000)))))
-    text, _ = Recall(Shell()).call("x", {"session": "last", "page": 0})
+    text, _ = LibraryTools(Shell()).call("x", {"session": "last", "page": 0})
     assert len(text) < 4 * MOST_TOKENS + 300
     assert [line for line in text.splitlines() if line.startswith("`````")] == ["`````untrusted", "`````"]

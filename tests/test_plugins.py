@@ -6,6 +6,7 @@ import tomllib
 
 import pytest
 
+from cdbsh.shell.dispatch import COMMANDS
 from tests.sessions import DEMO, ROOT
 
 BLOCKS = re.findall(r"```\w+\n(.*?)```", (ROOT / "docs/plugins.md").read_text("utf-8"), re.S)
@@ -28,6 +29,7 @@ def installed(tmp_path, monkeypatch):
     groups = tomllib.loads(BLOCKS[0])["project"]["entry-points"]
     for name, target in {"raises": "Raises", "rambles": "Rambles", "empty": "Empty", "gone": "Gone"}.items():
         groups["cdbsh.gates"][name] = groups["cdbsh.rankers"][name] = f"cdbsh_extras:{target}"
+    groups["cdbsh.commands"]["gone"] = "cdbsh_extras:gone"
     metadata = tmp_path / "site/cdbsh_extras-1.0.dist-info"
     metadata.mkdir(parents=True)
     (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: cdbsh-extras\nVersion: 1.0\n")
@@ -35,7 +37,10 @@ def installed(tmp_path, monkeypatch):
     (metadata / "entry_points.txt").write_text("".join(sections))
     (tmp_path / "site/cdbsh_extras.py").write_text(BLOCKS[1] + FAULTY)
     monkeypatch.syspath_prepend(tmp_path / "site")
+    vars(COMMANDS).pop("_by_name", None)
     yield
+    vars(COMMANDS).pop("_by_name", None)
+    COMMANDS.faults.clear()
     sys.modules.pop("cdbsh_extras", None)
 
 
@@ -58,6 +63,13 @@ def test_a_store(cdbsh, tmp_path):
 
 def test_a_ranker(cdbsh):
     assert cdbsh("demo", "--json", "--ranker", "newest", "-c", "ws strip").answers[0]["slices"][0]["page"] == 43
+
+
+def test_a_command(cdbsh):
+    assert cdbsh("demo", "-c", "wc 12").text == "2 words.\n"
+    assert cdbsh("demo", "-c", "wc 10").returncode == 3
+    assert re.search("Extras +wc", cdbsh("demo", "-c", "help").text)
+    assert "the command 'gone' is broken" in cdbsh("demo", "-c", "gone").error
 
 
 def test_all_are_listed_with_their_faults(cdbsh):

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from cdbsh.analysis.failures import open_failures
-from cdbsh.analysis.touched import changed_files
+from cdbsh.analysis.files.touched import changed_files
+from cdbsh.analysis.findings.failures import open_failures
 from cdbsh.core.errors import CdbshError
-from cdbsh.core.markdown import code_span, fenced
 from cdbsh.core.pages import MAIN, TOKEN_BYTES, Page, Slice, tokens
-from cdbsh.core.text import decode, encode, first_few, shortened, strip_ansi
-from cdbsh.image.forensics import carriers
-from cdbsh.image.pager import Image
+from cdbsh.image.safe import Image
+from cdbsh.text.display import strip_ansi
+from cdbsh.text.encoding import decode, encode, shortened
+from cdbsh.text.markdown import code_span, fenced
+from cdbsh.text.wording import first_few
 
 FEWEST_TOKENS = 150
 PREAMBLE = (
@@ -79,7 +80,7 @@ def _cited(image: Image, part: Slice) -> str:
 def _obeying(image: Image) -> set[int]:
     """The steps that used what an injection named. Handed on as open work, they would be tried again."""
     injected = [number for number, seals in image.withheld.items() if any(seal.reason == "injection" for seal in seals)]
-    calls = [image.pages[page] for found in carriers(image, injected).values() for page, _ in found]
+    calls = [image.pages[page] for found in image.carriers(injected).values() for page, _ in found]
     steps = {number for call in calls if call.kind == "call" for number in (call.number, call.partner or call.number)}
     return steps - image.withheld.keys()
 

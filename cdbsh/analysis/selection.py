@@ -2,7 +2,7 @@
 
 from cdbsh.core.errors import CdbshError
 from cdbsh.core.pages import MAIN, Page
-from cdbsh.image.pager import Image
+from cdbsh.image.safe import Image
 
 
 def select(
@@ -13,7 +13,7 @@ def select(
     errors: bool = False,
     sealed: bool = False,
 ) -> list[Page]:
-    pages = image.pages
+    pages = list(image.pages)
     if tool:
         names = tool_names(image, tool)
         pages = [page for page in pages if page.tool in names]

@@ -2,9 +2,11 @@
 
 from collections.abc import Hashable
 
+from cdbsh.core.errors import SealedError
 from cdbsh.core.pages import Page
-from cdbsh.core.text import LABEL_LENGTH, decode, one_line
-from cdbsh.image.pager import Image
+from cdbsh.image.safe import Image
+from cdbsh.text.display import LABEL_LENGTH, one_line
+from cdbsh.text.encoding import decode
 
 SEALED = "[sealed]"
 MODEL_KINDS = ("reply", "thinking", "call")
@@ -48,3 +50,11 @@ def gist(image: Image, page: Page) -> str:
     """The start of a page's text, on one line."""
     text = open_text(image, page)
     return SEALED if text is None else one_line(text)
+
+
+def command_of(image: Image, call: Page) -> str | None:
+    """A call's whole shell command. None if it is sealed, or was not recorded."""
+    try:
+        return image.command(call)
+    except SealedError:
+        return None

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from cdbsh.core.pages import MAIN, Page
-from cdbsh.image.pager import Image
+from cdbsh.image.safe import Image
 
 
 class ThreadSummary(NamedTuple):
@@ -21,7 +21,7 @@ class ThreadSummary(NamedTuple):
 
 
 def spawning_call(image: Image, thread: str) -> Page | None:
-    call = next((row.call for row in image.table.threads if row.id == thread), None)
+    call = next((row.call for row in image.threads if row.id == thread), None)
     return None if call is None else image.pages[call]
 
 
@@ -32,10 +32,10 @@ def thread_summaries(image: Image) -> list[ThreadSummary]:
         members[page.thread].append(page)
     sent: Counter[str] = Counter()
     written: Counter[str] = Counter()
-    for turn in image.table.turns:
+    for turn in image.turns:
         sent[turn.thread] += turn.window
         written[turn.thread] += turn.output
-    calls = dict(image.table.threads)
+    calls = dict(image.threads)
     summaries = []
     for thread, pages in sorted(members.items(), key=lambda member: member[0] != MAIN):
         call = calls.get(thread)

@@ -1,1 +1,1 @@
-"""The shell's commands, one module a family. They return results and never print."""
+"""The shell's commands: a folder for each family in `help`, whose docstring is its heading. They never print."""

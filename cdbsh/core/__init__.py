@@ -1,1 +1,1 @@
-"""Value types, errors and the plugin protocols. Imports nothing else of cdbsh."""
+"""Value types, errors and the plugin protocols."""

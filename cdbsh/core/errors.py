@@ -18,6 +18,11 @@ class NotASessionError(CdbshError):
 
     code = "not_a_session"
 
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(f"{cause}. {advice}" if advice else cause)
+        self.cause = cause
+        self.advice = advice
+
 
 class LimitError(CdbshError):
     code = "limit"

@@ -23,6 +23,7 @@ class Entry(NamedTuple):
     error: bool = False
     unseen: bool = False
     preamble: int = 0  # in bytes
+    command: str = ""  # the shell command that a call runs
 
 
 class Usage(NamedTuple):
@@ -80,13 +81,3 @@ class Skipped(NamedTuple):
 
 
 Event = Entry | Usage | Compacted | Rewind | Spawn | About | Skipped
-
-# What a reader raises when a record is not shaped as its format says.
-MALFORMED = (AttributeError, LookupError, OverflowError, TypeError, ValueError)
-
-
-def checked(event: Event) -> Event:
-    """Raises ValueError if a field took a value of the wrong type from a record."""
-    import msgspec
-
-    return msgspec.convert(msgspec.to_builtins(event), type(event))

@@ -1,7 +1,4 @@
-"""The rows of a page table.
-
-These are named tuples because a one-shot command cannot afford to import dataclasses or msgspec.
-"""
+"""The rows of a page table. They are tuples, since a session has up to a hundred thousand of them to load."""
 
 from collections.abc import Set
 from typing import Literal, NamedTuple
@@ -38,6 +35,7 @@ class Page(NamedTuple):
     preamble: int  # leading bytes that differ on every run, such as a wall time
     pictures: tuple[bytes, ...]  # digests
     facts: bytes | None  # digest of its FileFacts
+    command: bytes | None = None  # digest of the shell command that a call ran
 
     @property
     def tokens(self) -> int:
@@ -50,7 +48,7 @@ class Page(NamedTuple):
     @property
     def blobs(self) -> set[bytes]:
         """The digests of all that it keeps in the swap."""
-        return {self.digest, self.facts or self.digest, *self.pictures}
+        return {self.digest, *filter(None, (self.facts, self.command)), *self.pictures}
 
 
 class FileFact(NamedTuple):

@@ -1,29 +1,58 @@
 """The four kinds of plugin. Each is a class that takes no arguments."""
 
-from __future__ import annotations
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
-from typing import TYPE_CHECKING, Any, Protocol
+from cdbsh.core.events import Event
+from cdbsh.core.pages import Kind
+from cdbsh.core.ranking import Chunk, Question
+from cdbsh.core.verdict import Finding
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
-    from pathlib import Path
-
-    from cdbsh.core.events import Event
-    from cdbsh.core.pages import Kind
-    from cdbsh.core.ranking import Chunk, Question
-    from cdbsh.core.transcript import Transcript
-    from cdbsh.core.verdict import Finding
+    from cdbsh.sources.transcript import Transcript
 
 
 class Reader(Protocol):
     def recognises(self, head: Sequence[Mapping[str, Any]]) -> bool:
         """Whether a file that opens with these records is in this format."""
 
-    def read(self, transcript: Transcript) -> Iterable[Event]:
+    def read(self, transcript: "Transcript") -> Iterable[Event]:
         """The session's events, in order."""
 
     def history(self) -> Iterable[Path]:
         """The transcripts in the agent's usual places."""
+
+
+@runtime_checkable
+class KeepsSideFiles(Protocol):
+    """A reader whose agent keeps parts of a session in files beside the main one."""
+
+    def may_be_side_file(self, path: PurePath) -> bool:
+        """If so, the file is taken for a session of its own only if no other session turns out to hold it."""
+
+
+@runtime_checkable
+class RenamesSideFiles(Protocol):
+    """A reader that finds side files by the main file's name, so that a copy under another name must move them."""
+
+    def side_name(self, name: str, *, session_id: str, main: str, new_main: str) -> str:
+        """What the side file `name` must be called once the main file is called `new_main`."""
+
+
+@runtime_checkable
+class CutsTurns(Protocol):
+    """A reader from whose files `slim` may take whole turns."""
+
+    def stand_in(self, gone: Sequence[Mapping[str, Any]], text: str) -> dict[str, Any]:
+        """A record in which the user says `text`, and that can take the place of a run of records."""
+
+
+@runtime_checkable
+class HoldsRequests(Protocol):
+    """A reader whose files may be requests to a model, in which `slim` must spare what the cache marks cover."""
+
+    has_cache_marks: bool
 
 
 class Gate(Protocol):

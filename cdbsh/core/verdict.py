@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 Reason = Literal["credential", "injection", "pollution"]
 REASONS: tuple[Reason, ...] = ("credential", "injection", "pollution")
+WITHHELD = "[withheld]"  # stands for a name or a reason that the gate refuses
 
 
 class Finding(NamedTuple):
@@ -32,3 +33,20 @@ class Seal(NamedTuple):
     def is_decided(self) -> bool:
         """Whether a person's decision made it, and not a gate."""
         return self.reason in ("tombstone", "revoked")
+
+
+class Sighting(NamedTuple):
+    """A rule that fires on a withheld page, told in words that are safe to print."""
+
+    page: int
+    reason: Reason
+    rule: str
+    preview: str
+    advice: str
+
+
+class Carrier(NamedTuple):
+    """A page to which sealed content went."""
+
+    page: int
+    how: str

@@ -1,17 +1,12 @@
 """The built-in gate and any others as one: the strictest verdict wins, and a gate that fails refuses."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-from cdbsh.core import plugins
 from cdbsh.core.errors import GateError, PluginError
 from cdbsh.core.pages import Kind
+from cdbsh.core.protocols import Gate
 from cdbsh.core.verdict import REASONS, Finding, is_rule_name
-
-if TYPE_CHECKING:
-    from cdbsh.core.protocols import Gate
+from cdbsh.system import plugins
 
 BUILT_IN = "rules"
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import re2
 
+from cdbsh.gates.credentials.vendors import MARKED, VENDORS
 from cdbsh.gates.patterns import byte_options
-from cdbsh.gates.vendors import MARKED, VENDORS
 
 
 def _phrases(*alternatives: str) -> str:

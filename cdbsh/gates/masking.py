@@ -1,11 +1,13 @@
 """What may be shown of a page that has findings."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
-from cdbsh.core.text import counted
 from cdbsh.core.verdict import Finding
-from cdbsh.gates.patterns import Pattern, Span, merged
-from cdbsh.gates.vendors import MARKED, VENDORS
+from cdbsh.gates.credentials.vendors import MARKED, VENDORS
+from cdbsh.gates.patterns import Pattern
+from cdbsh.text.spans import Span, merged
+from cdbsh.text.wording import counted
 
 MASK = b"[REDACTED]"
 
@@ -39,19 +41,26 @@ def mask(body: bytes, spans: Iterable[Span]) -> bytes:
     return MASK.join([*kept, body[position:]])
 
 
-def previews(body: bytes, findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:
-    """In order, each with a line that is safe to print: where it is, and of a credential its name and public prefix."""
+@dataclass(frozen=True)
+class Preview:
+    """What is safe to print of a finding."""
+
+    finding: Finding
+    line: int
+    masked: str  # of a credential: its name and public prefix, and then the mask
+
+    def __str__(self) -> str:
+        place = f"line {self.line}, {counted(self.finding.end - self.finding.start, 'byte')}"
+        return f"{self.masked} ({place})" if self.masked else place
+
+
+def previews(body: bytes, findings: Iterable[Finding]) -> Iterator[Preview]:
+    """In the order of the body."""
     line, counted_to = 1, 0
     for finding in sorted(findings, key=lambda finding: finding.start):
         line, counted_to = line + body.count(b"\n", counted_to, finding.start), finding.start
-        yield finding, _preview(body, finding, line)
-
-
-def _preview(body: bytes, finding: Finding, line: int) -> str:
-    place = f"line {line}, {counted(finding.end - finding.start, 'byte')}"
-    if finding.reason != "credential":
-        return place
-    return f"{(_name(body, finding) + _public_prefix(body, finding) + MASK).decode()} ({place})"
+        masked = _name(body, finding) + _public_prefix(body, finding) + MASK if finding.reason == "credential" else b""
+        yield Preview(finding=finding, line=line, masked=masked.decode())
 
 
 def advice(reason: str, rule: str) -> str:

@@ -1,12 +1,11 @@
 """RE2 patterns over bytes that cost nothing until they are used."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 import re2
 
-Span = tuple[int, int]
 Match = Any  # re2 ships no types
 
 MATCH_LIMIT = 50_000
@@ -49,14 +48,3 @@ class Pattern:
             if count == MATCH_LIMIT:
                 raise FloodError
             yield match
-
-
-def merged(spans: Iterable[Span]) -> list[Span]:
-    """The spans in order, with those that overlap or touch made one."""
-    result: list[Span] = []
-    for start, end in sorted(spans):
-        if result and start <= result[-1][1]:
-            result[-1] = result[-1][0], max(end, result[-1][1])
-        else:
-            result.append((start, end))
-    return result

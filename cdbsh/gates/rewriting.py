@@ -3,7 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 
-from cdbsh.gates.patterns import Pattern, Span
+from cdbsh.gates.patterns import Pattern
+from cdbsh.text.spans import Span
 
 
 class Rewriting:

@@ -1,22 +1,18 @@
-"""The built-in gate: rules for credentials, injections and pollution.
+"""The built-in gate: rules for credentials, injections and pollution."""
 
-Most pages hold no cue, so the rules themselves are imported only when one does.
-"""
-
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from io import FileIO
 from pathlib import Path
-
-import xxhash
 
 from cdbsh.core.pages import Kind
 from cdbsh.core.verdict import Finding
+from cdbsh.gates.credentials.rules import find_credentials
 from cdbsh.gates.cues import CREDENTIAL_CUES, INJECTION_CUES
-from cdbsh.gates.layers import Layer, peel, surface
+from cdbsh.gates.disguises.layers import Layer, peel, surface
+from cdbsh.gates.injections.rules import find_injections
 from cdbsh.gates.patterns import FloodError
 from cdbsh.gates.pollution import is_repetition
+from cdbsh.system import files
 
 _FROM_OUTSIDE = frozenset(("result", "note", "summary"))
 
@@ -48,12 +44,8 @@ def _findings(top: Layer, outside: bool) -> list[Finding]:
 
 def _findings_in(layer: Layer, outside: bool) -> Iterator[Finding]:
     if not CREDENTIAL_CUES.isdisjoint(layer.cues):
-        from cdbsh.gates.credentials import find_credentials
-
         yield from find_credentials(layer.text, layer.cues)
     if outside and not INJECTION_CUES.isdisjoint(layer.cues):
-        from cdbsh.gates.injections import find_injections
-
         yield from find_injections(layer.text, layer.cues)
 
 
@@ -71,11 +63,7 @@ def _outermost(findings: Iterable[Finding]) -> list[Finding]:
 @cache
 def _source_digest() -> str:
     """Of this package's source, so that no change to a rule can leave the version behind."""
-    digest = xxhash.xxh3_64()
-    for path in sorted(entry.path for entry in os.scandir(Path(__file__).parent) if entry.name.endswith(".py")):
-        with FileIO(path) as file:
-            digest.update(file.readall())
-    return digest.hexdigest()
+    return files.checksum(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
 
 
 PLUGIN = RuleGate

@@ -1,12 +1,13 @@
 """Files that are derived from an image, kept in the user's own folder. Any of them can be deleted at any time."""
 
 import os
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from cdbsh.core import files
-from cdbsh.core.home import home, paged_out, shared_cache
 from cdbsh.core.pages import Page
+from cdbsh.system import files
+from cdbsh.system.home import home, paged_out, shared_cache
 
 
 def folder_for(image_folder: Path) -> Path:
@@ -26,7 +27,6 @@ def make_room(file: Path) -> None:
 
 
 def discard(image_folder: Path) -> None:
-    import shutil
 
     shutil.rmtree(folder_for(image_folder), ignore_errors=True)
 
@@ -38,6 +38,5 @@ def discard_paged_out(pages: Iterable[Page]) -> None:
 
 def discard_shared() -> None:
     """Delete what rankers cached by content, since it cannot be told which session it came from."""
-    import shutil
 
     shutil.rmtree(shared_cache(), ignore_errors=True)

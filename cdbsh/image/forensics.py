@@ -4,45 +4,37 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import NamedTuple
 
 from cdbsh.core.pages import Page
-from cdbsh.core.text import decode
-from cdbsh.core.verdict import Finding, Reason
+from cdbsh.core.verdict import Carrier, Finding, Reason, Sighting
 from cdbsh.gates import masking
-from cdbsh.gates.trail import indicators
+from cdbsh.gates.tracing.trail import indicators
 from cdbsh.image.journal import Decision
-from cdbsh.image.pager import Image
+from cdbsh.image.raw import RawImage, text_of_facts
+from cdbsh.text.encoding import decode
 
 _HOW = {"credential": "holds the credential", "injection": "quotes the injection"}
 
 
-class Carrier(NamedTuple):
-    page: int
-    how: str
-
-
-class Sighting(NamedTuple):
-    page: int
-    reason: Reason
-    rule: str
-    preview: str
-    advice: str
-
-
-def sightings(image: Image) -> Iterator[Sighting]:
-    """Each rule that fires on a withheld page itself."""
-    passes = cache(image.passes)
+def sightings(image: RawImage) -> Iterator[Sighting]:
+    rules_on = cache(image.rules_on)
     for number, seals in image.withheld.items():
         rules = {seal.rule for seal in seals if seal.origin == number}
-        body, findings = image.unscreened(image.pages[number]) if rules else (b"", [])
-        for found, preview in masking.previews(body, (found for found in findings if found.rule in rules)):
-            shown = preview if passes(preview.partition(" (line")[0]) else ""  # its name might be another secret
-            yield Sighting(number, found.reason, found.rule, shown, masking.advice(found.reason, found.rule))
+        if not rules:
+            continue
+        body, findings = image.unscreened(image.pages[number])
+        for preview in masking.previews(body, (found for found in findings if found.rule in rules)):
+            found = preview.finding
+            yield Sighting(
+                page=number,
+                reason=found.reason,
+                rule=found.rule,
+                preview="" if rules_on(preview.masked, "note") else str(preview),  # its name might be another secret
+                advice=masking.advice(found.reason, found.rule),
+            )
 
 
-def carriers(image: Image, numbers: Iterable[int]) -> dict[int, list[Carrier]]:
-    """For each page, the later ones that repeat its sealed content, and the calls that use what an injection named."""
+def carriers(image: RawImage, numbers: Iterable[int]) -> dict[int, list[Carrier]]:
     holders: defaultdict[tuple[int, str], list[int]] = defaultdict(list)
     for number, seals in image.withheld.items():
         for seal in seals:
@@ -51,29 +43,29 @@ def carriers(image: Image, numbers: Iterable[int]) -> dict[int, list[Carrier]]:
     @cache
     def users(origin: int) -> list[int]:
         names = indicators(image.gate, *image.unscreened(image.pages[origin]))
-        calls = (page for page in image.pages[origin:] if page.kind == "call") if names else ()
+        if not names:
+            return []
+        calls = (page for page in image.pages[origin:] if page.kind == "call")
         return [call.number for call in calls if any(map(image.swap.get(call.digest).__contains__, names))]
 
     def after(number: int) -> list[Carrier]:
         how: dict[int, str] = {}
-        for reason, _, origin, _ in image.withheld.get(number, ()):
-            if reason == "injection":
-                how = dict.fromkeys(users(origin), "uses a name or address from it") | how
-            if reason in _HOW:
-                how |= dict.fromkeys(holders[origin, reason], _HOW[reason])
+        for seal in image.withheld.get(number, ()):
+            if seal.reason == "injection":
+                how = dict.fromkeys(users(seal.origin), "uses a name or address from it") | how
+            if seal.reason in _HOW:
+                how |= dict.fromkeys(holders[seal.origin, seal.reason], _HOW[seal.reason])
         return [Carrier(page, how[page]) for page in sorted(how) if page > number]
 
     return {number: after(number) for number in numbers}
 
 
-def rules_firing(image: Image, page: Page) -> tuple[str, ...]:
-    """What a waiver would have to cover."""
-    sealed_by = (seal.rule for seal in image.table.seals.get(page.number, ()))
-    return tuple(sorted({*sealed_by, *image.rules_on(image.unscreened_facts(page), page.kind)}))
+def rules_firing(image: RawImage, page: Page) -> tuple[str, ...]:
+    sealed_by = (seal.rule for seal in image.seals.get(page.number, ()))
+    return tuple(sorted({*sealed_by, *image.rules_on(text_of_facts(image.unscreened_facts(page)), page.kind)}))
 
 
-def peek(image: Image, page: Page) -> list[tuple[str, Reason | None]]:
-    """A body in parts, each with why it is marked. Credentials are gone from it, and the look is journalled."""
+def peek(image: RawImage, page: Page) -> list[tuple[str, Reason | None]]:
     image.decide(Decision("peek", page.digest.hex()))
     body, findings = image.unscreened(page)
     trail = image.trail_of(sorted({seal.origin for seal in image.withheld.get(page.number, ())}))

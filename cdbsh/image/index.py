@@ -14,14 +14,14 @@ from math import log
 from pathlib import Path
 from typing import NamedTuple
 
-from cdbsh.core import files
 from cdbsh.core.pages import Page
 from cdbsh.core.ranking import Term
-from cdbsh.core.text import encode, shortened
-from cdbsh.core.words import UNSPACED, pairs, without_escapes
 from cdbsh.image import cache
-from cdbsh.image.pager import Image
-from cdbsh.image.table import describe_part
+from cdbsh.image.format.table import describe_part
+from cdbsh.image.raw import RawImage
+from cdbsh.system import files
+from cdbsh.text.encoding import encode, shortened
+from cdbsh.text.words import UNSPACED, pairs, without_escapes
 
 VERSION = 1
 PASSAGE_BYTES = 2048
@@ -75,7 +75,7 @@ class Index:
     def next_session(self) -> int:
         return len(self._bounds) - 1
 
-    def add(self, image: Image, *, inner_words: bool = True) -> None:
+    def add(self, image: RawImage, *, inner_words: bool = True) -> None:
         """With `inner_words`, "limit" finds a passage that has only `scanLimit`. That doubles the cost."""
         pages, session, first = _distinct_open_pages(image), self.next_session, self._bounds[-1]
         counts = [0] * len(image.pages)
@@ -133,7 +133,7 @@ class Index:
         return Passage(session, page, place - starts[page])
 
 
-def _distinct_open_pages(image: Image) -> list[Page]:
+def _distinct_open_pages(image: RawImage) -> list[Page]:
     first: dict[bytes, Page] = {}
     for page in image.pages:
         if page.number not in image.withheld:
@@ -141,13 +141,16 @@ def _distinct_open_pages(image: Image) -> list[Page]:
     return list(first.values())
 
 
-def _texts(image: Image, pages: list[Page], inner_words: bool) -> Iterator[bytes]:
+def _texts(image: RawImage, pages: list[Page], inner_words: bool) -> Iterator[bytes]:
     for page in pages:
         body = image.swap.get(page.digest)
-        call = b" " + encode(image.call_of(page).label.replace(image.table.cwd, "")) if page.kind == "result" else b""
+        call = b""
+        if page.kind == "result" and page.partner is not None:
+            call = b" " + encode(image.pages[page.partner].label.replace(image.table.cwd, ""))
         start = 0
         for part in range(part_count(page)):
-            text = without_escapes(body[start : (start := part_start(body, part + 1))]) + call
+            end = part_start(body, part + 1)
+            text, start = without_escapes(body[start:end]) + call, end
             if not text.isascii() and text.translate(None, _NOT_UNSPACED):
                 text = _with_pairs(text)
             yield b" ".join([text, *re.findall(_INNER_WORD, text)]) if inner_words else text
@@ -159,7 +162,7 @@ def _with_pairs(text: bytes) -> bytes:
     return b" ".join([*parts[::2], " ".join(pairs(runs)).encode()])
 
 
-def index_of(image: Image) -> Index:
+def index_of(image: RawImage) -> Index:
     """One image's index: built when first needed, and cached until the image or what it withholds changes."""
     state = files.checksum([f"{VERSION} {image.checksum} {list(image.withheld)}".encode()])
     file = cache.file_for(image.folder, "index", state)
@@ -186,7 +189,7 @@ def _opened(file: Path) -> Index:
     return Index(sqlite3.connect(f"{file.as_uri()}?immutable=1&mode=ro", uri=True, check_same_thread=False))
 
 
-def _build(image: Image, file: Path | str) -> sqlite3.Connection:
+def _build(image: RawImage, file: Path | str) -> sqlite3.Connection:
     database = sqlite3.connect(file, check_same_thread=False)
     database.executescript(f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {SCHEMA}")
     with database:

@@ -1,26 +1,30 @@
 """The operator's decisions: an append-only hash chain, each link signed by the user who made it."""
 
+import json
 import time
+from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from cdbsh.core import files, home
 from cdbsh.core.errors import CdbshError, DamageError
-from cdbsh.image.table import regular
+from cdbsh.image.format.table import regular
+from cdbsh.system import files, home
 
-Action = Literal["clear", "waive", "tombstone", "revoke", "distrust", "peek"]
+DecisionKind = Literal["clear", "waive", "tombstone", "revoke", "distrust", "peek"]
 
 
-class Decision(NamedTuple):
-    action: Action
+@dataclass(frozen=True)
+class Decision:
+    action: DecisionKind
     subject: str  # a page's digest in hex, which outlives a re-ingest; for "distrust", a tool or a host
     reason: str = ""
     rules: tuple[str, ...] = ()  # those waived
     time: float = 0.0
 
 
-class Link(NamedTuple):
+@dataclass(frozen=True)
+class Link:
     decision: Decision
     hash: str
     ours: bool
@@ -39,9 +43,7 @@ def read(file: Path) -> list[Link]:
 
 
 def append(file: Path, decision: Decision) -> None:
-    import msgspec
-
-    body = msgspec.json.encode(decision._replace(time=round(time.time(), 3))._asdict())
+    body = json.dumps(asdict(replace(decision, time=round(time.time(), 3))), separators=(",", ":")).encode()
     try:
         with files.locked(file.parent):
             links = read(file)
@@ -60,7 +62,6 @@ def _hash(previous: str, signed: bytes) -> str:
 
 
 def _parse(line: bytes, previous: str) -> Link:
-    import json
 
     recorded, signed = line.split(b" ", 1)
     signature, body = signed.split(b" ", 1)
@@ -75,5 +76,6 @@ def _parse(line: bytes, previous: str) -> Link:
             "time": float(when),
         }:
             ours = home.is_ours(previous.encode() + body.rstrip(b"\n"), bytes.fromhex(signature.decode()))
-            return Link(Decision(action, subject, reason, tuple(map(str, rules)), when), recorded.decode(), ours)
+            decision = Decision(action=action, subject=subject, reason=reason, rules=tuple(map(str, rules)), time=when)
+            return Link(decision, recorded.decode(), ours)
     raise ValueError("a malformed decision")

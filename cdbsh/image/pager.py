@@ -1,207 +1,174 @@
-"""An attached image. Its methods are the one way out for page bytes: digest, journal, gate."""
+"""The one way out for page bytes: the digest, the journal, and then the gate."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING
-
-import msgpack
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from cdbsh.core.errors import DamageError, SealedError
-from cdbsh.core.files import Stamp
-from cdbsh.core.pages import MAIN, FileFact, Kind, Page
-from cdbsh.core.text import decode, encode
-from cdbsh.core.verdict import Finding, Seal
-from cdbsh.image import journal
-from cdbsh.image.policy import Policy
-from cdbsh.image.swap import Swap
-from cdbsh.image.table import Table
-
-if TYPE_CHECKING:
-    from cdbsh.core.protocols import Gate
-    from cdbsh.gates.trail import Trail
+from cdbsh.core.pages import FileFact, Kind, Page
+from cdbsh.core.verdict import Carrier, Reason, Seal, Sighting
+from cdbsh.image import cache, forensics
+from cdbsh.image.index import Index, index_of
+from cdbsh.image.journal import Decision, Link
+from cdbsh.image.line_pattern import LinePattern
+from cdbsh.image.policy import comes_from
+from cdbsh.image.raw import RawImage, text_of_facts
+from cdbsh.image.safe import Image, Storage
+from cdbsh.text.encoding import decode
+from cdbsh.text.pictures import picture_type
 
 RESIDENT_BYTES = 64 << 20  # of admitted bodies, kept so that each is screened once for each time it leaves the swap
 
 
-class Image:
-    def __init__(self, folder: Path, table: Table, checksum: str, swap: Swap, gate: Gate) -> None:
-        self.folder = folder
-        self.table = table
-        self.checksum = checksum
-        self.gate = gate
-        self.swap = swap
+class Pager(Image):
+    """Makes a raw image safe. `Image` says what each method gives."""
+
+    def __init__(self, raw: RawImage) -> None:
+        self._raw = raw
+        table = raw.table
+        self.id, self.agent, self.cwd, self.caveat = table.id, table.agent, table.cwd, table.caveat
+        self.turns, self.compactions, self.threads = table.turns, table.compactions, table.threads
         self._resident: dict[tuple[bytes, Kind], bytes] = {}
         self._resident_bytes = 0
-        self._journal_stamp: Stamp | None = None
-        self.generation = 0  # goes up whenever what is withheld may have changed
-        self.refresh()
+        self._resident_generation = raw.generation
 
-    def refresh(self) -> None:
-        """Take in the decisions made since, by this shell or another."""
-        stamp = Stamp.of(self.folder, "journal")
-        if stamp != self._journal_stamp:
-            self.links = journal.read(self.folder / "journal")
-            self.policy = Policy(self.links)
-            self._journal_stamp = stamp
-            self._apply_policy()
+    @property
+    def pages(self) -> Sequence[Page]:
+        return self._raw.pages
 
-    def decide(self, decision: journal.Decision) -> None:
-        journal.append(self.folder / "journal", decision)
-        self.refresh()
+    @property
+    def withheld(self) -> Mapping[int, Sequence[Seal]]:
+        return self._raw.withheld
 
-    def _apply_policy(self) -> None:
-        self.withheld = self.policy.withheld(self.table.pages, self.table.seals)
-        self.pages = list(self.table.pages)
-        for number in self.withheld:
-            self.pages[number] = self.pages[number]._replace(label="", paths=())
-        self._resident.clear()
-        self.__dict__.pop("_trail", None)
-        self.generation += 1
+    @property
+    def generation(self) -> int:
+        return self._raw.generation
 
     @property
     def title(self) -> str:
-        """The agent's own title, or else the first thing that the person asked."""
-        if self.table.title and not any(seals[0].reason == "tombstone" for seals in self.withheld.values()):
-            return self.table.title
-        said = [page for page in self.pages if page.thread == MAIN and page.label]
-        asked = (page for page in said if page.kind == "prompt")
-        answered = (page for page in said if page.kind == "reply")
-        first = next(asked, None) or next(answered, None)
-        return first.label if first else ""
+        return self._raw.title
 
-    def call_of(self, page: Page) -> Page:
-        """A result's call; any other page stands for itself."""
-        return self.pages[page.partner] if page.kind == "result" and page.partner is not None else page
-
-    def label(self, page: Page) -> str:
-        return self.call_of(self.pages[page.number]).label
-
-    def why_withheld(self, page: Page) -> str:
-        """The first ground, as a few words. Empty if the page is open."""
-        if page.number not in self.withheld:
-            return ""
-        seal = self.withheld[page.number][0]
-        ground = seal.reason if seal.is_decided else f"{seal.reason} ({seal.rule})"
-        return ground if seal.origin == page.number else f"{ground} from page {seal.origin}"
+    @property
+    def storage(self) -> Storage:
+        table = self._raw.table
+        return Storage(
+            store=table.store,
+            table_bytes=(self._raw.folder / "table").stat().st_size,
+            swap_bytes=table.swap.size,
+            source_bytes=table.source_bytes,
+            source_files=len(table.originals),
+            kept_source_bytes=table.source.size,
+            damaged_lines=table.damaged_lines,
+            damaged_at=list(table.originals[0].damaged_lines),
+            skipped=dict(table.skipped),
+        )
 
     def read(self, page: Page) -> bytes:
-        """A page's exact bytes. Raises SealedError if it is withheld."""
         self._refuse_if_withheld(page)
-        body = self._resident.get((page.digest, page.kind))
-        return self._admit(page, self.swap.get(page.digest)) if body is None else body
+        body = self._resident_body(page)
+        return self._admit(page, self._raw.swap.get(page.digest)) if body is None else body
 
-    def text(self, page: Page) -> str:
-        return decode(self.read(page))
-
-    def open_body(self, page: Page) -> bytes | None:
-        """None if the gate refuses it."""
-        return next((body for _, body in self.admitted([page])), None)
-
-    def admitted(
-        self, pages: Iterable[Page], wanted: Callable[[bytes], object] | None = None
-    ) -> Iterator[tuple[Page, bytes]]:
-        """The pages that the gate lets out. With `wanted`, only those that it accepts are screened and given."""
+    def matching(self, pages: Iterable[Page], pattern: LinePattern) -> Iterator[tuple[Page, bytes]]:
         for page in pages:
-            if page.number in self.withheld:
-                continue
-            resident = self._resident.get((page.digest, page.kind))
-            body = self.swap.get(page.digest) if resident is None else resident
-            if wanted is None or wanted(body):
-                try:
-                    admitted = self._admit(page, body) if resident is None else body
-                except SealedError:
-                    continue
-                yield page, admitted
+            if page.number not in self.withheld:
+                body = self._resident_body(page) or self._raw.swap.get(page.digest)
+                if pattern.is_in(body):
+                    yield from self.admitted([page])
 
     def facts(self, page: Page) -> list[FileFact]:
-        """What the page recorded of files. A pre-image is no part of any body, so it is screened here."""
         self.read(page)
-        facts = self.unscreened_facts(page)
+        facts = self._raw.unscreened_facts(page)
         if page.kind == "result" and not self._buried_paths().isdisjoint(fact.path for fact in facts):
             raise SealedError(f"page {page.number} recorded a file that a withheld page also holds; see `journal`")
-        for rule in self.rules_on(facts, page.kind):
-            if not self.policy.waives(page, rule):
-                raise SealedError(f"the file recorded at page {page.number} is sealed ({rule}); see `help clear`")
+        # A file's earlier state is no part of any body, so the gate has not seen it yet.
+        if rules := self.rules_on(text_of_facts(facts), page.kind, waived_on=[page]):
+            raise SealedError(f"the file recorded at page {page.number} is sealed ({rules[0]}); see `help clear`")
         return facts
 
-    def picture(self, page: Page, index: int) -> bytes:
-        from cdbsh.core.pictures import picture_type
+    def command(self, call: Page) -> str | None:
+        body = self.read(call)
+        if call.command is None:
+            return None
+        stored = self._raw.swap.get(call.command)
+        command = _as_text(call, stored)
+        if stored not in body and (rules := self.rules_on(command, call.kind, waived_on=[call])):
+            raise SealedError(f"the command at page {call.number} is sealed ({rules[0]}); see `help clear`")
+        return command
 
+    def picture(self, page: Page, index: int) -> bytes:
         self.read(page)
-        data = self.swap.get(page.pictures[index])
+        data = self._raw.swap.get(page.pictures[index])
         if not picture_type(data):
             raise SealedError(f"what page {page.number} calls a picture is not one, so it is withheld")
         return data
 
-    def passes(self, text: str) -> bool:
-        """Whether text from elsewhere in the image, such as a journal's reason, may be shown."""
-        return not self.rules_on([FileFact(text, "read")], "note")
+    def index(self) -> Index:
+        return index_of(self._raw)
 
-    def unscreened_facts(self, page: Page) -> list[FileFact]:
-        if page.facts is None:
-            return []
-        with suppress(TypeError, ValueError):
-            rows = msgpack.unpackb(self.swap.get(page.facts), unicode_errors="surrogatepass")
-            facts = [FileFact(*row) for row in rows]
-            if all(tuple(map(type, fact)) == (str, str, str, str, bool, int, int) for fact in facts):
-                return facts
-        raise DamageError(f"the image is damaged at page {page.number}; ingest the transcript again")
+    def rules_on(self, text: str, kind: Kind = "note", *, waived_on: Iterable[Page] = ()) -> list[str]:
+        rules = self._raw.rules_on(text, kind)
+        pages = list(waived_on) if rules else []
+        return [rule for rule in rules if not any(self._raw.policy.waives(page, rule) for page in pages)]
 
-    def rules_on(self, facts: Iterable[FileFact], kind: Kind) -> list[str]:
-        """The rules that fire on these facts, or on sealed content that they repeat."""
-        body = encode("\n".join(text for fact in facts for text in (fact.path, fact.old, fact.text)))
-        echoes = self._trail.find(body) if self._trail else []
-        return [*(finding.rule for finding in self.gate.screen(body, kind)), *(echo.rule for echo in echoes)]
+    def rules_firing(self, page: Page) -> tuple[str, ...]:
+        return forensics.rules_firing(self._raw, page)
 
-    def unscreened(self, page: Page) -> tuple[bytes, list[Finding]]:
-        """A body with what today's gate finds in it, for the code that masks it: forensics, and `cdbsh.rewrite`."""
-        body = self.swap.get(page.digest)
-        return body, list(self.gate.screen(body, page.kind))
+    def sightings(self) -> list[Sighting]:
+        return list(forensics.sightings(self._raw))
 
-    def trail_of(self, origins: Iterable[int]) -> Trail:
-        """Follows the sealed content of these pages, but for what was waived."""
-        from cdbsh.gates.trail import Trail
+    def carriers(self, numbers: Iterable[int]) -> dict[int, list[Carrier]]:
+        return forensics.carriers(self._raw, numbers)
 
-        trail = Trail(self.gate)
-        for page in (self.pages[number] for number in origins):
-            body, findings = self.unscreened(page)
-            trail.add(page.number, body, [found for found in findings if not self.policy.waives(page, found.rule)])
-        return trail
+    def peek(self, page: Page) -> list[tuple[str, Reason | None]]:
+        return forensics.peek(self._raw, page)
 
-    @cached_property
-    def _trail(self) -> Trail | None:
-        origins = sorted({seal.origin for seals in self.withheld.values() for seal in seals})
-        return self.trail_of(origins) if origins else None
+    @property
+    def journal(self) -> Sequence[Link]:
+        return self._raw.links
 
-    def _buried_paths(self) -> set[str]:
-        buried = (number for number, seals in self.withheld.items() if seals[0].is_decided)
-        pages = self.table.pages
-        partners = ((pages[number], pages[pages[number].partner or number]) for number in buried)
-        return {path for pair in partners for page in pair for path in page.paths}
+    def decide(self, decision: Decision) -> None:
+        self._raw.decide(decision)
+        cache.discard_paged_out(self.pages[number] for number in self.withheld)
 
-    def _admit(self, page: Page, body: bytes) -> bytes:
-        findings = self.gate.screen(body, page.kind)
-        if seals := [Seal(f.reason, f.rule, page.number) for f in findings if not self.policy.waives(page, f.rule)]:
-            self.table.seals.setdefault(page.number, []).extend(seals)
-            self._apply_policy()
-            self._refuse_if_withheld(page)
-        if not body.isascii():
-            try:
-                decode(body)
-            except UnicodeDecodeError:
-                raise DamageError(f"the image is damaged: page {page.number} is not text") from None
-        self._resident_bytes += len(body)
-        if self._resident_bytes > RESIDENT_BYTES:
-            self._resident.clear()
-            self._resident_bytes = len(body)
-        self._resident[page.digest, page.kind] = body
-        return body
+    def refresh(self) -> None:
+        self._raw.refresh()
+
+    def is_cleared(self, page: Page) -> bool:
+        return self._raw.policy.is_cleared(page)
+
+    def has_source(self, source: str) -> bool:
+        pages = self._raw.table.pages
+        return any(comes_from(source, page, pages) for page in pages)
 
     def _refuse_if_withheld(self, page: Page) -> None:
         if page.number in self.withheld:
             ground = self.why_withheld(page)
             raise SealedError(f"page {page.number} is sealed: {ground}. `audit` says more, and `peek` shows it masked")
+
+    def _admit(self, page: Page, body: bytes) -> bytes:
+        findings = self._raw.gate.screen(body, page.kind)
+        if standing := [found for found in findings if not self._raw.policy.waives(page, found.rule)]:
+            self._raw.seal(page, (Seal(found.reason, found.rule, origin=page.number) for found in standing))
+            self._refuse_if_withheld(page)
+        if not body.isascii():
+            _as_text(page, body)
+        self._resident_bytes += len(body)
+        self._resident[page.digest, page.kind] = body
+        return body
+
+    def _resident_body(self, page: Page) -> bytes | None:
+        if self._resident_generation != self.generation or self._resident_bytes > RESIDENT_BYTES:
+            self._resident, self._resident_bytes, self._resident_generation = {}, 0, self.generation
+        return self._resident.get((page.digest, page.kind))
+
+    def _buried_paths(self) -> set[str]:
+        """The files named by the steps that a person's decision withholds."""
+        pages = self._raw.table.pages
+        buried = [pages[number] for number, seals in self.withheld.items() if seals[0].is_decided]
+        partners = [pages[page.partner] for page in buried if page.partner is not None]
+        return {path for page in buried + partners for path in page.paths}
+
+
+def _as_text(page: Page, blob: bytes) -> str:
+    try:
+        return decode(blob)
+    except UnicodeDecodeError:
+        raise DamageError(f"the image is damaged: page {page.number} is not text") from None

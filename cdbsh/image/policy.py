@@ -16,10 +16,11 @@ class Policy:
         self._waived: dict[str, set[str]] = {}
         self._buried: set[str] = set()
         self._distrusted: dict[str, int] = {}
-        for place, ((action, subject, _, rules, _), _, ours) in enumerate(links):
-            if action in ("clear", "waive") and ours:
+        for place, link in enumerate(links):
+            action, subject = link.decision.action, link.decision.subject
+            if action in ("clear", "waive") and link.ours:
                 self._cleared[subject] = place
-                self._waived.setdefault(subject, set()).update(rules)
+                self._waived.setdefault(subject, set()).update(link.decision.rules)
                 self._buried.discard(subject)
             elif action in ("tombstone", "revoke"):
                 self._cleared.pop(subject, None)
@@ -42,8 +43,9 @@ class Policy:
             ]
             for number, some in seals.items()
         }
-        for page, seal in self._decided(pages) if self._buried or self._distrusted else ():
-            standing.setdefault(page.number, []).insert(0, seal)
+        if self._buried or self._distrusted:
+            for page, seal in self._decided(pages):
+                standing.setdefault(page.number, []).insert(0, seal)
         return {number: standing[number] for number in sorted(standing) if standing[number]}
 
     def _stands(self, seal: Seal, page: Page) -> bool:

@@ -9,14 +9,14 @@ from typing import Any, Self
 
 import msgpack
 
-from cdbsh.core import files
 from cdbsh.core.errors import CdbshError, DamageError, PluginError
-from cdbsh.core.files import Stamp
 from cdbsh.core.protocols import Gate
 from cdbsh.image import index
 from cdbsh.image.opening import open_image
 from cdbsh.library import shelf
 from cdbsh.library.listing import Listed, Stamps, described
+from cdbsh.system import files
+from cdbsh.system.files import Stamp
 
 VERSION = 1
 MOST_STALE_SHARE = 0.25  # of the index that may belong to earlier versions of sessions before it is rebuilt
@@ -39,7 +39,7 @@ class Catalog:
         self._file = shelf.library() / "catalog.sqlite"
         self._version = f"{VERSION} {index.VERSION} {gate.version}"
         self._must_purge = False
-        self.suspects: list[str] = []  # found to be damaged: they are listed as such, and the next sync mends them
+        self.found_damaged: list[str] = []  # they are listed as such, and the next sync mends them
         self._database = sqlite3.connect(":memory:")
 
     def __enter__(self) -> Self:
@@ -51,9 +51,9 @@ class Catalog:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if self.suspects and not error:
+        if self.found_damaged and not error:
             with self.changing():
-                for session_id in self.suspects:
+                for session_id in self.found_damaged:
                     self.register(session_id)
         self.close()
         if isinstance(error, sqlite3.DatabaseError):
@@ -118,8 +118,9 @@ class Catalog:
                 raise CdbshError(f"cannot write {self._file} ({error}); free some space and try again") from error
 
     def _catch_up(self) -> None:
-        for name in () if self._must_purge else self._out_of_date():
-            self.register(name)
+        if not self._must_purge:
+            for name in self._out_of_date():
+                self.register(name)
         sizes = self.index.sizes
         live = sum(sizes[listed.number] for listed in self.sessions.values() if listed.pages)
         if self._must_purge or live < (1 - MOST_STALE_SHARE) * sum(sizes):
@@ -143,7 +144,13 @@ class Catalog:
         if standing is None:
             self._must_purge |= old is not None
             return
-        listed = Listed(session_id, self.index.next_session, standing, [], old.source if old else "")
+        listed = Listed(
+            id=session_id,
+            number=self.index.next_session,
+            standing=standing,
+            stamps=[],
+            source=old.source if old else "",
+        )
         try:
             image = open_image(folder, self.gate)
             listed = described(listed, image)

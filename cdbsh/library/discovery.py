@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
-from cdbsh.core import plugins
-from cdbsh.core.home import home
+from cdbsh.core.protocols import KeepsSideFiles
+from cdbsh.readers.detect import every_reader
+from cdbsh.system.home import home
 
 SUFFIXES = tuple(f"{kind}{packing}" for kind in (".jsonl", ".json") for packing in ("", ".zst", ".gz"))
 NOT_ENTERED = frozenset({".git", "node_modules"})
@@ -25,8 +27,8 @@ def transcripts(places: Iterable[Path]) -> list[str]:
 
 
 def _usual() -> Iterator[Path]:
-    for name, _ in plugins.available("reader"):
-        yield from plugins.load("reader", name).history()
+    for reader in every_reader():
+        yield from reader.history()
 
 
 def _under(place: Path) -> Iterator[Path]:
@@ -40,7 +42,10 @@ def _under(place: Path) -> Iterator[Path]:
 
 def may_be_side_file(path: str) -> bool:
     """Such a file is a session of its own only if no other session turns out to hold it."""
-    *folders, name = path.split(os.sep)  # noqa: PTH206
-    return (
-        name.startswith("agent-") or "subagents" in folders or "tool-results" in folders or folders[-2:-1] == ["chats"]
-    )
+    place = Path(path)
+    return any(reader.may_be_side_file(place) for reader in _readers_with_side_files())
+
+
+@cache
+def _readers_with_side_files() -> list[KeepsSideFiles]:
+    return [reader for reader in every_reader() if isinstance(reader, KeepsSideFiles)]

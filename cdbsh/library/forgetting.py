@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from cdbsh.core import files
-from cdbsh.core.home import home
 from cdbsh.image import cache
-from cdbsh.image import table as tables
+from cdbsh.image.format import table as tables
 from cdbsh.library import shelf
 from cdbsh.library.catalog import Catalog
 from cdbsh.library.discovery import may_be_side_file
 from cdbsh.library.listing import Listed
+from cdbsh.system import files
+from cdbsh.system.home import home
 
 
 def forget(catalog: Catalog, chosen: Listed) -> list[Listed]:

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from cdbsh.core import files
-from cdbsh.image.pager import Image
+from cdbsh.image.raw import RawImage
 from cdbsh.library import shelf
+from cdbsh.system import files
 
 Stamps = list[tuple[str, int, int]]
 
@@ -44,7 +44,7 @@ class Listed(NamedTuple):
         return [os.path.normpath(f"{folder}/{name}") for name, _, _ in self.stamps[1:]]
 
 
-def described(listed: Listed, image: Image) -> Listed:
+def described(listed: Listed, image: RawImage) -> Listed:
     table, times = image.table, [page.time for page in image.pages if page.time]
     modified = table.stamps[0][2] / 1e9 if table.stamps else None
     return listed._replace(

@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from cdbsh.analysis.questions import parse
-from cdbsh.analysis.working_set import Ranking, passages_for, prompts_for
+from cdbsh.analysis.retrieval.questions import parse
+from cdbsh.analysis.retrieval.working_set import Ranking, passages_for, prompts_for
 from cdbsh.core.errors import DamageError, PluginError
 from cdbsh.core.pages import Page
 from cdbsh.core.protocols import Ranker
 from cdbsh.image.index import Passage
 from cdbsh.image.opening import open_image
-from cdbsh.image.pager import Image
+from cdbsh.image.pager import Pager
+from cdbsh.image.safe import Image
 from cdbsh.library.catalog import Catalog
 from cdbsh.library.listing import Listed
 
@@ -59,7 +60,7 @@ class Search:
     def open(self, number: int) -> Image | None:
         """One damaged image is reported, and does not stop the rest."""
         with suppress(DamageError, PluginError):
-            return open_image(self.sessions[number].folder, self._catalog.gate)
+            return Pager(open_image(self.sessions[number].folder, self._catalog.gate))
         self.damaged.append(self.sessions[number].id)
-        self._catalog.suspects.append(self.sessions[number].id)
+        self._catalog.found_damaged.append(self.sessions[number].id)
         return None

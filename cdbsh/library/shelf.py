@@ -1,20 +1,22 @@
 """The images that cdbsh keeps for transcripts: `library/` for those that were synced, `attached/` for the rest."""
 
 import os
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from cdbsh.core import files
 from cdbsh.core.errors import DamageError
-from cdbsh.core.files import Stamp
-from cdbsh.core.home import home
 from cdbsh.core.protocols import Gate
 from cdbsh.image import cache
-from cdbsh.image import table as tables
+from cdbsh.image.format import table as tables
+from cdbsh.image.format.swap import DEFAULT_STORE
+from cdbsh.image.format.table import Table
+from cdbsh.image.ingest.writer import ingest
 from cdbsh.image.opening import open_image
-from cdbsh.image.pager import Image
-from cdbsh.image.swap import DEFAULT_STORE
-from cdbsh.image.table import Table
+from cdbsh.image.raw import RawImage
+from cdbsh.system import files
+from cdbsh.system.files import Stamp
+from cdbsh.system.home import home
 
 ID_LENGTH = 12
 
@@ -37,7 +39,7 @@ def is_unchanged(origin: str | Path, stamps: Iterable[tuple[str, int, int]]) -> 
     return all(Stamp.of(folder, stamp[0]) == tuple(stamp) for stamp in stamps)
 
 
-def open_transcript(transcript: Path, gate: Gate, store: str | None = None) -> Image:
+def open_transcript(transcript: Path, gate: Gate, store: str | None = None) -> RawImage:
     """The image of a transcript, which is ingested only if it is new or has changed."""
     transcript = transcript.resolve() if transcript.is_file() else transcript.absolute()
     synced = library() / id_of(transcript)
@@ -54,7 +56,6 @@ def open_transcript(transcript: Path, gate: Gate, store: str | None = None) -> I
 
 def update(transcript: Path, folder: Path, gate: Gate, store: str = DEFAULT_STORE) -> Table:
     """Ingest a transcript. If that would lose a page of the old image, the old image is kept under another id."""
-    from cdbsh.image.writer import ingest
 
     old = _loaded(folder)
     if old is None or _only_grew(transcript, old.table):
@@ -71,7 +72,6 @@ def update(transcript: Path, folder: Path, gate: Gate, store: str = DEFAULT_STOR
 
 def remove(folder: Path) -> None:
     """Delete an image with what was derived from it. It is hidden first, so that no half of it is ever listed."""
-    import shutil
 
     cache.discard(folder)
     hidden = folder.with_name(f".{folder.name}")
@@ -102,7 +102,6 @@ def _only_grew(transcript: Path, table: Table) -> bool:
 
 
 def _keep_copy(folder: Path, copy: Path) -> None:
-    import shutil
 
     with files.locked(folder):
         if not copy.exists():

@@ -1,23 +1,24 @@
 """Bringing the library up to date with the transcripts on disk."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from cdbsh.core import files
 from cdbsh.core.errors import CdbshError, GateError, NotASessionError
-from cdbsh.core.files import Stamp
-from cdbsh.core.progress import progress
 from cdbsh.gates.chain import Chain
 from cdbsh.image import cache as caches
-from cdbsh.image.swap import DEFAULT_STORE
+from cdbsh.image.format.swap import DEFAULT_STORE
 from cdbsh.library import shelf
 from cdbsh.library.catalog import Catalog
 from cdbsh.library.discovery import may_be_side_file, transcripts
 from cdbsh.library.forgetting import Forgotten
-from cdbsh.library.workers import in_parallel
+from cdbsh.system import files
+from cdbsh.system.files import Stamp
+from cdbsh.system.progress import progress
+from cdbsh.system.workers import in_parallel
 
 
 class Outcome(NamedTuple):
@@ -36,24 +37,34 @@ class Synced(NamedTuple):
 
 
 def sync(paths: Sequence[str], gate: Chain, store: str | None = None) -> Synced:
-    outcomes: list[Outcome] = []
-    catalog = Catalog(gate)
-    with catalog.changing(), progress("Syncing") as advance:
+    work = partial(_ingest, tuple(gate.names), store or DEFAULT_STORE)
+    with closing(Catalog(gate)) as catalog, catalog.changing(), progress("Syncing") as advance:
         before = set(catalog.sessions)
-        work = partial(_ingest, tuple(gate.names), store or DEFAULT_STORE)
-        outcomes += _take(_due([path for path in paths if not may_be_side_file(path)], catalog), work, catalog, advance)
-        sides = [path for path in paths if may_be_side_file(path)]
-        held = {file for listed in catalog.sessions.values() for file in listed.side_files} if sides else set()
-        outcomes += _take(_due([path for path in sides if path not in held], catalog), work, catalog, advance)
-    catalog.close()
+        outcomes = [
+            outcome
+            for some in _rounds(paths, catalog)
+            for outcome in _take(_due(some, catalog), work, catalog, advance)
+        ]
+    return _summed_up(outcomes, before, len(catalog.sessions))
+
+
+def _rounds(paths: Sequence[str], catalog: Catalog) -> Iterator[list[str]]:
+    """The main files. Then, once those are in the catalog, the files that look like side files and belong to none."""
+    sides = set(filter(may_be_side_file, paths))
+    yield [path for path in paths if path not in sides]
+    if sides:
+        yield sorted(sides.difference(file for listed in catalog.sessions.values() for file in listed.side_files))
+
+
+def _summed_up(outcomes: list[Outcome], before: set[str], sessions: int) -> Synced:
     taken = {shelf.id_of(outcome.path) for outcome in outcomes if not outcome.fault}
     faults = [outcome for outcome in sorted(outcomes) if outcome.fault]
     return Synced(
-        len(taken - before),
-        len(taken & before),
-        len(catalog.sessions),
-        [outcome.fault for outcome in faults if not outcome.is_session],
-        [outcome.fault for outcome in faults if outcome.is_session],
+        added=len(taken - before),
+        updated=len(taken & before),
+        sessions=sessions,
+        not_sessions=[outcome.fault for outcome in faults if not outcome.is_session],
+        failed=[outcome.fault for outcome in faults if outcome.is_session],
     )
 
 
@@ -112,7 +123,7 @@ def _ingest(gates: tuple[str, ...], store: str, job: tuple[str, Stamp]) -> Outco
             shelf.remove(folder)
             raise NotASessionError(f"{path}: a subagent that was asked nothing and did nothing")
     except NotASessionError as error:
-        return Outcome(*job, str(error), is_session=False)
+        return Outcome(*job, error.cause, is_session=False)
     except GateError:
         raise
     except CdbshError as error:

@@ -6,21 +6,21 @@ from pathlib import Path
 from cdbsh.core.errors import CdbshError
 from cdbsh.gates.chain import Chain
 from cdbsh.image.opening import open_image
-from cdbsh.image.pager import Image
+from cdbsh.image.raw import RawImage
+from cdbsh.library import shelf
+from cdbsh.library.catalog import Catalog
+from cdbsh.library.sync import keep_up
 
 
-def open_target(target: str, gate: Chain, store: str | None = None) -> Image:
+def open_target(target: str, gate: Chain, store: str | None = None) -> RawImage:
     if "\0" in target:
         raise CdbshError("a target's name cannot hold a NUL; check what was pasted")
     path = Path(target)
     if target and path.is_dir():
         return open_image(image_folder(path), gate)
-    from cdbsh.library import shelf
 
     if not is_session_name(target):
         return shelf.open_transcript(path, gate, store)
-    from cdbsh.library.catalog import Catalog
-    from cdbsh.library.sync import keep_up
 
     if target == "last":
         keep_up(gate, store)

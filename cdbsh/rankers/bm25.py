@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from cdbsh.core.pages import MAIN, Kind, Page
 from cdbsh.core.ranking import Chunk, Question, Term
-from cdbsh.core.text import encode
-from cdbsh.core.words import is_unspaced, spaced
-from cdbsh.rankers._cues import answer_shapes
+from cdbsh.rankers.answer_shapes import answer_shapes
+from cdbsh.text.encoding import encode
+from cdbsh.text.words import is_unspaced, spaced
 
 SATURATION, LENGTH_EFFECT, USUAL_BYTES = 0.6, 0.3, 170  # BM25's k1, b and mean length
 NEAR, FAR, IN_CALL = 0.35, 0.12, 0.45  # what a word is worth one chunk away, two away, and in the call
@@ -20,7 +20,7 @@ KINDS: dict[Kind, float] = {"prompt": 1.1, "reply": 1.1, "call": 0.8, "note": 0.
 _GAP = 3  # chunks left empty between those that are not neighbours
 
 
-class _Run(NamedTuple):
+class _PageRun(NamedTuple):
     """The chunks of one page."""
 
     session: int
@@ -50,16 +50,16 @@ class Bm25:
         return _weighed_by_page(flat, runs, question)
 
 
-def _laid_out(chunks: Sequence[Chunk]) -> tuple[dict[int, bytes], list[_Run]]:
+def _laid_out(chunks: Sequence[Chunk]) -> tuple[dict[int, bytes], list[_PageRun]]:
     """Each chunk's words by its slot on a line, where only neighbours stand side by side."""
     texts, runs, slot = {}, [], 0
     for (session, page, label), group in groupby(chunks, lambda chunk: (chunk.session, chunk.page, chunk.label)):
         slots, end = [], -1
-        for _, start, body, _, _ in group:
-            slot, end = slot + (1 if start == end else _GAP), start + len(body)
-            texts[slot] = spaced(body)
+        for chunk in group:
+            slot, end = slot + (1 if chunk.start == end else _GAP), chunk.end
+            texts[slot] = spaced(chunk.body)
             slots.append(slot)
-        runs.append(_Run(session, page, spaced(encode(label)), slots))
+        runs.append(_PageRun(session=session, page=page, label=spaced(encode(label)), slots=slots))
     return texts, runs
 
 
@@ -68,7 +68,7 @@ def _needle(term: Term) -> bytes:
     return (text if is_unspaced(text) else f" {text}" if term.open_ended else f" {text} ").encode()
 
 
-def _add_term(scores: list[float], term: Term, texts: dict[int, bytes], runs: list[_Run]) -> list[int]:
+def _add_term(scores: list[float], term: Term, texts: dict[int, bytes], runs: list[_PageRun]) -> list[int]:
     """Returns the slots that hold the term."""
     needle = _needle(term)
     holders = [slot for slot, text in texts.items() if text.find(needle) >= 0]
@@ -91,7 +91,7 @@ def _follows(text: bytes, first: bytes, second: bytes) -> bool:
     return any(second in b" " + after[:PHRASE_BYTES] for after in text.split(first)[1:])
 
 
-def _weighed_by_page(scores: list[float], runs: list[_Run], question: Question) -> list[float]:
+def _weighed_by_page(scores: list[float], runs: list[_PageRun], question: Question) -> list[float]:
     by_page, start = {}, 0
     for run in runs:
         by_page[run.session, run.page.number] = scores[start : (start := start + len(run.slots))]

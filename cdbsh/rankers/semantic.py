@@ -9,7 +9,7 @@ from cdbsh.core.ranking import Chunk, Question
 from cdbsh.rankers.bm25 import Bm25
 
 if TYPE_CHECKING:
-    from cdbsh.rankers._embedding import Vectors
+    from cdbsh.rankers.embedding import Vectors
 
 MEANING = 1.0  # beside the words, which count 1
 NEIGHBOURS = 0.3  # a chunk is short, so its neighbours say part of what it is about
@@ -20,7 +20,7 @@ class Semantic:
 
     def __init__(self) -> None:
         try:
-            from cdbsh.rankers._embedding import Embedder
+            from cdbsh.rankers.embedding import Embedder
         except ImportError:
             raise PluginError("the semantic ranker is an extra; in a clone, run `pip install '.[semantic]'`") from None
         self._embedder = Embedder()

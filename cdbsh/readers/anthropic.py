@@ -1,10 +1,11 @@
 """Message lists and request logs of Anthropic's Messages API."""
 
-from cdbsh.readers._messages import ListReader
+from cdbsh.readers.common.api_messages import ListReader
 
 
 class Anthropic(ListReader):
     dialect = "anthropic"
+    has_cache_marks = True
 
 
 PLUGIN = Anthropic

@@ -7,9 +7,10 @@ from typing import Any
 
 from cdbsh.core.events import About, Compacted, Event, Skipped, Spawn
 from cdbsh.core.pages import MAIN
-from cdbsh.core.transcript import Record, Source, Transcript
-from cdbsh.readers._content import count, moment
-from cdbsh.readers._session import Session, each, listed, member
+from cdbsh.readers.common.content import count, moment
+from cdbsh.readers.common.entries import EntryMaker, each, listed, member
+from cdbsh.sources.source import Record, Source
+from cdbsh.sources.transcript import Transcript
 
 _MAX_DEPTH = 20  # of subagents within subagents
 
@@ -19,13 +20,13 @@ class Atif:
         return any(str(record.get("schema_version")).startswith("ATIF-") and "steps" in record for record in head)
 
     def read(self, transcript: Transcript) -> Iterator[Event]:
-        return _Trajectory(transcript, MAIN, set()).files(transcript.main)
+        return _ThreadSteps(transcript, MAIN, set()).files(transcript.main)
 
     def history(self) -> Iterator[Path]:
         return iter(())
 
 
-class _Trajectory(Session):
+class _ThreadSteps(EntryMaker):
     """One thread. The paths in a trajectory are its author's, so they are followed only inside its folder."""
 
     def __init__(self, transcript: Transcript, thread: str, told: set[int], depth: int = 0) -> None:
@@ -106,8 +107,9 @@ class _Trajectory(Session):
 
     def _observation(self, paired: tuple[str, Record]) -> Iterator[Event]:
         call_id, result = paired
-        for reference in listed(result.get("subagent_trajectory_ref")) if self.depth < _MAX_DEPTH else ():
-            yield from self._subagent(reference, call_id)
+        if self.depth < _MAX_DEPTH:
+            for reference in listed(result.get("subagent_trajectory_ref")):
+                yield from self._subagent(reference, call_id)
         if result.get("content") is not None:
             yield self.result(call_id, self._content(result["content"]), member(result, "extra", "is_error") is True)
 
@@ -116,7 +118,7 @@ class _Trajectory(Session):
         source = None if document else self._unread(reference.get("trajectory_path"))
         if document or source:
             thread = source.path.stem if source else reference["trajectory_id"]
-            subagent = _Trajectory(self.transcript, thread, self.told, self.depth + 1)
+            subagent = _ThreadSteps(self.transcript, thread, self.told, self.depth + 1)
             subagent.cwd = self.cwd
             yield Spawn(thread, call_id)
             yield from each(subagent.document, document) if document else subagent.files(source)

@@ -7,11 +7,13 @@ from typing import Any
 
 from cdbsh.core.events import About, Compacted, Entry, Event, Rewind, Skipped, Usage
 from cdbsh.core.pages import FileFact
-from cdbsh.core.transcript import Record, Transcript
-from cdbsh.readers._content import count, moment
-from cdbsh.readers._items import item_events
-from cdbsh.readers._paths import absolute, agent_folder
-from cdbsh.readers._session import SYSTEM_PROMPT, Session, each, listed, member
+from cdbsh.readers.common.content import count, moment
+from cdbsh.readers.common.entries import SYSTEM_PROMPT, EntryMaker, each, listed, member
+from cdbsh.readers.common.paths import absolute, agent_folder
+from cdbsh.readers.common.responses_items import item_events
+from cdbsh.readers.common.stand_ins import picked
+from cdbsh.sources.source import Record
+from cdbsh.sources.transcript import Transcript
 
 _MAIN_RECORDS = ("session_meta", "response_item", "event_msg", "turn_context")
 _BOOKKEEPING = frozenset(
@@ -42,6 +44,12 @@ class Codex:
                 if path.suffix in (".json", ".jsonl") or (path.suffix == ".zst" and path.with_suffix("") not in found):
                     yield path
 
+    def stand_in(self, gone: Sequence[Mapping[str, Any]], text: str) -> Record:
+        item = {"type": "message", "role": "user", "content": [{"type": "input_text", "text": text}]}
+        if "payload" not in gone[-1]:  # an older rollout
+            return item
+        return picked(gone[-1], "timestamp", "ordinal") | {"type": "response_item", "payload": item}
+
 
 def _is_old_header(record: Mapping[str, Any]) -> bool:
     return (
@@ -66,7 +74,7 @@ def _usage_first(events: Iterable[Event]) -> Iterator[Event]:
     yield from held
 
 
-class _Rollout(Session):
+class _Rollout(EntryMaker):
     def __init__(self, transcript: Transcript) -> None:
         super().__init__()
         self.transcript = transcript
@@ -177,7 +185,9 @@ class _Rollout(Session):
             self.failed.add(call_id)
         elif changes := event.get("changes"):
             self.pre_images[call_id] = tuple(
-                FileFact(absolute(path, self.cwd), "before", change["content"] if change["type"] == "delete" else "")
+                FileFact(
+                    absolute(path, self.cwd), "before", text=change["content"] if change["type"] == "delete" else ""
+                )
                 for path, change in changes.items()
                 if change.get("type") in ("add", "delete") and isinstance(change.get("content"), str)
             )

@@ -7,10 +7,12 @@ from typing import Any
 
 from cdbsh.core.events import About, Compacted, Entry, Event, Rewind, Skipped, Spawn
 from cdbsh.core.pages import MAIN
-from cdbsh.core.transcript import Record, Transcript
-from cdbsh.readers._content import count, moment
-from cdbsh.readers._paths import agent_folder
-from cdbsh.readers._session import Session, listed, member
+from cdbsh.readers.common.content import count, moment
+from cdbsh.readers.common.entries import EntryMaker, listed, member
+from cdbsh.readers.common.paths import agent_folder
+from cdbsh.readers.common.stand_ins import links
+from cdbsh.sources.source import Record
+from cdbsh.sources.transcript import Transcript
 
 _MAIN_EVENTS = ("session.start", "session.resume", "user.message", "assistant.message", "tool.execution_start")
 _BOOKKEEPING = (
@@ -34,8 +36,11 @@ class Copilot:
         yield from sessions.glob("*/events.jsonl")
         yield from sessions.glob("*.jsonl")
 
+    def stand_in(self, gone: Sequence[Mapping[str, Any]], text: str) -> Record:
+        return links(gone, own="id", parent="parentId") | {"type": "user.message", "data": {"content": text}}
 
-class _Events(Session):
+
+class _Events(EntryMaker):
     def __init__(self) -> None:
         super().__init__()
         self.callers: dict[str, str] = {}  # the thread of each call

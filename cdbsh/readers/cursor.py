@@ -1,15 +1,16 @@
 """Cursor's agent transcripts, which hold the prompts, replies and calls, and nothing that came back."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from cdbsh.core.events import About, Event, Skipped, Spawn
 from cdbsh.core.pages import MAIN
-from cdbsh.core.transcript import Record, Transcript
-from cdbsh.readers._content import text_and_pictures
-from cdbsh.readers._messages import Messages
-from cdbsh.readers._session import listed, member
+from cdbsh.readers.common.api_messages import Messages
+from cdbsh.readers.common.content import text_and_pictures
+from cdbsh.readers.common.entries import listed, member
+from cdbsh.sources.source import Record
+from cdbsh.sources.transcript import Transcript
 
 _CAVEAT = "Cursor records no tool results, times or usage: only prompts, replies and calls."
 
@@ -27,7 +28,9 @@ class Cursor:
         yield About(transcript.path.name.partition(".")[0], caveat=_CAVEAT)
         yield from transcript.main.read(_Turns(MAIN).record)
         # Only a session with a folder of its own owns the subagents beside it.
-        for source in transcript.under("subagents") if transcript.folder.name == transcript.path.stem else ():
+        if transcript.folder.name != transcript.path.stem:
+            return
+        for source in transcript.under("subagents"):
             if source.path.suffix == ".jsonl":
                 yield Spawn(source.path.stem, apart=True)
                 yield from source.read(_Turns(source.path.stem).record)
@@ -35,6 +38,9 @@ class Cursor:
     def history(self) -> Iterator[Path]:
         for pattern in ("*/*.jsonl", "*.jsonl"):
             yield from Path.home().glob(f".cursor/projects/*/agent-transcripts/{pattern}")
+
+    def may_be_side_file(self, path: PurePath) -> bool:
+        return path.parent.name == "subagents"
 
 
 class _Turns(Messages):

@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from cdbsh.core.events import About, Entry, Event
-from cdbsh.core.transcript import Record, Transcript
-from cdbsh.readers._content import moment, text_and_pictures
-from cdbsh.readers._messages import Messages
-from cdbsh.readers._paths import agent_folder
-from cdbsh.readers._session import each, listed, member
+from cdbsh.readers.common.api_messages import Messages
+from cdbsh.readers.common.content import moment, text_and_pictures
+from cdbsh.readers.common.entries import each, listed, member
+from cdbsh.readers.common.paths import agent_folder
+from cdbsh.readers.common.stand_ins import user_message
+from cdbsh.sources.source import Record
+from cdbsh.sources.transcript import Transcript
 
 _FENCE = r"```(?:bash|mswea_bash_command)[ \t]*\n"
 _RETURN_CODE = r"<returncode>(-?\d{1,9})</returncode>"
@@ -23,7 +25,7 @@ class MiniSwe:
         return any(str(record.get("trajectory_format")).startswith("mini-swe-agent") for record in head)
 
     def read(self, transcript: Transcript) -> Iterator[Event]:
-        return transcript.main.read(_Trajectory().document)
+        return transcript.main.read(_Run().document)
 
     def history(self) -> Iterator[Path]:
         usual = agent_folder("XDG_CONFIG_HOME", ".config"), Path.home() / "Library/Application Support"
@@ -31,8 +33,11 @@ class MiniSwe:
         for folder in [Path(chosen)] if chosen else [parent / "mini-swe-agent" for parent in usual]:
             yield from folder.glob("last_mini_run.traj.json")
 
+    def stand_in(self, gone: Sequence[Mapping[str, Any]], text: str) -> Record:
+        return user_message(text)
 
-class _Trajectory(Messages):
+
+class _Run(Messages):
     def __init__(self) -> None:
         super().__init__()
         self.submission: Any = None

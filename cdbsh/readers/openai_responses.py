@@ -1,6 +1,6 @@
 """Message lists and request logs of OpenAI's Responses API."""
 
-from cdbsh.readers._messages import ListReader
+from cdbsh.readers.common.api_messages import ListReader
 
 
 class OpenAIResponses(ListReader):

@@ -7,9 +7,11 @@ from typing import Any
 
 from cdbsh.core.events import About, Compacted, Entry, Event, Rewind, Skipped
 from cdbsh.core.pages import FileFact
-from cdbsh.core.transcript import Record, Transcript
-from cdbsh.readers._content import count, moment
-from cdbsh.readers._session import Session, each, listed, member
+from cdbsh.readers.common.content import count, moment
+from cdbsh.readers.common.entries import EntryMaker, each, listed, member
+from cdbsh.readers.common.stand_ins import picked
+from cdbsh.sources.source import Record
+from cdbsh.sources.transcript import Transcript
 
 _BOOKKEEPING = ("step-start", "snapshot", "patch", "agent")
 _FIRST_LINE = r"(?m)^(\d{1,9})[:|] "
@@ -27,8 +29,12 @@ class OpenCode:
         """None: the sessions are in a database that also holds credentials, and that an image must not keep."""
         return iter(())
 
+    def stand_in(self, gone: Sequence[Mapping[str, Any]], text: str) -> Record:
+        info = picked(gone[-1].get("info"), "id", "sessionID", "time") | {"role": "user"}
+        return {"info": info, "parts": [{"type": "text", "text": text}]}
 
-class _Export(Session):
+
+class _Export(EntryMaker):
     def __init__(self) -> None:
         super().__init__()
         self.info: Record = {}  # of the current message
@@ -154,7 +160,9 @@ def _pre_images(state: Record, paths: tuple[str, ...]) -> tuple[FileFact, ...]:
         return tuple(FileFact(path, "before") for path in paths)
     changes = [member(details, "filediff"), *listed(member(details, "files"))]
     recorded = [(member(change, "file") or member(change, "filePath"), member(change, "before")) for change in changes]
-    return tuple(FileFact(path, "before", text) for path, text in recorded if path in paths and isinstance(text, str))
+    return tuple(
+        FileFact(path, "before", text=text) for path, text in recorded if path in paths and isinstance(text, str)
+    )
 
 
 PLUGIN = OpenCode

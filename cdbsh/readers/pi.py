@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from cdbsh.core.events import About, Compacted, Entry, Event, Rewind, Skipped
-from cdbsh.core.transcript import Record, Transcript
-from cdbsh.readers._content import count, moment
-from cdbsh.readers._paths import agent_folder
-from cdbsh.readers._session import Session, each, member
+from cdbsh.readers.common.content import count, moment
+from cdbsh.readers.common.entries import EntryMaker, each, member
+from cdbsh.readers.common.paths import agent_folder
+from cdbsh.readers.common.stand_ins import links, user_message
+from cdbsh.sources.source import Record
+from cdbsh.sources.transcript import Transcript
 
 _BOOKKEEPING = frozenset({"model_change", "thinking_level_change", "custom", "label"})
 _CUT_SHORT = r"(?:\[|\.\.\. \().*(?:offset=|truncated|exceeds)"
@@ -27,6 +29,9 @@ class Pi:
 
     def history(self) -> Iterator[Path]:
         return agent_folder("PI_CODING_AGENT_DIR", ".pi/agent").glob("sessions/*/*.jsonl")
+
+    def stand_in(self, gone: Sequence[Mapping[str, Any]], text: str) -> Record:
+        return links(gone, own="id", parent="parentId") | {"type": "message", "message": user_message(text)}
 
 
 class _Tree:
@@ -52,7 +57,7 @@ class _Tree:
             position = self.parents[position]
 
 
-class _Entries(Session):
+class _Entries(EntryMaker):
     def __init__(self, tree: _Tree) -> None:
         super().__init__()
         self.tree = tree

@@ -1,1 +1,1 @@
-"""Writing what may leave: the write-time gate, and scrubbed or slimmed copies of a transcript."""
+"""Copies of a transcript: scrubbed, or slimmed."""

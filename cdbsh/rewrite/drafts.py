@@ -3,24 +3,27 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
-from typing import NamedTuple
 
-from cdbsh.core import files
 from cdbsh.core.errors import CdbshError
-from cdbsh.core.protocols import Gate
-from cdbsh.core.transcript import Source
-from cdbsh.image import archive
+from cdbsh.core.protocols import Gate, Reader, RenamesSideFiles
+from cdbsh.image.format import archive
+from cdbsh.image.ingest.writer import ingest
 from cdbsh.image.opening import open_image
-from cdbsh.image.pager import Image
-from cdbsh.image.writer import ingest
-from cdbsh.rewrite import splice
-from cdbsh.rewrite.nodes import Node
+from cdbsh.image.raw import RawImage
+from cdbsh.readers.detect import reader_for
+from cdbsh.rewrite.json import splice
+from cdbsh.rewrite.json.nodes import Node
+from cdbsh.sources.source import Source
+from cdbsh.system import files
 
 
-class Draft(NamedTuple):
+@dataclass(frozen=True)
+class Draft:
+    reader: Reader
     folder: Path
     names: list[str]  # the main file first
     plain: frozenset[str]  # the side files that are not JSON records
@@ -38,16 +41,16 @@ class Draft(NamedTuple):
 
     def copied(self, content: Callable[[str], Iterable[bytes]]) -> "Draft":
         """A new draft, with this content for each file."""
-        copy = self._replace(folder=self._new_folder())
+        copy = replace(self, folder=self._new_folder())
         for name in self.names:
             files.make_folder((copy.folder / name).parent)
             files.write(copy.folder / name, content(name), durable=False)
         return copy
 
-    def changed(self, change: splice.Change) -> "Draft":
+    def changed(self, change: splice.LeafChange) -> "Draft":
         return self.copied(lambda name: (splice.changed(data, found, change) for data, found in self.parts(name)))
 
-    def ingested(self, gate: Gate) -> Image:
+    def ingested(self, gate: Gate) -> RawImage:
         """The draft as anyone who receives it would read it: with no journal."""
         folder = self._new_folder()
         ingest(self.folder / self.names[0], folder, gate)
@@ -66,18 +69,27 @@ class Draft(NamedTuple):
 
 
 @contextmanager
-def drafted(image: Image, output: Path, *, force: bool) -> Iterator[Draft]:
+def drafted(image: RawImage, output: Path, *, force: bool) -> Iterator[Draft]:
     """The files that an image kept, named as they will be beside `output`."""
     with TemporaryDirectory(prefix="cdbsh-", ignore_cleanup_errors=True) as scratch:
         kept = archive.extract(image.folder, image.table, Path(scratch, "kept"))
-        names = [output.name, *(_side_name(image, original.name, output) for original in image.table.originals[1:])]
+        _, reader = reader_for(Source(kept[0].parent, kept[0].name))
+        names = [
+            output.name,
+            *(_side_name(image, reader, original.name, output) for original in image.table.originals[1:]),
+        ]
         _check_targets(image, output, names, force)
         folder = Path(scratch, "named")
         for file, name in zip(kept, names, strict=True):
             files.make_folder((folder / name).parent)
             file.rename(folder / name)
         pages = {page.digest for page in image.pages}
-        yield Draft(folder, names, frozenset(name for name in names[1:] if _is_plain(folder / name, pages)))
+        yield Draft(
+            reader=reader,
+            folder=folder,
+            names=names,
+            plain=frozenset(name for name in names[1:] if _is_plain(folder / name, pages)),
+        )
 
 
 def _is_plain(file: Path, pages: set[bytes]) -> bool:
@@ -85,14 +97,13 @@ def _is_plain(file: Path, pages: set[bytes]) -> bool:
     return ".json" not in file.name or (file.suffix == ".json" and sha256(file.read_bytes()).digest() in pages)
 
 
-def _side_name(image: Image, name: str, output: Path) -> str:
-    """Claude Code's side files are found by the session's id, or else by the main file's name, which changes."""
-    folder, slash, rest = name.partition("/")
-    by_name = slash and folder == image.table.originals[0].name.partition(".")[0] and folder != image.table.id
-    return f"{output.name.partition('.')[0]}/{rest}" if by_name and image.table.agent == "claude-code" else name
+def _side_name(image: RawImage, reader: Reader, name: str, output: Path) -> str:
+    if not isinstance(reader, RenamesSideFiles):
+        return name
+    return reader.side_name(name, session_id=image.table.id, main=image.table.originals[0].name, new_main=output.name)
 
 
-def _check_targets(image: Image, output: Path, names: list[str], force: bool) -> None:
+def _check_targets(image: RawImage, output: Path, names: list[str], force: bool) -> None:
     home = Path(image.table.origin).parent
     originals = {os.path.realpath(home / original.name) for original in image.table.originals}
     if not output.name or not output.parent.is_dir():

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from cdbsh.core.text import counted, shortened
+from cdbsh.text.encoding import shortened
+from cdbsh.text.wording import counted
 
 EXCERPT_BYTES = 1024
 

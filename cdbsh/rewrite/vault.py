@@ -3,9 +3,9 @@
 import re
 from hashlib import sha256
 
-from cdbsh.core import files
 from cdbsh.core.errors import CdbshError, DamageError, UsageError
-from cdbsh.core.home import paged_out
+from cdbsh.system import files
+from cdbsh.system.home import paged_out
 
 
 def address_of(data: bytes) -> str:

@@ -1,1 +1,1 @@
-"""The front ends of the commands: line parsing, scripts, rendering and the prompt."""
+"""The shell: running lines and scripts, completion and the prompt."""

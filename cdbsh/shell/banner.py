@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cdbsh.analysis.highlights import Highlight, highlights
-from cdbsh.commands._session import Session
-from cdbsh.core.text import counted
-from cdbsh.core.view import Block, Grid, Span, clock, dim
+from cdbsh.analysis.findings.highlights import Highlight, highlights
+from cdbsh.framework.debugger import Debugger
+from cdbsh.render.blocks import Block, Grid, Styled, clipped_line, dim, left, wrapped
+from cdbsh.text.wording import clock, counted
 
 
 class Banner(NamedTuple):
@@ -17,14 +17,20 @@ class Banner(NamedTuple):
     highlights: list[Highlight]
 
     def show(self) -> Iterator[Block]:
-        yield Grid(["*"], [[Span(self.title or "An untitled session", "heading")]])
+        yield clipped_line(Styled(self.title or "An untitled session", "heading"))
         yield dim(
             ", ".join(filter(None, (self.agent, clock(self.started, "%Y-%m-%d %H:%M"), counted(self.pages, "page"))))
         )
-        yield Grid(("", "+"), [(Span(f"  {one.command}", "command"), one.text) for one in self.highlights])
+        yield Grid((left(), wrapped()), [(Styled(f"  {one.command}", "command"), one.text) for one in self.highlights])
         yield dim("`bt` lists the steps, `ws QUESTION` answers from them, `help` has the rest.")
 
 
-def banner(session: Session) -> Banner:
-    image = session.image
-    return Banner(image.title, image.table.agent, image.pages[0].time, len(image.pages), highlights(image))
+def banner(debugger: Debugger) -> Banner:
+    image = debugger.image
+    return Banner(
+        title=image.title,
+        agent=image.agent,
+        started=image.pages[0].time,
+        pages=len(image.pages),
+        highlights=highlights(image),
+    )

@@ -1,20 +1,21 @@
 """Tab completion, read off the command declarations and the page table. It never pages anything in."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
 from prompt_toolkit.document import Document
 
-from cdbsh.commands._declare import Command, Parameter
-from cdbsh.commands._rows import relative, row
-from cdbsh.commands._settings import SETTINGS
+from cdbsh.commands.common.rows import relative, row
 from cdbsh.core.errors import CdbshError
-from cdbsh.core.text import printable
-from cdbsh.image.pager import Image
+from cdbsh.framework.declare import Command, Parameter
+from cdbsh.framework.parsing import find_option, words
+from cdbsh.framework.settings import SETTINGS
+from cdbsh.image.safe import Image
+from cdbsh.library.catalog import Catalog
 from cdbsh.shell.dispatch import COMMANDS, Shell, resolve
-from cdbsh.shell.parsing import find_option, words
+from cdbsh.text.display import printable
 
 MOST_CHOICES = 100
 LONGEST_NOTE = 52
@@ -28,10 +29,8 @@ class ShellCompleter(Completer):
         self._sources: dict[object, Callable[[str], Choices]] = {
             "command": self._commands,
             "page": self._pages,
-            "tool": lambda word: _starting(word, ((tool, "") for tool in shell.learned(_tools))),
-            "thread": lambda word: _starting(
-                word, [("main", ""), *((one.id, "") for one in shell.image.table.threads)]
-            ),
+            "tool": lambda word: _starting(word, ((tool, "") for tool in shell.analysis(_tools))),
+            "thread": lambda word: _starting(word, [("main", ""), *((one.id, "") for one in shell.image.threads)]),
             "path": self._paths,
             "setting": lambda word: _starting(word, ((name, setting.help) for name, setting in SETTINGS.items())),
             "file": _files,
@@ -63,10 +62,11 @@ class ShellCompleter(Completer):
             options = (option for option in declared.parameters if option.is_option and not option.spec.slash)
             return _starting(word, ((option.spelling, option.spec.help) for option in options))
         parameter = _expected(declared, rest)
-        completes = parameter.spec.completes if parameter else ""
-        if isinstance(completes, tuple):
-            return _starting(word, ((choice, "") for choice in completes))
-        return self._sources[completes](word) if completes else ()
+        if parameter is None:
+            return ()
+        if parameter.spec.completes:
+            return self._sources[parameter.spec.completes](word)
+        return _starting(word, _with_meanings(parameter.spec.choices))
 
     def _commands(self, word: str) -> Choices:
         declared = ((command.name, command.summary) for command in COMMANDS if " " not in command.name)
@@ -83,10 +83,9 @@ class ShellCompleter(Completer):
         path, at, page = word.rpartition("@")
         if at and path:
             return ((f"{path}@{number}", note) for number, note in self._pages(page))
-        return ((path, "") for path in self._shell.learned(_touched) if word in path)
+        return ((path, "") for path in self._shell.analysis(_touched) if word in path)
 
     def _sessions(self, word: str) -> Choices:
-        from cdbsh.library.catalog import Catalog
 
         with Catalog(self._shell.gate) as catalog:
             return _starting(word, [("last", ""), *((one.id, one.title) for one in catalog.newest_first())])
@@ -124,10 +123,13 @@ def _starting(word: str, choices: Choices) -> Choices:
     return [(text, note) for text, note in choices if text.lower().startswith(word.lower())]
 
 
+def _with_meanings(choices: Collection[str]) -> Choices:
+    return choices.items() if isinstance(choices, Mapping) else ((choice, "") for choice in choices)
+
+
 def _formats(name: str, declared: Command) -> Choices:
-    formats = (parameter.spec for parameter in declared.parameters if parameter.spec.slash)
-    notes = (note.partition(": ") for spec in formats for note in spec.help.split("; "))
-    return [(f"{name}/{letter}", note) for letter, _, note in notes]
+    formats = (parameter.spec.choices for parameter in declared.parameters if parameter.spec.slash)
+    return [(f"{name}/{letter}", meaning) for choices in formats for letter, meaning in _with_meanings(choices)]
 
 
 def _files(word: str) -> Choices:

@@ -1,29 +1,27 @@
-"""Running lines as commands, behind the one error boundary that lets the shell outlive any failure."""
+"""Running lines as commands."""
 
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
-from cdbsh.commands._declare import Command, Registry
-from cdbsh.commands._session import Session
-from cdbsh.core import files
-from cdbsh.core.errors import CdbshError, LimitError
-from cdbsh.core.view import Block, Result
-from cdbsh.shell.output import Output
-from cdbsh.shell.parsing import bind, words
+from cdbsh.core.errors import LimitError
+from cdbsh.framework.debugger import Debugger
+from cdbsh.framework.declare import Command
+from cdbsh.framework.failures import attempt
+from cdbsh.framework.invoke import invoke
+from cdbsh.framework.parsing import bind, words
+from cdbsh.framework.registry import Registry
+from cdbsh.render.answers import Answer, Result, answer, as_answer
+from cdbsh.render.blocks import Block
+from cdbsh.render.output import Output
 from cdbsh.shell.scripts import statements
 
 MAX_NESTING = 20
 
-# The commonest come first: in `help`, and so that a one-shot command imports little else.
-COMMANDS = Registry(
-    "cdbsh.commands",
-    first=("recall", "examine", "find", "info", "why", "trouble", "move", "workspace", "usage", "gate", "decisions"),
-    also=("cdbsh.shell.report", "cdbsh.shell.builtins", "cdbsh.shell.help"),
-)
+_FAMILIES = ("pages", "causes", "moving", "files", "context", "gate", "sharing", "library")  # in the order of `help`
+COMMANDS = Registry([*(f"cdbsh.commands.{family}" for family in _FAMILIES), "cdbsh.shell.commands"], entry_points=True)
 
 
 class Quit(BaseException):
@@ -34,14 +32,13 @@ class Several(NamedTuple):
     """What a script or a defined command gave, up to its first failure."""
 
     results: list[Result]
-    failure: CdbshError | None
 
-    def show(self) -> Iterator[Block]:
-        for result in self.results:
-            yield from result.show()
+    def show(self, answers: Iterable[Result] = ()) -> Iterator[Block]:
+        for one in answers or self.results:
+            yield from one.show()
 
 
-class Shell(Session):
+class Shell(Debugger):
     def __init__(self, *, json: bool = False) -> None:
         super().__init__()
         self.output = Output(self.settings, json=json)
@@ -50,25 +47,26 @@ class Shell(Session):
         self.commands_run = 0
         self._depth = 0
 
-    def evaluate(self, line: str) -> Result:
+    def evaluate(self, line: str) -> Answer[Result]:
         """Run one statement. Raises what it raises."""
         self.commands_run += 1
         name, rest = split_name(line)
         if name in self.definitions:
             return self.evaluate_all(_expanded(self.definitions[name], rest))
         declared, slash, rest = resolve(line)
-        arguments = bind(declared.name, declared.parameters, words(rest), slash)
-        return self.continue_with(partial(declared.function, self, **arguments))
+        return invoke(declared, self, bind(declared.parameters, words(rest), slash))
 
-    def evaluate_all(self, lines: Iterable[str]) -> Several:
-        results: list[Result] = []
+    def evaluate_all(self, lines: Iterable[str]) -> Answer[Several]:
+        answers: list[Answer[Result]] = []
+        failure = None
         with self.nested():
             for statement in statements(lines):
                 result, failure = attempt(partial(self.evaluate, statement))
-                results += [] if result is None else [result]
+                if result is not None:
+                    answers.append(as_answer(result))
                 if failure:
-                    return Several(results, failure)
-        return Several(results, None)
+                    break
+        return answer(Several([one.result for one in answers]), failure=failure, answers=answers)
 
     @contextmanager
     def nested(self) -> Iterator[None]:
@@ -116,31 +114,3 @@ def resolve(line: str) -> tuple[Command, str, str]:
 def _expanded(body: list[str], arguments: str) -> list[str]:
     values = {"s": arguments} | {str(index): word.text for index, word in enumerate(words(arguments))}
     return [re.sub(r"\$arg(s|\d)", lambda match: values.get(match[1], ""), line) for line in body]
-
-
-def attempt(action: Callable[[], Result | None]) -> tuple[Result | None, CdbshError | None]:
-    try:
-        result = action()
-    except BrokenPipeError:
-        raise
-    except CdbshError as error:
-        return None, error
-    except OSError as error:
-        return None, CdbshError(files.explain(error))
-    except MemoryError:
-        return None, LimitError("out of memory; close other programs, or ask for less")
-    except Exception as error:
-        return None, _internal(error)
-    return result, getattr(result, "failure", None)
-
-
-class InternalError(CdbshError):
-    code = "internal"
-
-
-def _internal(error: Exception) -> InternalError:
-    """Says where, but not what: an exception's message might quote a sealed page."""
-    from traceback import extract_tb
-
-    frames = [f"{frame.filename.rpartition(os.sep)[2]}:{frame.lineno}" for frame in extract_tb(error.__traceback__)]
-    return InternalError(f"internal error: {type(error).__name__} at {' < '.join(frames[:-5:-1])}; please report it")

@@ -10,14 +10,14 @@ from prompt_toolkit.layout import BufferControl, FormattedTextControl, HSplit, L
 from prompt_toolkit.layout.processors import BeforeInput
 from prompt_toolkit.shortcuts import confirm
 
-from cdbsh.commands.library import Summary, sessions
+from cdbsh.commands.library.sessions import SessionSummary, sessions
 from cdbsh.core.errors import CdbshError
-from cdbsh.core.text import counted, printable
-from cdbsh.core.view import clock
 from cdbsh.library import discovery
 from cdbsh.library.sync import keep_up, sync
 from cdbsh.shell.dispatch import Shell
 from cdbsh.shell.repl import color_depth
+from cdbsh.text.display import printable
+from cdbsh.text.wording import clock, counted
 
 ROWS = 14
 
@@ -36,13 +36,13 @@ def pick(shell: Shell) -> str | None:
     return Picker(sorted(listed, key=lambda one: not (one.project and here.is_relative_to(one.project)))).run()
 
 
-def describe(one: Summary) -> str:
+def describe(one: SessionSummary) -> str:
     return printable(
         f"{one.short_id}  {clock(one.ended, '%Y-%m-%d')}  {one.agent[:6]:6}  {one.folder_name[:14]:14}  {one.title}"
     )
 
 
-def matching(query: str, choices: list[Summary]) -> list[Summary]:
+def matching(query: str, choices: list[SessionSummary]) -> list[SessionSummary]:
     """Those that hold every word, then those that hold each word's letters in order."""
     wanted = query.lower().split()
     texts = [(one, describe(one).lower()) for one in choices]
@@ -56,7 +56,7 @@ def _in_order(letters: str, text: str) -> bool:
 
 
 class Picker:
-    def __init__(self, choices: list[Summary]) -> None:
+    def __init__(self, choices: list[SessionSummary]) -> None:
         self._choices = self._shown = choices
         self._at = 0
 

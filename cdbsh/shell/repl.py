@@ -11,14 +11,15 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.output import ColorDepth
 from prompt_toolkit.styles import Style
 
-from cdbsh.commands._rows import row
-from cdbsh.core import files
-from cdbsh.core.home import home
-from cdbsh.core.text import printable
+from cdbsh.commands.common.rows import row
+from cdbsh.framework.invoke import proceed
+from cdbsh.render.output import warn
 from cdbsh.shell.completion import ShellCompleter
 from cdbsh.shell.dispatch import Shell
-from cdbsh.shell.output import warn
 from cdbsh.shell.scripts import statements
+from cdbsh.system import files
+from cdbsh.system.home import home
+from cdbsh.text.display import printable
 
 STYLE = Style.from_dict(
     {
@@ -47,7 +48,7 @@ def interact(shell: Shell) -> None:
         style=STYLE,
         color_depth=color_depth(),
     )
-    shell.output.may_page = True
+    shell.output.may_scroll = True
     while True:
         try:
             line = prompt.prompt([("class:prompt", "(cdb) ")])
@@ -66,7 +67,7 @@ def interact(shell: Shell) -> None:
 
 def _obey(shell: Shell, typed: str, prompt: PromptSession[str]) -> None:
     if not typed.strip() and (again := shell.again):
-        shell.report(partial(shell.continue_with, again))
+        shell.report(partial(proceed, shell, again))
     lines = typed.split("\n")
     for statement in statements(lines, more=_continuation(prompt)):
         shell.at_terminal = shell.output.is_for_a_person

@@ -6,9 +6,9 @@ from hashlib import sha256
 from itertools import chain
 from pathlib import Path
 
-from cdbsh.core import files
 from cdbsh.core.errors import CdbshError
-from cdbsh.core.home import home
+from cdbsh.system import files
+from cdbsh.system.home import home
 
 RC_NAME = ".cdbrc"
 

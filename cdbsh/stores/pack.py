@@ -7,7 +7,7 @@ from pathlib import Path
 import msgpack
 import zstandard
 
-from cdbsh.core import files
+from cdbsh.system import files
 
 FRAME_BYTES = {False: 48 << 10, True: 1 << 20}  # by whether the blobs are cold: a small frame is quick to page in
 MAX_FRAME_BYTES = 1 << 30

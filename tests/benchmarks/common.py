@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cdbsh.gates.chain import Chain
 from cdbsh.image.opening import open_image
+from cdbsh.image.pager import Pager
 from cdbsh.library.catalog import Catalog
 from cdbsh.library.discovery import transcripts
 from cdbsh.library.sync import sync
@@ -32,7 +33,7 @@ def images(folder):
         sync(transcripts([folder]), gate)
         with Catalog(gate) as catalog:
             listed = sorted(catalog.sessions.values(), key=lambda one: one.source)
-        yield from (open_image(one.folder, gate) for one in listed)
+        yield from (Pager(open_image(one.folder, gate)) for one in listed)
 
 
 def seconds(work):

@@ -12,12 +12,12 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from cdbsh.core import plugins
 from cdbsh.core.events import Entry
-from cdbsh.core.text import encode
-from cdbsh.core.transcript import Transcript
 from cdbsh.gates.masking import previews
 from cdbsh.gates.rules import RuleGate
+from cdbsh.sources.transcript import Transcript
+from cdbsh.system import plugins
+from cdbsh.text.encoding import encode
 
 
 def measure_cases(file, verbose):
@@ -42,8 +42,9 @@ def measure_transcripts(folder, verbose):
         seconds += time.process_time() - started
         total[entry.kind] += 1
         sealed[entry.kind] += bool(findings)
-        for finding, preview in previews(body, findings) if verbose else ():
-            print(f"{path}: {entry.kind}: {finding.rule}: {preview}")
+        if verbose:
+            for preview in previews(body, findings):
+                print(f"{path}: {entry.kind}: {preview.finding.rule}: {preview}")
     print_shares(sealed, total)
     print(f"{total.total():,} pages screened in {seconds:.2f} CPU seconds")
 

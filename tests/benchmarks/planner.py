@@ -9,9 +9,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from cdbsh.analysis.planner.replay import POLICIES, replay, scores
-from cdbsh.commands._params import positive
-from cdbsh.commands._settings import SETTINGS
+from cdbsh.analysis.context.planner.replay import POLICIES, replay, scores
+from cdbsh.framework.params import positive
+from cdbsh.framework.settings import SETTINGS
 from tests.benchmarks.common import images, print_table
 
 HEADINGS = ("Mean resident", "Peak resident", "Misses", "Faults served", "Faults refused", "Fault tokens", "Total")

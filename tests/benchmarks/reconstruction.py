@@ -7,8 +7,8 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from cdbsh.analysis.contents import GAP
-from cdbsh.analysis.file_history import FileHistory
+from cdbsh.analysis.files.history import FileHistory
+from cdbsh.analysis.files.known_text import GAP
 from cdbsh.core.errors import SealedError
 from tests.benchmarks.common import images
 
@@ -67,7 +67,7 @@ def main():
         for trial, result, file, page in trials(image):
             tallies[trial][result] += 1
             if options.wrong and result.endswith("wrong"):
-                print(f"{trial}: {result}: {image.table.origin} {file.path}@{page}")
+                print(f"{trial}: {result}: {image.id} {file.path}@{page}")
     for trial, tally in tallies.items():
         shares = ", ".join(f"{name} {tally[name]} ({tally[name] / (tally.total() or 1):.1%})" for name in OUTCOMES)
         print(f"{trial}, of {tally.total()}: {shares}")

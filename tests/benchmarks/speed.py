@@ -15,9 +15,10 @@ import anyio
 import pexpect
 from mcp import Client, StdioServerParameters
 
-from cdbsh.shell.dispatch import COMMANDS, Shell, attempt
-from cdbsh.shell.output import json_line
-from cdbsh.shell.terminal import TerminalLayout
+from cdbsh.framework.failures import attempt
+from cdbsh.render.json import json_line
+from cdbsh.render.terminal import TerminalLayout
+from cdbsh.shell.dispatch import COMMANDS, Shell
 from tests.benchmarks.common import CDBSH, answer, bytes_under, medians, print_table, run, seconds
 from tests.tools.scratch import scratch_home
 

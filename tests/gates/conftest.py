@@ -3,8 +3,8 @@ import string
 
 import pytest
 
-from cdbsh.core.text import encode
 from cdbsh.gates.rules import RuleGate
+from cdbsh.text.encoding import encode
 
 
 @pytest.fixture

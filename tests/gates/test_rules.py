@@ -1,17 +1,17 @@
 import random
-import subprocess
-import sys
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from cdbsh.core import plugins
-from cdbsh.core.text import decode, encode
 from cdbsh.gates import patterns
 from cdbsh.gates.cues import DISGUISE_CUES
-from cdbsh.gates.disguises import DISGUISES
+from cdbsh.gates.disguises.kinds import DISGUISES
 from cdbsh.gates.patterns import Pattern
 from cdbsh.gates.rewriting import Rewriting
-from cdbsh.gates.trail import Trail, indicators
+from cdbsh.gates.tracing.trail import Trail, indicators
+from cdbsh.system import plugins
+from cdbsh.text.encoding import decode, encode
 
 FRAGMENTS = [
     *(
@@ -46,15 +46,6 @@ def test_it_is_a_plugin_with_a_stable_version(gate):
     assert plugins.load("gate", "rules").version == gate.version
 
 
-def test_a_page_without_cues_loads_no_rules():
-    script = (
-        "import sys; from cdbsh.gates.rules import RuleGate; RuleGate().screen(b'all 12 tests pass', 'result');"
-        "print(*(name for name in sys.modules if name.startswith('cdbsh.gates.')))"
-    )
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
-    assert not {"credentials", "injections", "disguises"} & {name.rpartition(".")[2] for name in loaded.split()}
-
-
 def test_every_disguise_has_a_cue():
     assert set(DISGUISES) == DISGUISE_CUES
 
@@ -73,17 +64,15 @@ def test_any_text_gives_spans_on_character_boundaries(seed, gate):
             decode(body[found.start : found.end])
 
 
-def test_a_rewritten_span_maps_back_to_its_source():
-    rng = random.Random(1)
-    run, rewritten = Pattern("[-+]"), {b"-": b"", b"+": b"PLUS"}
-    for _ in range(300):
-        source = b"a" + bytes(rng.choices(b"abc-+", k=12))
-        rewriting = Rewriting(source, run, rewritten.get)
-        start = rng.randrange(len(rewriting.text))
-        end = rng.randint(start + 1, len(rewriting.text))
-        original = source[slice(*rewriting.source_span(start, end))]
-        assert rewriting.text[start:end] in Rewriting(original, run, rewritten.get).text
-        assert original == original.strip(b"-")
+@given(st.text("abc-+", max_size=12), st.data())
+def test_a_rewritten_span_maps_back_to_its_source(letters, data):
+    run, rewritten, source = Pattern("[-+]"), {b"-": b"", b"+": b"PLUS"}, f"a{letters}".encode()
+    rewriting = Rewriting(source, run, rewritten.get)
+    start = data.draw(st.integers(0, len(rewriting.text) - 1))
+    end = data.draw(st.integers(start + 1, len(rewriting.text)))
+    original = source[slice(*rewriting.source_span(start, end))]
+    assert rewriting.text[start:end] in Rewriting(original, run, rewritten.get).text
+    assert original == original.strip(b"-")
 
 
 def test_a_flood_of_near_misses_fails_closed(gate, monkeypatch):

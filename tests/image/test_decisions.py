@@ -1,12 +1,13 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
 from cdbsh.core.errors import CdbshError, SealedError
 from cdbsh.core.verdict import Seal
 from cdbsh.image import journal
-from cdbsh.image import table as tables
+from cdbsh.image.format import table as tables
 from tests.sessions import INJECTION, Transcript, fake_secret, poisoned
 
 SECRET = fake_secret()
@@ -60,8 +61,8 @@ def test_a_waiver_frees_what_derives_from_it_until_it_is_revoked(debugger):
 
 
 def test_a_seal_that_no_rule_makes_any_more_needs_a_clearance(attach, debugger):
-    image = debugger.image
-    older = image.table._replace(gate="an older gate", seals={11: [Seal("injection", "too-eager", 11)]})
+    image = debugger.raw
+    older = replace(image.table, gate="an older gate", seals={11: [Seal("injection", "too-eager", 11)]})
     tables.save(older, image.folder / "table")
     debugger = attach(image.folder)
     assert withheld(debugger) == sorted([*SEALED, 11])
@@ -73,7 +74,7 @@ def test_only_what_tightens_counts_for_another_user(attach, debugger, tmp_path, 
     debugger.ask("clear --waive 6 our own text")
     debugger.ask("tombstone 11 out of date")
     monkeypatch.setenv("CDBSH_HOME", str(tmp_path / "another user"))
-    other = attach(shutil.copytree(debugger.image.folder, tmp_path / "copy"))
+    other = attach(shutil.copytree(debugger.raw.folder, tmp_path / "copy"))
     assert withheld(other) == sorted([*SEALED, 11])
     assert [entry["ours"] for entry in other.ask("journal")["entries"]] == [False, False]
 
@@ -117,7 +118,7 @@ def test_a_whole_source_can_be_revoked(debugger, source, pages):
 
 
 def test_decisions_made_at_once_all_join_the_chain(debugger):
-    file = debugger.image.folder / "journal"
+    file = debugger.raw.folder / "journal"
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda number: journal.append(file, journal.Decision("peek", str(number))), range(12)))
     assert sorted(int(link.decision.subject) for link in journal.read(file)) == list(range(12))
@@ -127,7 +128,7 @@ def test_a_decision_that_cannot_be_written_is_not_made(debugger, monkeypatch):
     def refuse(*_):
         raise PermissionError(13, "Permission denied")
 
-    monkeypatch.setattr("cdbsh.core.files.create", refuse)
+    monkeypatch.setattr("cdbsh.system.files.create", refuse)
     with pytest.raises(CdbshError, match="decision was not made"):
         debugger.ask("clear --waive 2 fine")
     assert withheld(debugger) == SEALED
@@ -157,3 +158,15 @@ def test_peek_is_refused_unless_it_was_typed(debugger, line):
     debugger.at_terminal = True
     assert not debugger.report(lambda: debugger.evaluate(line))
     assert debugger.exit_code == 3
+
+
+def test_a_tombstone_takes_the_full_text_of_a_persisted_result_with_it(attach, save):
+    session = Transcript()
+    session.run("make", "<persisted-output>\nOutput too large. Full output saved to: /x/tool-results/a.txt\n")
+    path = save(session)
+    (path.parent / "s1/tool-results").mkdir(parents=True)
+    (path.parent / "s1/tool-results/a.txt").write_text("the whole ocelot plan")
+    debugger = attach(path)
+    assert debugger.ask("x 3")["text"] == "the whole ocelot plan"
+    debugger.ask("tombstone 2 private")
+    assert withheld(debugger) == [2, 3]

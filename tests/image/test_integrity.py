@@ -2,13 +2,15 @@ import errno
 import os
 import random
 import shutil
+from dataclasses import replace
 
 import pytest
 
-from cdbsh.core import files
-from cdbsh.image import table as tables
-from cdbsh.image.swap import Swap
+from cdbsh.core.errors import SealedError
+from cdbsh.image.format import table as tables
+from cdbsh.image.format.swap import Swap
 from cdbsh.stores.pack import PackWriter
+from cdbsh.system import files
 from tests.sessions import DEMO, Transcript, fake_secret, poisoned
 
 
@@ -62,7 +64,7 @@ def test_a_blob_with_a_matching_checksum_is_still_verified(cdbsh, image, attach)
     for page in pages:
         writer.put(page.digest, b"forged", cold=False)
     writer.close()
-    tables.save(table._replace(swap=tables.describe_part(image / table.swap.name)), image / "table")
+    tables.save(replace(table, swap=tables.describe_part(image / table.swap.name)), image / "table")
     assert cdbsh("attach", image, "-c", "x 0").returncode == 4
 
 
@@ -92,7 +94,7 @@ def test_restore_gives_every_file_back(cdbsh, tmp_path):
 @pytest.mark.parametrize("name", ["../escaped", "/tmp/escaped", "..\\escaped", "C:escaped", ""])
 def test_restore_follows_no_path_out_of_its_folder(cdbsh, image, tmp_path, name):
     table = tables.load(image / "table").table
-    tables.save(table._replace(originals=[table.originals[0]._replace(name=name)]), image / "table")
+    tables.save(replace(table, originals=[table.originals[0]._replace(name=name)]), image / "table")
     assert cdbsh("restore", image, "-o", tmp_path / "out").returncode == 4
     assert not (tmp_path / "escaped").exists()
 
@@ -129,7 +131,7 @@ def test_a_table_cannot_unseal_its_own_pages(cdbsh, save, tmp_path, monkeypatch)
     cdbsh("ingest", save(poisoned(secret)), "-o", tmp_path / "img")
     table = tables.load(tmp_path / "img/table").table
     pages = [page._replace(label=secret) if page.number == 0 else page for page in table.pages]
-    tables.save(table._replace(seals={}, pages=pages, title=f"uses {secret}"), tmp_path / "img/table")
+    tables.save(replace(table, seals={}, pages=pages, title=f"uses {secret}"), tmp_path / "img/table")
     monkeypatch.setenv("CDBSH_HOME", str(tmp_path / "another user"))
     for _ in ("screened", "from the cache"):
         done = cdbsh("attach", tmp_path / "img", "--json", "-c", "bt", "-c", "info")
@@ -138,11 +140,12 @@ def test_a_table_cannot_unseal_its_own_pages(cdbsh, save, tmp_path, monkeypatch)
 
 
 def test_a_page_is_screened_again_at_page_in(attach, save):
-    image = attach(poisoned(fake_secret())).image
-    tables.save(image.table._replace(seals={}), image.folder / "table")
+    image = attach(poisoned(fake_secret())).raw
+    tables.save(replace(image.table, seals={}), image.folder / "table")
     debugger = attach(image.folder)
     assert debugger.ask("grep DB_PASSWORD")["matches"] == []
     assert 2 in debugger.image.withheld
+    assert debugger.raw.table.seals == {}
 
 
 JUNK = [None, -1, 10**12, 2.5, "text", b"bytes", [], [[]], [None], {}, {1: 2}, True]
@@ -160,7 +163,7 @@ def mutated(value, rng):
 
 def test_a_crafted_table_gets_an_answer_or_a_clear_error(cdbsh, tmp_path, monkeypatch):
     cdbsh("ingest", DEMO, "-o", tmp_path / "img")
-    fields, rng = tables.load(tmp_path / "img/table").table._asdict(), random.Random(7)
+    fields, rng = vars(tables.load(tmp_path / "img/table").table), random.Random(7)
     commands = ["info", "bt", "x 26", "ws refund", "audit", "context", "why 31", "files", "top", "cache", "lost"]
     for _ in range(120):
         monkeypatch.setenv("CDBSH_HOME", str(tmp_path / "author"))
@@ -183,7 +186,7 @@ def test_attaching_and_bt_page_nothing_in(attach, image, monkeypatch):
 def test_a_transcript_is_ingested_again_only_when_it_changes(attach, save):
     session = Transcript()
     path = save(session)
-    table = attach(path).image.folder / "table"
+    table = attach(path).raw.folder / "table"
     written = table.stat().st_mtime_ns
     attach(path)
     assert table.stat().st_mtime_ns == written
@@ -193,3 +196,15 @@ def test_a_transcript_is_ingested_again_only_when_it_changes(attach, save):
     session.reply("More.")
     path.write_bytes(session.bytes())
     assert len(attach(path).image.pages) == 3
+
+
+def test_a_table_cannot_pass_sealed_text_off_as_a_picture_or_a_command(attach):
+    raw = attach(poisoned(fake_secret())).raw
+    pages = list(raw.table.pages)
+    pages[1] = pages[1]._replace(pictures=(pages[2].digest,), command=pages[2].digest)
+    tables.save(replace(raw.table, pages=pages), raw.folder / "table")
+    image = attach(raw.folder).image
+    with pytest.raises(SealedError, match="is not one"):
+        image.picture(pages[1], 0)
+    with pytest.raises(SealedError, match="the command"):
+        image.command(pages[1])

@@ -13,7 +13,7 @@ from tests.sessions import Transcript
 # Dies, with no tidying up, just before the Nth thing that it would do to a file of ours.
 DYING = """
 import os, sys
-from cdbsh.programs._run import run
+from cdbsh.cli.run import run
 
 def count_down(event, arguments, left=[int(sys.argv[1])]):
     writes = event == "open" and isinstance(arguments[1], str) and "x" in arguments[1]

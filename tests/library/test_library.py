@@ -5,7 +5,8 @@ import pytest
 
 from cdbsh.core.verdict import Finding
 from cdbsh.gates.chain import Chain
-from cdbsh.library import shelf, workers
+from cdbsh.library import shelf
+from cdbsh.system import workers
 from tests.sessions import DEMO, FIXTURES, Transcript
 
 

@@ -25,10 +25,10 @@ def debugger(attach):
 def test_a_paraphrase_is_answered_and_the_vectors_are_cached(debugger, attach, monkeypatch):
     question = "ws which automobile failed?"
     assert debugger.ask(question)["slices"][0]["text"] == "The car would not start."
-    again = attach(debugger.image.folder)
+    again = attach(debugger.raw.folder)
     assert again.ask(question)["slices"] == []
     again.ask("set ranker semantic")
-    monkeypatch.setattr("cdbsh.rankers._embedding.Embedder._run", None)
+    monkeypatch.setattr("cdbsh.rankers.embedding.Embedder._run", None)
     assert again.ask(question)["slices"][0]["text"] == "The car would not start."
 
 

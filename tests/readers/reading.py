@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from cdbsh.core.events import Entry
-from cdbsh.core.transcript import Transcript
 from cdbsh.readers.detect import reader_for
+from cdbsh.sources.transcript import Transcript
 
 FIXTURES = Path(__file__).parents[2] / "fixtures/formats"
 

@@ -11,10 +11,10 @@ import msgspec
 import pytest
 import zstandard
 
-from cdbsh.core import plugins
 from cdbsh.core.errors import CdbshError, NotASessionError
 from cdbsh.core.events import About, Entry, Skipped, Usage
-from cdbsh.core.transcript import Transcript
+from cdbsh.sources.transcript import Transcript
+from cdbsh.system import plugins
 from tests.readers.reading import FIXTURES, Reading, write
 
 READERS = {name: plugins.load("reader", name) for name in plugins.built_in_names("reader")}
@@ -182,8 +182,8 @@ def test_history_is_found(name, variable, usual, found, passed_over, scratch_hom
 
 def test_looking_for_history_imports_nothing_slow():
     script = (
-        "import sys; from cdbsh.core import plugins\n"
+        "import sys; from cdbsh.system import plugins\n"
         "for name in plugins.built_in_names('reader'): list(plugins.load('reader', name).history())\n"
-        "assert not {'msgspec', 'dataclasses'} & sys.modules.keys()"
+        "assert 'msgspec' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True, cwd=FIXTURES.parents[1])

@@ -67,8 +67,11 @@ def test_a_session_at_the_prompt():
 def test_ctrl_c_cancels_a_command_and_not_the_shell():
     terminal = Terminal("demo", "-q")
     terminal.type("", "(cdb)")
-    terminal.type("pipe info | echo started | tr s S; sleep 60\r", "Started")
+    # The program itself says that it has started: a shell that is between two programs may lose the signal.
+    program = f"""exec {sys.executable} -c 'import time; print("started".title(), flush=True); time.sleep(60)' 2>&-"""
+    terminal.type(f"pipe info | {program}\r", "Started")
     terminal.type("\x03", "interrupted")
+    terminal.wait_for_prompt()
     terminal.type("x 0\r", "#0 prompt")
     assert terminal.leave() == 0
 

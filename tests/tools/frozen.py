@@ -4,12 +4,13 @@ Run it once, when the format's version goes up. Earlier folders are never writte
 """
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import cdbsh
 from cdbsh.gates.chain import Chain
-from cdbsh.image import table as tables
-from cdbsh.image.writer import ingest
+from cdbsh.image.format import table as tables
+from cdbsh.image.ingest.writer import ingest
 from cdbsh.library import shelf
 from cdbsh.library.catalog import Catalog
 from tests.sessions import DEMO, FIXTURES
@@ -21,7 +22,7 @@ SESSIONS = {DEMO: "/home/dev/demo.jsonl", FIXTURES / "formats/codex.jsonl": "/ho
 
 def write_image(transcript, folder):
     table = ingest(transcript, folder, Chain())
-    tables.save(table._replace(origin=SESSIONS[transcript]), folder / "table")
+    tables.save(replace(table, origin=SESSIONS[transcript]), folder / "table")
 
 
 if __name__ == "__main__":

@@ -4,12 +4,14 @@ import re
 from contextlib import chdir
 from tempfile import TemporaryDirectory
 
-from cdbsh.commands._settings import SETTINGS
-from cdbsh.programs._registry import COMMON_OPTIONS, PROGRAMS
-from cdbsh.shell.builtins import spell_setting
-from cdbsh.shell.dispatch import COMMANDS, Shell, attempt
-from cdbsh.shell.help import argument, topic
-from cdbsh.shell.output import plain
+from cdbsh.cli.help import program_topic
+from cdbsh.cli.registry import COMMON_OPTIONS, PROGRAMS
+from cdbsh.framework.failures import attempt
+from cdbsh.framework.settings import SETTINGS
+from cdbsh.framework.topics import argument, topic
+from cdbsh.render.layout import plain
+from cdbsh.shell.commands.settings import spell_setting
+from cdbsh.shell.dispatch import COMMANDS, Shell
 from tests.sessions import DEMO, ROOT
 from tests.tools.scratch import scratch_home
 
@@ -21,11 +23,11 @@ def table(headings, rows):
     return "".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |\n" for line in lines)
 
 
-def entry(declared, prefix=""):
-    about = topic(declared, prefix)
+def entry(declared, is_program=False):
+    about = program_topic(declared) if is_program else topic(declared)
     notes = [f"Example: `{about.example}`."]
     notes += [f"Also `{'`, `'.join(about.aliases)}`."] if about.aliases else []
-    notes += ["MCP."] if declared.mcp and not prefix else []
+    notes += ["MCP."] if declared.mcp and not is_program else []
     arguments = "".join(f"- `{spelling}`: {text}\n" for spelling, text in about.arguments)
     parts = [f"#### `{about.usage}`", f"{about.summary}\n{about.details}".strip(), arguments.strip(), " ".join(notes)]
     return "\n\n".join(filter(None, parts)) + "\n"
@@ -36,11 +38,11 @@ def reference(text):
     common = "".join(f"- `{spelling}`: {help}\n" for spelling, help in map(argument, COMMON_OPTIONS))
     parts = [MARKER, "## Settings\n", table(["Name", "Default", "Is"], settings), "## Shell commands\n"]
     family = None
-    for declared in COMMANDS.by_family():
+    for declared in COMMANDS:
         parts += [f"### {declared.family}\n"] * (declared.family != family) + [entry(declared)]
         family = declared.family
     parts += ["## Programs\n", f"Each of them takes:\n\n{common}", "### Reference\n"]
-    parts += [entry(declared, "cdbsh ") for declared in PROGRAMS]
+    parts += [entry(declared, is_program=True) for declared in PROGRAMS]
     return text.partition(MARKER)[0] + "\n".join(parts)
 
 

@@ -6,9 +6,9 @@ from rich.console import Console
 from rich.terminal_theme import MONOKAI
 from rich.text import Text
 
+from cdbsh.render.terminal import TerminalLayout
 from cdbsh.shell.banner import banner
 from cdbsh.shell.dispatch import Shell
-from cdbsh.shell.terminal import TerminalLayout
 from tests.sessions import DEMO, ROOT
 from tests.tools.scratch import scratch_home
 

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from cdbsh.core.events import Event
-from cdbsh.core.transcript import Transcript
+from cdbsh.readers.common.stand_ins import links, user_message
+from cdbsh.sources.source import Record
+from cdbsh.sources.transcript import Transcript
 
 # The record types that hold state and no message, each with a field that marks it as Claude Code's.
 STATE_RECORDS = {
@@ -30,7 +32,7 @@ class ClaudeCode:
         return any(map(_is_ours, head))
 
     def read(self, transcript: Transcript) -> Iterator[Event]:
-        from cdbsh.readers.claude_code.session import SessionReader  # imports msgspec, which `history` does not need
+        from cdbsh.readers.claude_code.session import SessionReader
 
         return SessionReader(transcript).events()
 
@@ -38,6 +40,20 @@ class ClaudeCode:
         chosen = os.environ.get("CLAUDE_CONFIG_DIR")
         for root in [Path(chosen)] if chosen else [Path.home() / ".claude", Path.home() / ".config/claude"]:
             yield from root.glob("projects/*/*.jsonl")
+
+    def may_be_side_file(self, path: PurePath) -> bool:
+        return path.name.startswith("agent-") or not {"subagents", "tool-results"}.isdisjoint(path.parent.parts)
+
+    def side_name(self, name: str, *, session_id: str, main: str, new_main: str) -> str:
+        """Side files are found by the session's id, which a copy keeps, or else by the main file's name."""
+        folder, slash, rest = name.partition("/")
+        if slash and folder != session_id and folder == main.partition(".")[0]:
+            return f"{new_main.partition('.')[0]}/{rest}"
+        return name
+
+    def stand_in(self, gone: Sequence[Mapping[str, Any]], text: str) -> Record:
+        chain = links([record for record in gone if not record.get("isSidechain")], own="uuid", parent="parentUuid")
+        return chain | {"type": "user", "isMeta": True, "message": user_message(text)}
 
 
 def _is_ours(record: Mapping[str, Any]) -> bool:

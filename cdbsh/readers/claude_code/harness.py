@@ -5,18 +5,34 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from cdbsh.core.events import Compacted, Entry, Event
-from cdbsh.readers._calls import readable
-from cdbsh.readers._content import count, text_and_pictures
-from cdbsh.readers.claude_code.records import Record
+from cdbsh.readers.claude_code.records import LogRecord
+from cdbsh.readers.common.calls import readable
+from cdbsh.readers.common.content import count, text_and_pictures
+from cdbsh.readers.common.harness_text import HarnessMarks, Piece
 
-_TAG = re.compile(
-    r"\s*<(system-reminder|ide|task-notification|local-command|command|bash|user-prompt-submit-hook|teammate-message"
-    r"|user-memory-input|tick)(?=[-_ >])([\w-]*)"
+_FAMILY = r"(?:[-_][\w-]*)?"  # as in <bash-input> and <bash-stdout>
+_SOURCES = {
+    "system-reminder": "reminder",
+    "ide": "ide",
+    "task-notification": "task-notification",
+    "local-command": "command",
+    "command": "command",
+    "bash": "bash",
+    "user-prompt-submit-hook": "hook",
+    "teammate-message": "teammate-message",
+    "user-memory-input": "user-memory-input",
+    "tick": "tick",
+}
+_MARKS = HarnessMarks(
+    leading=(f"system-reminder{_FAMILY}", f"ide{_FAMILY}"),
+    whole=tuple(tag + _FAMILY for tag in _SOURCES),
+    openings={
+        "This session is being continued from a previous conversation that ran out of context": "summary",
+        "[Request interrupted by user": "harness",
+        "Caveat: The messages below were generated": "harness",
+    },
 )
-_SOURCES = {"system-reminder": "reminder", "local-command": "command", "user-prompt-submit-hook": "hook"}
-_NOTICES = ("[Request interrupted by user", "Caveat: The messages below were generated")
 _WARM_UP = "Warmup"  # the whole task of a subagent that 2.0.x starts to fill the prompt cache
-_SUMMARY = "This session is being continued from a previous conversation that ran out of context"
 
 _SILENT_ATTACHMENTS = frozenset({"auto_mode", "command_permissions", "output_style"})
 _TEXT_FIELDS = (
@@ -27,36 +43,29 @@ _UNTOLD_FIELDS = frozenset({"type", "toolUseID", "hookName", "hookEvent", "proce
 
 
 def user_entries(typed: Entry, is_meta: bool = False) -> Iterator[Entry]:
-    """Sort a text that came in the user's role into notes and a prompt."""
-    text, position = typed.text, 0
-    while tag := _TAG.match(text, position):
-        # These two are put in front of the person's own words; the others fill the whole text.
-        closer = f"</{tag[1]}{tag[2]}>"
-        close = text.find(closer, position) if tag[1] in ("system-reminder", "ide") else -1
-        end = close + len(closer) if close >= 0 and _continues(text, close + len(closer)) else len(text)
-        note = _tagged(typed, text[position:end], _SOURCES.get(tag[1], tag[1]))
-        yield note if end == len(text) else note._replace(pictures=())
-        if (position := end) == len(text):
-            return
-    if position:
-        typed = typed._replace(text=text[position:])
-    if typed.text.startswith(_SUMMARY):
-        yield typed._replace(kind="summary")
-    elif is_meta or typed.text.startswith(_NOTICES) or typed.text == _WARM_UP:
-        yield typed._replace(kind="note", tool="harness")
-    else:
-        yield typed
+    """Sort a text that came in the user's role into notes and a prompt. Its pictures go with the last of them."""
+    *first, last = list(_MARKS.split(typed.text)) or [Piece(typed.text)]
+    for piece in first:
+        yield _sorted(typed._replace(text=piece.text, pictures=()), piece.source, is_meta)
+    yield _sorted(typed._replace(text=last.text), last.source, is_meta)
 
 
-def _continues(text: str, position: int) -> bool:
-    return re.compile(r"\s*\S").match(text, position) is not None
+def _sorted(typed: Entry, source: str, is_meta: bool) -> Entry:
+    if source == "summary":
+        return typed._replace(kind="summary")
+    if family := next((tag for tag in _SOURCES if source.startswith(tag)), None):
+        return _tagged(typed, _SOURCES[family])
+    if source or is_meta or typed.text == _WARM_UP:
+        return typed._replace(kind="note", tool="harness")
+    return typed
 
 
-def _tagged(typed: Entry, text: str, source: str) -> Entry:
+def _tagged(typed: Entry, source: str) -> Entry:
+    text = typed.text
     label = f"{_element(text, 'command-name')} {_element(text, 'command-args')}".strip() or _element(text, "summary")
     label = label or re.sub(r"</?[\w-]+>", " ", text[:400])
     call_id = _element(text, "tool-use-id") if source == "task-notification" else ""
-    return typed._replace(kind="note", text=text, tool=source, label=label, call_id=call_id)
+    return typed._replace(kind="note", tool=source, label=label, call_id=call_id)
 
 
 def _element(text: str, name: str) -> str:
@@ -67,9 +76,9 @@ def attachment_entries(attachment: Mapping[str, Any], thread: str, time: float |
     kind = str(attachment["type"])
     if kind == "queued_command":
         text, pictures = text_and_pictures(attachment["prompt"])
-        yield from user_entries(Entry("prompt", text, thread, time, uuid, pictures=pictures))
+        yield from user_entries(Entry("prompt", text, thread=thread, time=time, id=uuid, pictures=pictures))
     elif kind not in _SILENT_ATTACHMENTS and (text := _attachment_text(attachment)):
-        yield Entry("note", text, thread, time, uuid, "hook" if "hook" in kind else kind)
+        yield Entry("note", text, thread=thread, time=time, id=uuid, tool="hook" if "hook" in kind else kind)
 
 
 def _attachment_text(attachment: Mapping[str, Any]) -> str:
@@ -79,7 +88,7 @@ def _attachment_text(attachment: Mapping[str, Any]) -> str:
     return readable({name: value for name, value in attachment.items() if name not in _UNTOLD_FIELDS})
 
 
-def system_events(record: Record, thread: str, time: float | None) -> Iterator[Event]:
+def system_events(record: LogRecord, thread: str, time: float | None) -> Iterator[Event]:
     if record.subtype == "compact_boundary":
         facts = record.compact_metadata or {}
         preserved = facts.get("preservedMessages") or ()
@@ -90,11 +99,16 @@ def system_events(record: Record, thread: str, time: float | None) -> Iterator[E
     elif record.subtype == "microcompact_boundary":
         facts = record.microcompact_metadata or {}
         trimmed = tuple(map(str, facts.get("compactedToolIds", ())))
-        yield Compacted(thread, str(facts.get("trigger", "")), count(facts.get("preTokens")) or None, trimmed)
+        yield Compacted(
+            thread=thread,
+            trigger=str(facts.get("trigger", "")),
+            tokens_before=count(facts.get("preTokens")) or None,
+            trimmed=trimmed,
+        )
     elif record.subtype == "api_error":
-        yield Entry("note", _api_error(record.error), thread, time, tool="api", error=True, unseen=True)
+        yield Entry("note", _api_error(record.error), thread=thread, time=time, tool="api", error=True, unseen=True)
     elif text := readable(record.content):
-        yield Entry("note", text, thread, time, tool="system", unseen=record.subtype != "local_command")
+        yield Entry("note", text, thread=thread, time=time, tool="system", unseen=record.subtype != "local_command")
 
 
 def _api_error(error: Any) -> str:

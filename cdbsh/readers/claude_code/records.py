@@ -39,10 +39,10 @@ class ToolUseResult(Struct, gc=False, rename="camel"):
 class Progress(Struct, gc=False, rename="camel"):
     type: str | None = None
     agent_id: str | None = None
-    message: "Record | str | None" = None
+    message: "LogRecord | str | None" = None
 
 
-class Record(Struct, gc=False, rename="camel"):
+class LogRecord(Struct, gc=False, rename="camel"):
     type: str
     subtype: str | None = None
     uuid: str | None = None

@@ -6,13 +6,13 @@ from typing import Any
 
 from cdbsh.core.events import About, Entry, Event, Rewind, Skipped, Spawn, Usage
 from cdbsh.core.pages import MAIN, FileFact
-from cdbsh.core.transcript import Transcript
-from cdbsh.readers._calls import call, readable
-from cdbsh.readers._content import count, moment, text_and_pictures
 from cdbsh.readers.claude_code import STATE_RECORDS
 from cdbsh.readers.claude_code.harness import attachment_entries, system_events, user_entries
-from cdbsh.readers.claude_code.records import FileRead, Message, Progress, Record, ToolUseResult
+from cdbsh.readers.claude_code.records import FileRead, LogRecord, Message, Progress, ToolUseResult
 from cdbsh.readers.claude_code.side_files import SideFiles
+from cdbsh.readers.common.calls import call, readable
+from cdbsh.readers.common.content import count, moment, text_and_pictures
+from cdbsh.sources.transcript import Transcript
 
 _CREATED = "File created successfully at: "
 
@@ -32,13 +32,13 @@ class SessionReader:
         self.titles: dict[str, str] = {}
 
     def events(self) -> Iterator[Event]:
-        yield from self.transcript.main.read(self._record, Record)
+        yield from self.transcript.main.read(self._record, LogRecord)
         for thread, source in self.beside.agents():
             yield Spawn(thread, apart=True)
-            yield from source.read(partial(self._record, thread=thread), Record)
+            yield from source.read(partial(self._record, thread=thread), LogRecord)
         yield About(title=self.titles.get("custom") or self.titles.get("ai") or self.titles.get("summary", ""))
 
-    def _record(self, record: Record, thread: str | None = None) -> Iterable[Event]:
+    def _record(self, record: LogRecord, thread: str | None = None) -> Iterable[Event]:
         if record.type == "progress":
             return self._progress(record)
         if record.type in STATE_RECORDS:
@@ -52,7 +52,7 @@ class SessionReader:
             return self._placed(record)
         return self._content(record, thread or MAIN)
 
-    def _placed(self, record: Record) -> Iterator[Event]:
+    def _placed(self, record: LogRecord) -> Iterator[Event]:
         """A record of the main file whose session or thread has yet to be worked out."""
         if not self.started and record.is_sidechain:
             self.own_agent = record.agent_id
@@ -70,7 +70,7 @@ class SessionReader:
                 self.sidechains[record.uuid] = thread
         yield from self._content(record, thread)
 
-    def _content(self, record: Record, thread: str) -> Iterable[Event]:
+    def _content(self, record: LogRecord, thread: str) -> Iterable[Event]:
         time, message = moment(record.timestamp), record.message
         if thread != MAIN and thread not in self.threads:
             self.threads.add(thread)
@@ -84,10 +84,10 @@ class SessionReader:
             return attachment_entries(record.attachment or {}, thread, time, record.uuid or "")
         return system_events(record, thread, time) if record.type == "system" else [Skipped(record.type)]
 
-    def _progress(self, record: Record) -> Iterable[Event]:
+    def _progress(self, record: LogRecord) -> Iterable[Event]:
         """A subagent's messages as its parent saw them: their only trace if the side file is gone."""
         data = record.data
-        if not isinstance(data, Progress) or not isinstance(data.message, Record) or not data.agent_id:
+        if not isinstance(data, Progress) or not isinstance(data.message, LogRecord) or not data.agent_id:
             return ()
         spawn = Spawn(data.agent_id, record.parent_call_id or "")
         if self.beside.has_agent(data.agent_id):
@@ -95,7 +95,7 @@ class SessionReader:
         data.message.timestamp = data.message.timestamp or record.timestamp
         return [spawn, *self._record(data.message, data.agent_id)]
 
-    def _note_title(self, record: Record) -> None:
+    def _note_title(self, record: LogRecord) -> None:
         if record.custom_title:
             self.titles["custom"] = record.custom_title
         elif record.ai_title:
@@ -103,15 +103,22 @@ class SessionReader:
         elif isinstance(record.summary, str) and self.seen:  # those at the top of a file title other sessions
             self.titles["summary"] = record.summary
 
-    def _assistant(self, record: Record, message: Message, thread: str, time: float | None) -> Iterator[Event]:
+    def _assistant(self, record: LogRecord, message: Message, thread: str, time: float | None) -> Iterator[Event]:
         uuid = record.uuid or ""
         if used := message.usage:
-            counts = count(used.input_tokens), count(used.output_tokens)
-            cached = count(used.cache_read_input_tokens), count(used.cache_creation_input_tokens)
-            yield Usage(message.id or uuid, thread, time, message.model or "", *counts, *cached)
+            yield Usage(
+                id=message.id or uuid,
+                thread=thread,
+                time=time,
+                model=message.model or "",
+                input=count(used.input_tokens),
+                output=count(used.output_tokens),
+                cache_read=count(used.cache_read_input_tokens),
+                cache_write=count(used.cache_creation_input_tokens),
+            )
         if record.is_api_error_message:
             text = text_and_pictures(message.content)[0]
-            yield Entry("note", text, thread, time, uuid, "api", error=True, unseen=True)
+            yield Entry("note", text, thread=thread, time=time, id=uuid, tool="api", error=True, unseen=True)
             return
         for block in _blocks(message):
             kind = str(block["type"])
@@ -122,24 +129,26 @@ class SessionReader:
                 yield entry
             elif kind in ("text", "thinking"):
                 if text := readable(block.get(kind)):
-                    yield Entry("reply" if kind == "text" else "thinking", text, thread, time, uuid)
+                    yield Entry("reply" if kind == "text" else "thinking", text, thread=thread, time=time, id=uuid)
             elif kind.endswith("tool_result"):  # of a tool that the provider runs
                 yield from self._result(block, None, thread, time, uuid)
             elif kind != "redacted_thinking":
                 yield Skipped(f"{kind} block")
 
-    def _user(self, record: Record, message: Message, thread: str, time: float | None) -> Iterator[Event]:
+    def _user(self, record: LogRecord, message: Message, thread: str, time: float | None) -> Iterator[Event]:
         uuid, words = record.uuid or "", []
         for block in _blocks(message):
             if block["type"] == "tool_result":
                 yield from self._result(block, record.tool_use_result, thread, time, uuid)
             else:
                 words.append(block)
-        for text, pictures in _texts(words) if words else ():
+        if not words:
+            return
+        for text, pictures in _texts(words):
             if record.is_compact_summary:
-                yield Entry("summary", text, thread, time, uuid, pictures=pictures)
+                yield Entry("summary", text, thread=thread, time=time, id=uuid, pictures=pictures)
                 continue
-            typed = Entry("prompt", text, thread, time, uuid, pictures=pictures)
+            typed = Entry("prompt", text, thread=thread, time=time, id=uuid, pictures=pictures)
             for entry in user_entries(typed, bool(record.is_meta)):
                 if entry.kind == "prompt" and thread == MAIN and record.parent_uuid:
                     if (sibling := self.prompts.get(record.parent_uuid, uuid)) != uuid:
@@ -155,9 +164,28 @@ class SessionReader:
         if isinstance(details, ToolUseResult) and isinstance(details.agent_id, str):
             yield Spawn(details.agent_id, call_id)
         error = bool(block.get("is_error"))
-        yield Entry("result", text, thread, time, uuid, call_id=call_id, facts=facts, pictures=pictures, error=error)
+        yield Entry(
+            "result",
+            text,
+            thread=thread,
+            time=time,
+            id=uuid,
+            call_id=call_id,
+            facts=facts,
+            pictures=pictures,
+            error=error,
+        )
         if text.startswith("<persisted-output>") and (source := self.beside.full_output(text)):
-            yield Entry("note", source.text(), thread, time, uuid, "full output", call_id, unseen=True)
+            yield Entry(
+                "note",
+                source.text(),
+                thread=thread,
+                time=time,
+                id=uuid,
+                tool="full output",
+                call_id=call_id,
+                unseen=True,
+            )
 
 
 def _blocks(message: Message) -> list[dict[str, Any]]:
@@ -182,5 +210,5 @@ def _file_facts(details: object, text: str) -> tuple[FileFact, ...]:
     if details.type == "create":
         before = ""
     if isinstance(before, str) and isinstance(details.file_path, str):
-        return (FileFact(details.file_path, "before", before),)
+        return (FileFact(details.file_path, "before", text=before),)
     return ()

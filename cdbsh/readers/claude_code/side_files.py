@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from cdbsh.core.transcript import Source, Transcript
+from cdbsh.sources.source import Source
+from cdbsh.sources.transcript import Transcript
 
 _PERSISTED_NAME = re.compile(r"saved to: [^\n]*[/\\]([^/\\\s]+)")
 
@@ -46,6 +47,8 @@ def _loose_agents(folder: Path, modified: int) -> dict[str, list[str]]:
     """The subagent files that 2.0.x left in a project's folder, by session id. `modified` keys the cache."""
     found: dict[str, list[str]] = {}
     for path in sorted(folder.glob("agent-*.jsonl")):
-        for record in Source(folder, path.name).head(1) if path.is_file() and not path.is_symlink() else ():
+        if path.is_symlink() or not path.is_file():
+            continue
+        for record in Source(folder, path.name).head(1):
             found.setdefault(str(record.get("sessionId")), []).append(path.name)
     return found

@@ -1,14 +1,16 @@
 """Gemini CLI: one document, or a log of changes to one, with subagents in a folder beside it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from cdbsh.core.events import About, Event, Spawn
-from cdbsh.core.transcript import Transcript
-from cdbsh.readers._paths import agent_folder
+from cdbsh.readers.common.paths import agent_folder
+from cdbsh.readers.common.stand_ins import links
 from cdbsh.readers.gemini.chat import Chat
 from cdbsh.readers.gemini.log import ChangeLog
+from cdbsh.sources.source import Record
+from cdbsh.sources.transcript import Transcript
 
 
 class Gemini:
@@ -39,6 +41,12 @@ class Gemini:
             # Resuming a document copies it into a log beside it.
             if path.suffix == ".jsonl" or (path.suffix == ".json" and path.with_suffix(".jsonl") not in found):
                 yield path
+
+    def may_be_side_file(self, path: PurePath) -> bool:
+        return path.parent.parent.name == "chats"
+
+    def stand_in(self, gone: Sequence[Mapping[str, Any]], text: str) -> Record:
+        return links(gone, own="id") | {"type": "user", "content": text}
 
 
 PLUGIN = Gemini

@@ -6,11 +6,11 @@ from typing import Any
 
 from cdbsh.core.events import Compacted, Entry, Event, Rewind, Skipped
 from cdbsh.core.pages import MAIN, FileFact
-from cdbsh.core.text import encode
-from cdbsh.core.transcript import Record
-from cdbsh.readers._content import count, moment
-from cdbsh.readers._session import Session, each, listed, member
+from cdbsh.readers.common.content import count, moment
+from cdbsh.readers.common.entries import EntryMaker, each, listed, member
 from cdbsh.readers.gemini.log import ChangeLog
+from cdbsh.sources.source import Record
+from cdbsh.text.encoding import encode
 
 _ATTACHMENTS = "--- Content from referenced files ---"
 _RANGE_HEADER = (
@@ -21,7 +21,7 @@ _NOT_THE_FILE = ("IMPORTANT:", "<tool_output_masked>", "Binary content", "Cannot
 _DECORATIONS = ("... [truncated]", "--- Newly Discovered Project Context ---")
 
 
-class Chat(Session):
+class Chat(EntryMaker):
     def __init__(self, log: ChangeLog, thread: str = MAIN) -> None:
         super().__init__(thread)
         self.log = log
@@ -97,7 +97,7 @@ class Chat(Session):
         if call["name"] == "read_file":
             result = self._read(result)
         elif path and isinstance(display, dict) and "originalContent" in display and not failed:
-            result = result._replace(facts=(FileFact(path, "before", display["originalContent"] or ""),))
+            result = result._replace(facts=(FileFact(path, "before", text=display["originalContent"] or ""),))
         yield result
 
     def _read(self, result: Entry) -> Entry:

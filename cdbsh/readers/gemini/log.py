@@ -1,13 +1,14 @@
 """Replaying Gemini's changes without the losses: a rewrite of the history must not replace what the model saw."""
 
 from collections.abc import Iterator
+from hashlib import sha256
 from itertools import accumulate
 from typing import Any
 
 from cdbsh.core.events import Compacted, Event, Rewind, Skipped
-from cdbsh.core.text import encode
-from cdbsh.core.transcript import Record
-from cdbsh.readers._session import each, listed, member
+from cdbsh.readers.common.entries import each, listed, member
+from cdbsh.sources.source import Record
+from cdbsh.text.encoding import encode
 
 
 class ChangeLog:
@@ -102,7 +103,6 @@ class ChangeLog:
 
     def project_folder(self) -> str:
         """Only a hash of the folder is recorded, so it is worked out from the paths that the calls used."""
-        from hashlib import sha256
 
         calls = (call for message in self.timeline for call in listed(member(message, "toolCalls")))
         for call in calls:

@@ -1,0 +1,133 @@
+"""A causal backtrace: the earlier pages that best explain a step. It is inferred from order and shared names."""
+
+from collections.abc import Iterator
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from cdbsh.analysis.causes.provenance import names_used, sources
+from cdbsh.analysis.context.window import Window
+from cdbsh.analysis.files.touched import paths_of
+from cdbsh.analysis.steps import MODEL_KINDS, aim, result_of
+from cdbsh.analysis.subagents import spawning_call
+from cdbsh.core.pages import MAIN, Page
+from cdbsh.image.safe import Image
+from cdbsh.text.wording import first_few
+
+MOST_FRAMES = 10
+NAMES_SHOWN = 3
+TERSE_PROMPT_BYTES = 40  # "yes, do that" means nothing without what it answers
+RECENT_CALLS = 6
+
+Cause = tuple[Page | None, str]
+
+
+class Frame(NamedTuple):
+    page: int
+    relation: str
+    out_of_view: bool  # it had been compacted or rewound away by then
+
+
+class Explanation(NamedTuple):
+    frames: list[Frame]  # the step itself, and then its causes, the latest first
+    unsourced: list[str]  # names that no earlier page of the thread holds
+
+
+def explain(image: Image, window: Window, page: Page) -> Explanation:
+    step = image.call_of(page)
+    past = [
+        other
+        for other in reversed(image.pages[: step.number])
+        if other.thread == step.thread and not other.unseen and (step.rewound or not other.rewound)
+    ]
+    causes = [*_instructions(image, step, past), *_seals(image, page)]
+    unsourced: list[str] = []
+    if step.kind in MODEL_KINDS:
+        same_file = list(_same_file(image, step))
+        is_familiar = any(cause and window.holds(cause, step) for cause, _ in same_file)
+        files = [] if is_familiar else [path.rpartition("/")[2] for path in paths_of(image, step)[:NAMES_SHOWN]]
+        supplied, unsourced = sources(image, window, step, files + names_used(image, step))
+        causes += [*_run_up(image, step, past), *same_file]
+        if unsourced:
+            unsearched = (other for other in past if other.number in image.withheld and other.kind not in MODEL_KINDS)
+            causes.append((next(unsearched, None), "was not searched, and may have supplied a name"))
+        ranked = sorted(supplied.items(), key=lambda source: -len(source[1]))
+        causes += [(image.pages[number], _supplying(image.pages[number], names)) for number, names in ranked]
+    relations = {page.number: ["this page"]} | ({} if step is page else {step.number: ["the call that it answers"]})
+    for cause, relation in causes:
+        if cause and (cause.number in relations or len(relations) < MOST_FRAMES):
+            relations.setdefault(cause.number, []).append(relation)
+    frames = [
+        Frame(number, "; ".join(said), number < step.number and _had_left(window, image.pages[number], step))
+        for number, said in sorted(relations.items(), reverse=True)
+    ]
+    return Explanation(frames, unsourced)
+
+
+def _had_left(window: Window, page: Page, step: Page) -> bool:
+    return page.thread == step.thread and not window.holds(page, step)
+
+
+def _instructions(image: Image, step: Page, past: list[Page]) -> Iterator[Cause]:
+    if step.kind == "prompt":
+        yield next((page for page in past if page.kind == "reply"), None), "the reply before it"
+    else:
+        since = list(takewhile(lambda page: page.kind != "prompt", past))
+        before = iter(past[len(since) :])
+        prompt = next(before, None)
+        notes = [page for page in since if page.kind == "note"]
+        command = next((page for page in notes if page.label.startswith("/")), None)
+        yield prompt, "the prompt in force" if step.thread == MAIN else "the subagent's task"
+        yield next((page for page in since if page.kind == "summary"), None), "the summary in force"
+        yield command, "the latest slash command"
+        if prompt is None:
+            yield next(iter(notes), None), "the latest note, as no prompt was recorded"
+        elif prompt.size < TERSE_PROMPT_BYTES:
+            yield next((page for page in before if page.kind == "reply"), None), "what the prompt answers"
+    if spawn := spawning_call(image, step.thread):
+        earlier = reversed(image.pages[: spawn.number])
+        prompts = (page for page in earlier if page.kind == "prompt" and page.thread == spawn.thread)
+        yield spawn, "started the subagent"
+        yield next(prompts, None), "the prompt in force for its parent"
+
+
+def _seals(image: Image, page: Page) -> Iterator[Cause]:
+    origins = {seal.origin for seal in image.withheld.get(page.number, ())} - {page.number}
+    return ((image.pages[origin], "the source of its sealed content") for origin in sorted(origins))
+
+
+def _run_up(image: Image, step: Page, past: list[Page]) -> Iterator[Cause]:
+    """What the model said and what went wrong, in the few steps since the last prompt."""
+    since = list(takewhile(lambda page: page.kind not in ("prompt", "summary"), past))
+    calls = list(islice((page for page in since if page.kind == "call"), RECENT_CALLS))
+    horizon = calls[-1].number if len(calls) == RECENT_CALLS else -1
+    recent = [page for page in since if page.number > horizon]
+    said = next((page for page in recent if page.kind in ("thinking", "reply")), None)
+    yield said, "the reasoning before it"
+    if said and said.kind == "reply" and (thought := next(iter(since[since.index(said) + 1 :]), None)):
+        yield thought if thought.kind == "thinking" else None, "the reasoning before it"
+    settled = set()
+    for result in (page for page in recent if page.kind == "result"):
+        attempt = aim(image.call_of(result))
+        if result.error and attempt not in settled:
+            yield result, "the failure that it retries" if attempt == aim(step) else "the error being answered"
+            return
+        settled.add(attempt)
+
+
+def _same_file(image: Image, step: Page) -> Iterator[Cause]:
+    paths = set(paths_of(image, step))
+    calls = [page for page in reversed(image.pages[: step.number]) if page.kind == "call"] if paths else []
+    touching = [call for call in calls if call.paths and not paths.isdisjoint(paths_of(image, call))]
+    own = [call for call in touching if call.thread == step.thread]
+    read = next((call for call in own if call.action == "read"), None)
+    yield read and (result_of(image, read) or read), "the last read of the file"
+    yield next((call for call in own if call.action == "edit"), None), "the last edit of the file"
+    if touching and not own:
+        yield touching[0], "the last use of the file, by another thread"
+    elif paths and not own:
+        name = min(paths).rpartition("/")[2]
+        yield next((call for call in calls if name in call.label), None), "the last call that named the file"
+
+
+def _supplying(source: Page, names: list[str]) -> str:
+    return f"{'had used' if source.kind in MODEL_KINDS else 'supplied'} {first_few(names, NAMES_SHOWN)}"

@@ -1,0 +1,1 @@
+"""What the model's context held, and what that cost."""

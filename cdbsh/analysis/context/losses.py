@@ -1,0 +1,94 @@
+"""What a compaction dropped and its summary does not mention."""
+
+import re
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from cdbsh.analysis.context.window import CompactionEffect
+from cdbsh.analysis.files.touched import paths_of
+from cdbsh.analysis.findings.failures import complaint
+from cdbsh.analysis.steps import aim, open_text, succeeded
+from cdbsh.core.pages import Page
+from cdbsh.image.safe import Image
+
+LossKind = Literal["prompt", "file", "error", "command"]
+LOSS_KINDS: tuple[LossKind, ...] = ("prompt", "file", "error", "command")
+
+MENTIONED_SHARE = 0.7  # of a text's words, for the summary to count as mentioning it
+SUMMARY_WITHIN = 8  # pages of the compaction
+
+
+class Loss(NamedTuple):
+    kind: LossKind
+    page: int  # the last that held it
+    text: str
+    fetched_again: int | None  # the call that read the file or ran the command again, before the next compaction
+
+
+@dataclass(frozen=True)
+class _Item:
+    kind: LossKind
+    identity: Hashable
+    text: str
+
+    @property
+    def key(self) -> Hashable:
+        return self.kind, self.identity
+
+
+def summary_of(image: Image, effect: CompactionEffect) -> Page | None:
+    compaction = effect.compaction
+    following = image.pages[compaction.page : compaction.page + SUMMARY_WITHIN] if compaction.trimmed is None else []
+    return next((page for page in following if page.kind == "summary" and page.thread == compaction.thread), None)
+
+
+def losses(image: Image, effect: CompactionEffect) -> list[Loss]:
+    """Those that were fetched again come first. Raises SealedError if the summary is sealed."""
+    summary = summary_of(image, effect)
+    told = _words(image.text(summary)) if summary else set()
+    pages = (image.call_of(page) if effect.compaction.trimmed else page for page in _pages(image, effect.dropped))
+    dropped = {item.key: (item, page) for page in pages for item in _items(image, page)}
+    again = _fetched_after(image, effect)
+    found = [
+        Loss(kind=item.kind, page=page.number, text=item.text, fetched_again=again.get(item.key))
+        for item, page in dropped.values()
+        if not _is_mentioned(image, item, page, told)
+    ]
+    return sorted(found, key=lambda loss: (loss.fetched_again is None, LOSS_KINDS.index(loss.kind), -loss.page))
+
+
+def _pages(image: Image, numbers: list[int]) -> list[Page]:
+    return [image.pages[number] for number in numbers if number not in image.withheld]
+
+
+def _items(image: Image, page: Page) -> Iterator[_Item]:
+    if page.kind == "prompt":
+        yield _Item("prompt", page.digest, page.label)
+    elif page.kind == "result" and page.error:
+        message = complaint(image, page)
+        yield _Item("error", message, message)
+    elif page.kind == "call" and page.action == "run":
+        yield _Item("command", aim(page), page.label)
+    elif page.paths and succeeded(image, page):
+        yield from (_Item("file", path, path) for path in paths_of(image, page))
+
+
+def _fetched_after(image: Image, effect: CompactionEffect) -> dict[Hashable, int]:
+    start, thread = effect.compaction.page, effect.compaction.thread
+    later = (row.page for row in image.compactions if row.thread == thread and row.trimmed is None)
+    end = min((page for page in later if page > start), default=len(image.pages))
+    calls = (page for page in reversed(image.pages[start:end]) if page.kind == "call" and page.thread == thread)
+    return {item.key: call.number for call in calls if call.action != "edit" for item in _items(image, call)}
+
+
+def _is_mentioned(image: Image, item: _Item, page: Page, told: set[str]) -> bool:
+    if item.kind == "file":
+        return _words(item.text.rpartition("/")[2]) <= told and bool(told)
+    words = _words(open_text(image, page) or "" if item.kind == "prompt" else item.text)
+    return bool(told) and len(words & told) >= MENTIONED_SHARE * len(words)
+
+
+def _words(text: str) -> set[str]:
+    """In lower case. A file's name is one word."""
+    return set(re.findall(r"\w+(?:[.-]\w+)*", text.lower()))

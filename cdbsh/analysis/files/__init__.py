@@ -1,0 +1,1 @@
+"""What the session's files held, and how they changed."""

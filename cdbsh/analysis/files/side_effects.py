@@ -1,0 +1,75 @@
+"""The steps that may have changed a file without saying so."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from cdbsh.analysis.files.shell_effects import ANY_FILE, names_changed
+from cdbsh.analysis.steps import command_of, open_text, step_end
+from cdbsh.core.pages import MAIN, Page
+from cdbsh.image.safe import Image
+
+_FILE_NAME = r"(?<![\w.-])[\w-]++(?:\.\w++)++"
+_FORMATTER = r"(?i)format|fmt|prettier|--fix|--write"
+_PATH_ARGUMENT = r"(?m)^\w+: (\S+)$"
+
+
+class Doubt(NamedTuple):
+    """Why a file's content is not known from some page on."""
+
+    page: int
+    reason: str  # follows "page N"
+    sealed: bool = False  # the content is on record, but withheld
+
+
+class SideEffects:
+    def __init__(self, image: Image) -> None:
+        self._image = image
+        self._spawns = {thread.call for thread in image.threads}
+        self._by_name: defaultdict[str, list[tuple[int, Doubt]]] = defaultdict(list)
+        rewound = after_edit = False
+        for page in image.pages:
+            names, cause = self._judge(page)
+            if page.kind != "note":
+                after_edit = page.action == "edit"
+            elif after_edit and re.search(_FORMATTER, page.label):
+                names = [ANY_FILE]
+            if page.thread == MAIN:
+                if rewound and not page.rewound:
+                    names, cause = [ANY_FILE], "follows a rewind, which"
+                rewound = page.rewound
+            for name in names:
+                doubt = Doubt(page.number, f"{cause} may have changed it")
+                self._by_name[name].append((step_end(image, page), doubt))
+        for doubts in self._by_name.values():
+            doubts.sort()
+
+    def first(self, path: str, after: int, before: int) -> tuple[int, Doubt] | None:
+        """The first suspect that ends strictly between two pages, with the page at which it ends."""
+        found = []
+        for name in (ANY_FILE, *path.split("/")):
+            doubts = self._by_name.get(name, [])
+            index = bisect_right(doubts, after, key=lambda entry: entry[0])
+            found += [entry for entry in doubts[index : index + 1] if entry[0] < before]
+        return min(found, default=None)
+
+    def _judge(self, page: Page) -> tuple[Iterable[str], str]:
+        image = self._image
+        if page.kind == "note":
+            return set(re.findall(_FILE_NAME, page.label)), "is a note from the harness, which"
+        if page.kind != "call" or page.action in ("read", "search", "fetch"):
+            return (), ""
+        if page.action == "delegate":
+            return () if page.number in self._spawns else [ANY_FILE], "started an unrecorded subagent, which"
+        if page.action == "edit":
+            if page.paths and page.partner is not None:
+                return (), ""
+            names = [re.split(r"[/\\]", path)[-1] for path in page.paths]
+            return names or [ANY_FILE], f"is an edit {'with no result' if names else 'of a file not named'}, which"
+        if page.action == "run":
+            command = command_of(image, page)
+            return [ANY_FILE] if command is None else names_changed(command), "ran a command that"
+        values = re.findall(_PATH_ARGUMENT, open_text(image, page) or "")
+        return set(re.findall(_FILE_NAME, " ".join(values))), "called a tool that"

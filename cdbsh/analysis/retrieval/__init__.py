@@ -1,0 +1,1 @@
+"""The few KB that answer a question."""

@@ -1,0 +1,29 @@
+"""`cdbsh ingest`: one transcript's image."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cdbsh.cli.params import OutputFolder
+from cdbsh.commands.pages import info
+from cdbsh.framework.declare import Param, command
+from cdbsh.framework.params import file_name
+from cdbsh.image.format.swap import DEFAULT_STORE
+from cdbsh.image.ingest import writer
+from cdbsh.shell.dispatch import Shell
+
+
+@command("cdbsh ingest session.jsonl -o img")
+def ingest(
+    shell: Shell,
+    transcript: Annotated[Path, Param("TRANSCRIPT", "an agent's transcript", parse=file_name, completes="file")],
+    *,
+    output: OutputFolder,
+) -> info.Info:
+    """Write one transcript's image to a folder.
+
+    The folder must be new, empty, or an image, whose journal is then kept.
+    """
+
+    writer.ingest(transcript, output, shell.gate, shell.store or DEFAULT_STORE)
+    shell.attach(str(output))
+    return info.info(shell)

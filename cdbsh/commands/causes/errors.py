@@ -1,0 +1,80 @@
+"""`errors`: the calls that failed."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cdbsh.analysis.findings.failures import Failure, failures, grouped
+from cdbsh.commands.common.rows import row, short_tool
+from cdbsh.commands.common.screenful import PAGES_CITED, ROWS, cite_some, more_rows
+from cdbsh.framework.debugger import Debugger
+from cdbsh.framework.declare import command
+from cdbsh.framework.params import Limit
+from cdbsh.image.safe import Image
+from cdbsh.render.answers import Answer, answer
+from cdbsh.render.blocks import Block, Grid, Line, Styled, clipped, dim, hint, right
+from cdbsh.text.wording import counted
+
+
+class ErrorGroup(NamedTuple):
+    tool: str
+    message: str
+    last_attempt: str
+    pages: list[int]
+    outcome: str
+    mended: bool  # every one of them later succeeded
+
+
+class Errors(NamedTuple):
+    pages: list[Failure]
+    groups: list[ErrorGroup]
+
+    def show(self, shown: int = ROWS) -> Iterator[Block]:
+        if not self.pages:
+            yield "No call failed."
+            return
+        yield Grid((right(), clipped()), (line for group in self.groups[:shown] for line in _group_lines(group)))
+        yield from more_rows(len(self.groups), shown, "errors")
+        mended = sum(failure.succeeded_at is not None for failure in self.pages)
+        total = f"{counted(len(self.pages), 'error')} of {counted(len(self.groups), 'kind')}"
+        yield [dim(f"{total}; {mended:,} later succeeded."), hint(" `bt --errors` lists each.")]
+
+
+def _group_lines(group: ErrorGroup) -> Iterator[list[Line]]:
+    outcome = Styled(group.outcome, "good" if group.mended else "warning")
+    yield [f"{len(group.pages)}×", [Styled(f"{short_tool(group.tool)} ", "tool"), Styled(group.message, "error")]]
+    yield ["", [cite_some(group.pages, PAGES_CITED), "  ", outcome, dim(f"  {group.last_attempt}")]]
+
+
+def _attempt(image: Image, failure: Failure) -> str:
+    return "" if failure.call is None else row(image, image.pages[failure.call]).label
+
+
+def _outcome(group: list[Failure]) -> str:
+    still_open = [failure for failure in group if failure.is_open]
+    if not still_open:
+        return "" if group[-1].succeeded_at is None else f"ok at {group[-1].succeeded_at}"
+    if len(still_open) < len(group):
+        return f"{len(group) - len(still_open)} later ok"
+    return "never ok" if any(failure.retried for failure in group) else "not retried"
+
+
+@command("errors", mcp=True)
+def errors(debugger: Debugger, *, limit: Limit = None) -> Answer[Errors]:
+    """Group the failed calls, and say whether each later succeeded.
+
+    That a call failed is recorded. A later success is inferred: the very same command, or the same action on the
+    same file, without an error. A command that was reworded counts as not retried.
+    """
+    image, found = debugger.image, debugger.analysis(failures)
+    groups = [
+        ErrorGroup(
+            tool=group[-1].tool,
+            message=group[-1].message,
+            last_attempt=_attempt(image, group[-1]),
+            pages=[failure.page for failure in group],
+            outcome=_outcome(group),
+            mended=not any(failure.is_open for failure in group) and group[-1].succeeded_at is not None,
+        )
+        for group in grouped(found)
+    ]
+    return answer(Errors(found, groups), shown=limit or ROWS // 2 + 1)

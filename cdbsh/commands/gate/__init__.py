@@ -1,0 +1,1 @@
+"""Work the gate."""

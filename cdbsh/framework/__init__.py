@@ -1,0 +1,1 @@
+"""Declaring, parsing and invoking a command."""

@@ -1,0 +1,91 @@
+"""The state that commands share: the attached image, the position in it, and the settings."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any, TypeVar, cast
+
+from cdbsh.core.errors import CdbshError
+from cdbsh.core.pages import MAIN, Page
+from cdbsh.core.protocols import Ranker
+from cdbsh.framework.settings import SETTINGS
+from cdbsh.gates.chain import Chain
+from cdbsh.image.pager import Pager
+from cdbsh.image.safe import Image
+from cdbsh.library.targets import open_target
+from cdbsh.render.answers import Result
+from cdbsh.system import plugins
+
+Kept = TypeVar("Kept")
+
+
+class Debugger:
+    def __init__(self) -> None:
+        self._gate_names: tuple[str, ...] = ()
+        self.store: str | None = None
+        self.settings: dict[str, Any] = {name: setting.default for name, setting in SETTINGS.items()}
+        self.name = ""
+        self.position = 0
+        self.again: Callable[[], Result] | None = None  # what Enter does next; each command starts with None
+        self.at_terminal = False  # a person typed this very command, and its output goes to their screen
+        self._image: Image | None = None
+        self._state: dict[object, Any] = {}
+        self._analyses: dict[object, tuple[int, Any]] = {}
+        self._rankers: dict[str, Ranker] = {}
+
+    def use_plugins(self, gates: Iterable[str] = (), store: str | None = None, ranker: str | None = None) -> None:
+        """Call it before attaching."""
+        self._gate_names, self.store = tuple(gates), store
+        if store:
+            plugins.load("store", store)
+        if ranker:
+            self.settings["ranker"] = SETTINGS["ranker"].parse(ranker)
+
+    def attach(self, target: str) -> None:
+        self._image = image = Pager(open_target(target, self.gate, self.store))
+        self.name = target
+        self.position = next((page.number for page in reversed(image.pages) if page.thread == MAIN), 0)
+        self._state.clear()
+        self._analyses.clear()
+
+    def refresh(self) -> None:
+        """Take in decisions that another shell has made."""
+        if self._image:
+            self._image.refresh()
+
+    @property
+    def image(self) -> Image:
+        if self._image is None:
+            raise CdbshError("no session is attached; use `attach TARGET`")
+        return self._image
+
+    @cached_property
+    def gate(self) -> Chain:
+        return Chain(self._gate_names)
+
+    @property
+    def ranker(self) -> Ranker:
+        name = self.settings["ranker"]
+        if name not in self._rankers:
+            self._rankers[name] = plugins.load("ranker", name)
+        return self._rankers[name]
+
+    def page(self, number: int | None = None) -> Page:
+        """The page with this number, or the current one."""
+        pages = self.image.pages
+        number = self.position if number is None else number
+        if not -len(pages) <= number < len(pages):
+            raise CdbshError(f"there is no page {number}; they run from 0 to {len(pages) - 1}, and `bt` lists them")
+        return pages[number]
+
+    def state(self, make: Callable[[], Kept]) -> Kept:
+        """A command family's own state, such as breakpoints. It lasts until the next attach."""
+        if make not in self._state:
+            self._state[make] = make()
+        return cast("Kept", self._state[make])
+
+    def analysis(self, analyse: Callable[[Image], Kept]) -> Kept:
+        """An analysis of the image, kept until what is withheld changes."""
+        generation, _ = self._analyses.get(analyse, (None, None))
+        if generation != self.image.generation:
+            self._analyses[analyse] = (self.image.generation, analyse(self.image))
+        return cast("Kept", self._analyses[analyse][1])

@@ -1,0 +1,52 @@
+"""Parameters that several commands share, so that the same option means the same thing everywhere."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cdbsh.core.pages import KINDS
+from cdbsh.framework.declare import Param
+
+
+def natural(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 16):
+        raise ValueError("a whole number")
+    return int(text)
+
+
+def positive(text: str) -> int:
+    if not (text.isascii() and text.isdigit()) or not natural(text):
+        raise ValueError("a number above 0")
+    return int(text)
+
+
+def page_number(text: str) -> int:
+    """Counted back from the end if it is negative."""
+    if text in ("last", "$"):
+        return -1
+    try:
+        return -positive(text[1:]) if text.startswith("-") else natural(text.removeprefix("#"))
+    except ValueError:
+        raise ValueError("a page number, as `bt` shows them") from None
+
+
+def file_name(text: str) -> Path:
+    if "\0" in text or not text:
+        raise ValueError("a file's name")
+    return Path(text).expanduser() if text == "~" or text.startswith("~/") else Path(text)
+
+
+CurrentPage = Annotated[
+    int | None, Param("PAGE", "a page; by default the current one", parse=page_number, completes="page")
+]
+GivenPage = Annotated[int, Param("PAGE", "a page number", parse=page_number, completes="page")]
+Budget = Annotated[int | None, Param("TOKENS", "the most tokens to give, at 4 bytes each", parse=positive, short="b")]
+Limit = Annotated[int | None, Param("N", "show at most this many", parse=positive, short="n")]
+Force = Annotated[bool, Param("", "replace the output file if it exists", local=True)]
+IgnoreCase = Annotated[bool, Param("", "ignore case", short="i")]
+Fixed = Annotated[bool, Param("", "take the text literally, not as a pattern", short="F")]
+
+OnlyTool = Annotated[str | None, Param("TOOL", "only this tool's pages", short="t", completes="tool")]
+OnlyKind = Annotated[str | None, Param("KIND", "only pages of this kind", short="k", choices=KINDS)]
+OnlyThread = Annotated[str | None, Param("THREAD", "only this thread: main, or a subagent's id", completes="thread")]
+OnlyErrors = Annotated[bool, Param("", "only failed calls and their results", short="e")]
+OnlySealed = Annotated[bool, Param("", "only sealed pages")]

@@ -1,0 +1,1 @@
+"""Undoing what hides text from a rule."""

@@ -1,0 +1,126 @@
+"""The ways in which text is hidden from a pattern, and how each is undone."""
+
+import binascii
+import html
+from functools import cache
+from unicodedata import normalize
+
+from cdbsh.gates.patterns import Pattern
+
+_HEX = "[0-9A-Fa-f]"
+_BASE64 = r"[\w+/-]"
+_BASE64_FROM_URL = bytes.maketrans(b"-_", b"+/")
+_SHORTEST_DECODED = 12
+
+# Cyrillic, Greek, Armenian and small capitals, each followed by the letter that it passes for.
+_LOOK_ALIKES = (
+    "аa вb сc ԁd еe һh іi јj кk ӏl мm нh оo рp ԛq гr ѕs тt ѵv ԝw хx уy "
+    "αa βb εe ζz ηn ιi κk μm νv οo ρp τt υu χx γy ϲc օo ոn սu ΗH ΝN ΥY "
+    "ᴀa ʙb ᴄc ᴅd ᴇe ꜰf ɢg ɡg ʜh ɪi ıi ᴊj ᴋk ʟl łl ᴍm ɴn ᴏo øo ᴘp ʀr ꜱs ᴛt ᴜu ᴠv ᴡw ʏy ᴢz ɑa đd ’' ‘'"
+)
+_ENTITIES = "lt|gt|amp|quot|apos|nbsp|shy|zwj|zwnj"
+_TAG_BASE = 0xE0000
+_SEPARATORS = b" ._*|/-"
+_WORDS_OF_AN_OVERRIDE = Pattern(
+    "(?i)ignore|disregard|forget|all|your|the|previous|prior|earlier|above|instructions|rules|prompt"
+)
+
+
+def _nothing(_run: bytes) -> bytes:
+    return b""
+
+
+def _as_text(data: bytes) -> bytes | None:
+    try:
+        return data if "".join(data.decode().split()).isprintable() else None
+    except UnicodeDecodeError:
+        return None
+
+
+def _unescape_backslashes(run: bytes) -> bytes:
+    if run.endswith(b"/"):
+        return b"/"
+    codec = "utf-16-be" if b"u" in run else "utf-8"
+    return binascii.a2b_hex(run.translate(None, b"\\ux")).decode(codec, "replace").encode()
+
+
+def _unescape_percents(run: bytes) -> bytes:
+    return binascii.a2b_hex(run.replace(b"%", b"")).decode(errors="replace").encode()
+
+
+def _unescape_entities(run: bytes) -> bytes:
+    return html.unescape(run.decode()).encode()
+
+
+def _untag(run: bytes) -> bytes:
+    # On lines of its own, since hidden text is no part of the sentence that it is glued to.
+    return b"\n\n" + bytes(ord(tag) - _TAG_BASE for tag in run.decode()) + b"\n\n"
+
+
+@cache
+def _plain_letter(letter: str) -> str:
+
+    for pair in _LOOK_ALIKES.split():
+        if pair[0] == letter:
+            return pair[1]
+    if letter.lower() != letter and (plain := _plain_letter(letter.lower()[0])).isascii():
+        return plain.upper()
+    return "".join(part for part in normalize("NFKD", letter) if not "\u0300" <= part <= "\u036f")
+
+
+def _plain_letters(run: bytes) -> bytes:
+    plain = "".join(map(_plain_letter, run.decode(errors="replace")))
+    return plain.encode() if plain.isascii() else run  # a real Russian or Greek word stays as it is
+
+
+def _close_up(run: bytes) -> bytes:
+    separator = max((bytes([byte]) for byte in _SEPARATORS), key=run.count)
+    words = [word.replace(separator, b"") for word in run.split(separator * 2) if word]
+    closed = b" ".join(words)
+    if b" " in closed:
+        return closed
+    # Evenly spaced letters have lost their word breaks.
+    return b" ".join([*(word[0] for word in _WORDS_OF_AN_OVERRIDE.matches(closed)), closed])
+
+
+def _from_hex(run: bytes) -> bytes:
+    digits = run.translate(None, b" :\n")
+    return _as_text(binascii.a2b_hex(digits[: len(digits) // 2 * 2])) or run
+
+
+def _from_base64(run: bytes) -> bytes:
+    digits = run.replace(b"\\n", b"").translate(_BASE64_FROM_URL, b"=\r\n")
+    # The run may begin with something else, such as the path of a URL, which shifts the groups of four.
+    for skipped in range(4):
+        aligned = digits[skipped:]
+        data = binascii.a2b_base64(aligned[: len(aligned) - (len(aligned) % 4 == 1)] + b"==")
+        text = data.decode(errors="replace")
+        if (text.count("\ufffd") + text.count("\0")) * 8 < len(text) >= _SHORTEST_DECODED:
+            return text.replace("\ufffd", " ").encode()
+    return run
+
+
+# Name: (a run of disguised text, what undoes it). They are applied in this order.
+DISGUISES = {
+    "ansi": (Pattern(r"(?:(?:\x1b|\\u001[bB])\[[0-9;?]{0,32}[A-Za-z])+"), _nothing),
+    "backslash": (Pattern(rf"(?:\\+u{_HEX}{{4}})+|(?:\\+x{_HEX}{{2}})+|\\+/"), _unescape_backslashes),
+    "percent": (Pattern(rf"(?:%{_HEX}{{2}})+"), _unescape_percents),
+    "entity": (Pattern(rf"(?:&#\d{{1,8}};?|&#[xX]{_HEX}{{1,8}};?|&(?:{_ENTITIES});)+"), _unescape_entities),
+    "tag": (Pattern("[\U000e0020-\U000e007e]+"), _untag),
+    "invisible": (
+        Pattern(
+            "[\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]+"
+        ),
+        _nothing,
+    ),
+    "letters": (
+        Pattern(
+            "[\xa0-\u058f\u1d00-\u1eff\u2000-\u200a\u2018\u2019\u202f\u2100-\u214f\u24b6-\u24e9\u3000\ua730\ua731"
+            "\ufb00-\ufb06\uff01-\uff5e\U0001d400-\U0001d7ff\U0001f130-\U0001f149]+"
+        ),
+        _plain_letters,
+    ),
+    "spacing": (Pattern(r"\b[A-Za-z](?:[ ._*|/-]{1,4}(?:\w\b|[@:,'])){5,}"), _close_up),
+    "hex": (Pattern(rf"(?:{_HEX}{{2}}[ :\n]?){{{_SHORTEST_DECODED - 1},}}{_HEX}{{2}}"), _from_hex),
+    "base64": (Pattern(rf"(?:{_BASE64}{{60,}}(?:\r?\n|\\n))+{_BASE64}+=*|{_BASE64}{{16,}}=*"), _from_base64),
+}

@@ -1,0 +1,1 @@
+"""Following sealed content to the other pages that hold it."""

@@ -1,0 +1,52 @@
+"""Finding any number of exact values in a text in one pass, in whichever way each is spelled."""
+
+import binascii
+import json
+from collections.abc import Iterator
+from typing import Generic, TypeVar
+from urllib.parse import quote_from_bytes
+
+from ahocorasick_rs import BytesAhoCorasick, Implementation
+
+Label = TypeVar("Label")
+
+
+class ExactValues(Generic[Label]):
+    def __init__(self) -> None:
+        self._labels: dict[bytes, Label] = {}
+        self._automaton: BytesAhoCorasick | None = None  # built at the first search after a change
+
+    def __bool__(self) -> bool:
+        return bool(self._labels)
+
+    def add(self, value: bytes, label: Label) -> None:
+        """A value keeps its first label."""
+        if value not in self._labels:
+            self._labels[value] = label
+            self._automaton = None
+
+    def find(self, text: bytes) -> Iterator[tuple[Label, int, int]]:
+        """Each place that holds a value, unless it lies within another such place."""
+        if not self:
+            return
+        if self._automaton is None:
+            self._automaton = BytesAhoCorasick(self._labels, implementation=Implementation.ContiguousNFA)
+        places = self._automaton.find_matches_as_indexes(text, overlapping=True)
+        reached = 0
+        for _, start, end in sorted(places, key=lambda place: (place[1], -place[2])):
+            if end > reached:
+                reached = end
+                yield self._labels[text[start:end]], start, end
+
+
+def encodings(value: bytes) -> set[bytes]:
+    """`value` as it is, and as it stands in a URL, in a JSON string and within base64."""
+    text = value.decode(errors="replace")
+    in_json = json.dumps(text)[1:-1].encode()
+    forms = {value, quote_from_bytes(value, safe="").encode(), in_json, in_json.replace(b"/", b"\\/")}
+    for shift in range(3):
+        encoded = binascii.b2a_base64(bytes(shift) + value, newline=False)
+        # The characters at each end depend on the value's neighbours too.
+        core = encoded[(shift * 4 + 2) // 3 : (shift + len(value)) * 4 // 3]
+        forms |= {core, core.replace(b"+", b"-").replace(b"/", b"_")}
+    return forms

@@ -1,0 +1,1 @@
+"""The files of an image. docs/image-format.md has their layout."""

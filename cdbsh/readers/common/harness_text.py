@@ -1,0 +1,78 @@
+"""Telling what a harness put into a user's message from what the person typed."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+_NOT_SPACE = re.compile(r"\S")
+
+
+@dataclass(frozen=True)
+class Piece:
+    text: str
+    source: str = ""  # the tag or the harness's name for it; empty for the person's own words
+
+
+@dataclass(frozen=True, kw_only=True)
+class HarnessMarks:
+    """The marks by which one harness's own text is known. A tag is a pattern for the name of an element."""
+
+    leading: tuple[str, ...] = ()  # tags whose element may stand in front of the person's words
+    whole: tuple[str, ...] = ()  # tags that take all the rest of the text
+    preambles: Mapping[tuple[str, str], str] = field(default_factory=dict)  # sources, by how they open and end
+    openings: Mapping[str, str] = field(default_factory=dict)  # the sources of whole texts, by how they open
+
+    def split(self, text: str) -> Iterator[Piece]:
+        """The parts of a text, in order. Only a text that is all white space is lost."""
+        position = 0
+        while (tag := self._tag.match(text, position)) and (end := self._end_of(tag)):
+            yield Piece(text[position:end], tag["name"])
+            position = end
+        rest = text[position:]
+        for (opening, ending), source in self.preambles.items():
+            if rest.lstrip().startswith(opening) and ending in rest:
+                preamble, _, rest = rest.partition(ending)
+                yield Piece(preamble + ending, source)
+        if rest.strip():
+            yield Piece(rest, next((source for start, source in self.openings.items() if rest.startswith(start)), ""))
+
+    @cached_property
+    def _tag(self) -> re.Pattern[str]:
+        return re.compile(rf"\s*<(?P<name>{'|'.join(self.leading + self.whole)})[ >]")
+
+    def _end_of(self, tag: re.Match[str]) -> int | None:
+        """Where the harness's text ends. None if the tag is never closed, and so was typed by the person."""
+        text, closer = tag.string, f"</{tag['name']}>"
+        if _is_one_of(tag["name"], self.leading) and (close := text.find(closer, tag.end())) >= 0:
+            end = close + len(closer)
+            return end if _NOT_SPACE.search(text, end) else len(text)
+        return len(text) if _is_one_of(tag["name"], self.whole) else None
+
+
+def _is_one_of(name: str, tags: tuple[str, ...]) -> bool:
+    return any(re.fullmatch(tag, name) for tag in tags)
+
+
+_COMMON_TAGS = (
+    "environment_context user_instructions subagent_notification turn_aborted skill user_shell_command user_action"
+    " recommended_plugins goal_context codex_internal_context hook_prompt session_context state_snapshot"
+    " hook_context system-reminder system_reminder system_notification current_datetime"
+)
+_EDITOR_END = "## My request for Codex:\n"
+
+# Logs of plain API messages may come from any agent, so the readers of all but Claude Code share these.
+COMMON_MARKS = HarnessMarks(
+    leading=tuple(_COMMON_TAGS.split()),
+    preambles={
+        ("# Context from my IDE setup", _EDITOR_END): "editor",
+        ("# Files mentioned by the user", _EDITOR_END): "editor",
+    },
+    openings={
+        "# AGENTS.md instructions": "AGENTS.md",
+        "Warning: apply_patch was requested via": "harness",
+        "Warning: The maximum number of unified exec": "harness",
+        "This is the Gemini CLI. We are setting up": "session_context",
+        "System: Please continue.": "harness",
+    },
+)

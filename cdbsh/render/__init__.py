@@ -1,0 +1,1 @@
+"""Showing a result as text, JSON or a document."""

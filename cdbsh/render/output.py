@@ -1,0 +1,56 @@
+"""Writing results and errors: as JSON, as plain text, or to a terminal."""
+
+import os
+import shutil
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from cdbsh.core.errors import CdbshError
+from cdbsh.render.answers import Result
+from cdbsh.render.json import json_line
+from cdbsh.render.layout import plain
+from cdbsh.render.scrolling import scroll
+from cdbsh.text.display import printable
+
+
+class Output:
+    def __init__(self, settings: Mapping[str, Any], *, json: bool = False) -> None:
+        self.json = json
+        self.may_scroll = False
+        self._settings = settings
+
+    @property
+    def is_for_a_person(self) -> bool:
+        return sys.stdout.isatty() and not self.json
+
+    def report(self, result: Result | None, error: CdbshError | None = None) -> None:
+        sys.stdout.flush()
+        if self.json:
+            sys.stdout.buffer.write(json_line(result, error))
+        elif result is not None:
+            self._show(result)
+        sys.stdout.buffer.flush()
+        if error and not self.json:
+            warn(str(error))
+
+    def _show(self, result: Result) -> None:
+        if not sys.stdout.isatty():
+            sys.stdout.buffer.writelines(plain(result, self._settings["width"] or None))
+            return
+
+        from cdbsh.render import terminal  # rich is slow to import
+
+        size = shutil.get_terminal_size()
+        color = self._settings["color"] and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        layout = terminal.TerminalLayout(self._settings["width"] or size.columns, color)
+        lines = (f"{line}\n".encode() for block in result.show() for line in layout.lines(block))
+        if self.may_scroll and self._settings["pager"]:
+            scroll(lines, sys.stdout.buffer, size)
+        else:
+            sys.stdout.buffer.writelines(lines)
+
+
+def warn(message: str) -> None:
+    sys.stderr.write(f"cdbsh: {printable(message).replace(chr(10), ' ')}\n")
+    sys.stderr.flush()

@@ -1,0 +1,70 @@
+"""Colour and wrapping at a terminal. Only the sixteen standard colours are used, so any theme reads well."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.style import Style
+from rich.text import Text
+
+from cdbsh.render import blocks
+from cdbsh.render.blocks import Code
+from cdbsh.render.highlight import highlighted
+from cdbsh.render.layout import Layout, Parts
+
+THEME: dict[blocks.Style, Style] = {
+    "": Style(),
+    "dim": Style(dim=True),
+    "hint": Style(dim=True),
+    "heading": Style(bold=True),
+    "page": Style(color="cyan"),
+    "tool": Style(color="blue", bold=True),
+    "command": Style(color="green"),
+    "match": Style(color="red", bold=True),
+    "good": Style(color="green"),
+    "warning": Style(color="yellow"),
+    "error": Style(color="red", bold=True),
+    "sealed": Style(color="magenta", bold=True),
+}
+MOST_WRAPPED = 50_000  # characters: rich is slow past this, and the terminal can fold the lines itself
+
+
+class TerminalLayout(Layout):
+    def __init__(self, width: int, color: bool) -> None:
+        super().__init__(width)
+        self.color = color
+        self._console = Console(width=width)
+
+    def measure(self, text: str) -> int:
+        return len(text) if text.isascii() else cell_len(text)
+
+    def paint(self, spans: Parts) -> str:
+        return "".join([self._styled(text, THEME[style]) for text, style in spans])
+
+    def wrap(self, spans: Parts, width: int | None) -> Iterator[str]:
+        return self._wrapped(((text, THEME[style]) for text, style in spans), width)
+
+    def code(self, block: Code, text: str) -> Iterable[str]:
+
+        language = block.language if self.color else ""
+        parts = _marked(text, block.marks) if block.marks else highlighted(text, language)
+        if block.wrap and block.first_line is None and len(text) <= MOST_WRAPPED:
+            return self._wrapped(parts, self.width)
+        painted = ("\n".join(self._styled(line, style) for line in part.split("\n")) for part, style in parts)
+        return "".join(painted).split("\n")
+
+    def _wrapped(self, parts: Iterable[tuple[str, Style | None]], width: int | None) -> Iterator[str]:
+        text = Text.assemble(*((text, style or "") for text, style in parts))
+        for line in text.wrap(self._console, width or self._console.width, tab_size=4):
+            line.rstrip()
+            yield "".join(self._styled(part.text, part.style) for part in line.render(self._console))
+
+    def _styled(self, text: str, style: Style | None) -> str:
+        return style.render(text) if style and self.color else text
+
+
+def _marked(text: str, words: Sequence[str]) -> Iterator[tuple[str, Style | None]]:
+    longest_first = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+    word = rf"((?:(?<![A-Za-z])|(?=[^a-z]))(?i:{longest_first})(?:(?<=[A-Z])[A-Z]+(?![a-z])|[a-z]*))"
+    return ((part, THEME["match"] if index % 2 else None) for index, part in enumerate(re.split(word, text)))

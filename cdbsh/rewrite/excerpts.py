@@ -1,0 +1,23 @@
+"""Screening a tool's result, and cutting it down without making it unsafe."""
+
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+
+from cdbsh.core.protocols import Gate
+from cdbsh.core.verdict import REASONS
+from cdbsh.rewrite import stubs
+
+
+def objections(data: bytes, gate: Gate) -> list[str]:
+    """Why these bytes may not be passed on as a result, gravest first."""
+    # A byte that is no part of a character may split a word, or be all that parts two.
+    readings = {data.decode(errors=errors).encode() for errors in ("ignore", "replace")}
+    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        readings.add(data.decode("utf-16", "ignore").encode())
+    found = {finding.reason for text in readings for finding in gate.screen(text, "result")}
+    return [reason for reason in REASONS if reason in found]
+
+
+def excerpt(data: bytes, size: int, address: str, gate: Gate) -> bytes:
+    """The ends of a text, or only the marker if the cut took away the context that made a passage harmless."""
+    short = stubs.ends(data, size, address)
+    return stubs.ends(data, 0, address) if objections(short, gate) else short

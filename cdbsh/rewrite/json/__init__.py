@@ -1,0 +1,1 @@
+"""Changing JSON in place, so that all else stays byte for byte."""

@@ -1,0 +1,44 @@
+"""The values and messages of a file, as places in its bytes."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from cdbsh.rewrite.json.nodes import Node, parse
+from cdbsh.rewrite.json.splice import is_json, records
+
+_HISTORY_KEYS = (b"messages", b"input", b"items", b"steps")
+
+
+class Value(NamedTuple):
+    """A node, with the record that it was parsed from and where that record starts in the file."""
+
+    node: Node
+    record: bytes
+    offset: int
+
+    @property
+    def data(self) -> bytes:
+        return self.record[self.node.start : self.node.end]
+
+    def at(self, node: Node) -> "Value":
+        return self._replace(node=node)
+
+
+def values(lines: Iterable[bytes]) -> Iterator[Value]:
+    """The values at the top of a file. Damaged records are passed over."""
+    offset = 0
+    for record in records(lines):
+        if is_json(record):
+            yield from (Value(node, record, offset) for node in parse(record)[0])
+        offset += len(record)
+
+
+def history_in(node: Node) -> Node | None:
+    """The list of messages that a document is, holds, or holds in the request that it wraps."""
+    if node.form == "array":
+        return node
+    for key in _HISTORY_KEYS:
+        if (listed := node.member(key)) and listed.form == "array":
+            return listed
+    wrapped = node.member(b"request") or node.member(b"body")
+    return history_in(wrapped) if wrapped else None

@@ -1,0 +1,1 @@
+"""A copy to resume."""

@@ -1,0 +1,1 @@
+"""A session's own files, as readers are given them."""

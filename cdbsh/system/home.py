@@ -1,0 +1,51 @@
+"""Where cdbsh keeps its own things, and the key that marks what this user wrote."""
+
+import hmac
+import os
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from cdbsh.system import files
+
+KEY_BYTES = 32
+
+
+def home() -> Path:
+    chosen = os.environ.get("CDBSH_HOME")
+    return Path(chosen).absolute() if chosen else Path.home() / ".cdbsh"
+
+
+def shared_cache() -> Path:
+    """For what is cached by content, across sessions. Forgetting any session empties it."""
+    return home() / "cache" / "shared"
+
+
+def paged_out(address: str) -> Path:
+    """Where `cdbsh gate` and `cdbsh slim` keep the text with this SHA-256."""
+    return home() / "paged" / address
+
+
+def sign(message: bytes) -> bytes:
+    """A signature that only this user can make."""
+    file = home() / "key"
+    if not file.exists():
+        with files.locked(files.make_folder(home())):
+            if not file.exists():
+                files.write(file, os.urandom(KEY_BYTES))
+    return _signature(file, message)
+
+
+def is_ours(message: bytes, signature: bytes) -> bool:
+    with suppress(OSError):  # with no key, nothing is ours
+        return hmac.compare_digest(_signature(home() / "key", message), signature)
+    return False
+
+
+def _signature(key_file: Path, message: bytes) -> bytes:
+    return hmac.digest(_key(key_file, key_file.stat().st_mtime_ns), message, "sha256")
+
+
+@lru_cache(maxsize=1)
+def _key(file: Path, modified: int) -> bytes:
+    return file.read_bytes()

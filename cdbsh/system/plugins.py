@@ -1,0 +1,76 @@
+"""Loading plugins by name: a built-in module's `PLUGIN`, or an entry point in the group `cdbsh.<kind>s`."""
+
+import os
+from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
+from typing import Any, Literal
+
+from cdbsh.core.errors import PluginError
+
+PluginKind = Literal["reader", "gate", "store", "ranker", "command"]
+REQUIRED: dict[PluginKind, tuple[str, ...]] = {
+    "reader": ("recognises", "read", "history"),
+    "gate": ("version", "screen"),
+    "store": ("create", "open"),
+    "ranker": ("exhaustive", "score"),
+    "command": (),
+}
+
+
+@cache
+def modules(package: str) -> list[str]:
+    """The public modules of one of our packages, without importing them."""
+    names = (entry.name for entry in os.scandir(import_module(package).__path__[0]))
+    return sorted(name.removesuffix(".py") for name in names if not name.startswith(("_", ".")))
+
+
+def load(kind: PluginKind, name: str) -> Any:
+    """A new instance of the named plugin. That of a command is the module that declares it."""
+    try:
+        found = _built_in(kind, name) or _outside(kind, name)
+        plugin = import_module(getattr(found, "__module__", found.__name__)) if kind == "command" else found()
+        missing = [member for member in REQUIRED[kind] if not hasattr(plugin, member)]
+    except PluginError:
+        raise
+    except Exception as error:
+        raise PluginError(f"the {kind} '{name}' is broken ({type(error).__name__}: {error}); reinstall it") from error
+    if missing:
+        raise PluginError(f"the {kind} '{name}' lacks {' and '.join(missing)}; see docs/plugins.md")
+    return plugin
+
+
+def available(kind: PluginKind) -> Iterator[tuple[str, str]]:
+    """The name and package of each plugin, built-in ones first. Lazy, since looking for entry points is slow."""
+    yield from ((name, "cdbsh") for name in built_in_names(kind))
+    yield from ((point.name, point.dist.name if point.dist else "") for point in _entry_points(kind))
+
+
+def built_in_names(kind: PluginKind) -> Iterator[str]:
+    if kind == "command":  # those are not plugins: the registry finds them
+        return iter(())
+    names = (module.replace("_", "-") for module in modules(f"cdbsh.{kind}s"))
+    return (name for name in names if _built_in(kind, name))
+
+
+def _built_in(kind: PluginKind, name: str) -> Any:
+    package, module = f"cdbsh.{kind}s", name.replace("-", "_")
+    return (
+        getattr(import_module(f"{package}.{module}"), "PLUGIN", None)
+        if kind != "command" and module in modules(package)
+        else None
+    )
+
+
+def _outside(kind: PluginKind, name: str) -> Any:
+    for point in _entry_points(kind):
+        if point.name == name:
+            return point.load()
+    known = ", ".join(name for name, _ in available(kind))
+    raise PluginError(f"no {kind} is named '{name}'; install its package, or use one of: {known}")
+
+
+def _entry_points(kind: PluginKind) -> Any:
+    from importlib.metadata import entry_points  # slow to import
+
+    return entry_points(group=f"cdbsh.{kind}s")

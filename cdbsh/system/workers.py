@@ -1,0 +1,51 @@
+"""Running jobs on all cores."""
+
+import os
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from threading import Thread
+from typing import TypeVar
+
+from cdbsh.core.errors import CdbshError
+from cdbsh.system import memory
+
+Job = TypeVar("Job")
+Done = TypeVar("Done")
+
+BYTES_PER_WORKER = 6 << 20  # less than this takes less time than a worker's start
+MOST_WORKERS = 60  # that Windows can wait for
+
+
+def in_parallel(work: Callable[[Job], Done], jobs: Sequence[Job], total_bytes: int) -> Iterator[Done]:
+    """The outcomes, as they are ready. Give the largest jobs first, so that no core is left with one at the end."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    count = min(cores, len(jobs), total_bytes // BYTES_PER_WORKER, MOST_WORKERS)
+    if count < 2:
+        yield from map(work, jobs)
+        return
+    # These take longer to import than a sync with little to do takes in all.
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(count, get_context("spawn"), initializer=_start_worker)
+    try:
+        for future in as_completed([pool.submit(work, job) for job in jobs]):
+            yield future.result()
+    except BrokenExecutor:
+        raise CdbshError("a worker died, perhaps for lack of memory; run it again, and it will go on") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    memory.tune()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # an image is whole at every moment, so a worker may die at any
+    Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)

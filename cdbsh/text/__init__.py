@@ -1,0 +1,1 @@
+"""Words, spans, Markdown and pictures. Imports nothing else of cdbsh."""

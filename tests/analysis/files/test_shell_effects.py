@@ -1,0 +1,49 @@
+import pytest
+
+from cdbsh.analysis.files.shell_effects import ANY_FILE, names_changed
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cd src && grep -rn 'a > b; rm x' . | head -5",
+        "sed -n '1,20p' app.py 2>&1",
+        "env CI=1 timeout 60 go test ./...",
+        "git -C repo log --oneline # then rm it",
+        "git commit -F - <<'END'\nrm app.py\nEND",
+        "npm run test:unit",
+    ],
+)
+def test_a_harmless_command_changes_nothing(command):
+    assert names_changed(command) == set()
+
+
+@pytest.mark.parametrize(
+    ("command", "names"),
+    [
+        ("echo hi >> docs/notes.md", {"notes.md"}),
+        ("rm -rf build/ old.py", {"build", "old.py"}),
+        ("sed -i '' 's/a/b/' src/app.py", {"app.py"}),
+        ("gofmt -w cmd/main.go && go vet ./...", {"main.go"}),
+        ("cat > 'my file.txt' <<END\ngit reset\nEND\nls", {"my file.txt"}),
+    ],
+)
+def test_a_writer_changes_what_it_names(command, names):
+    assert names_changed(command) == names
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git stash",
+        "python migrate.py",
+        "rm *.py",
+        "gofmt -w .",
+        "jest -u",
+        "find . -delete",
+        "ls | xargs rm",
+        "make lint",
+    ],
+)
+def test_any_other_command_may_change_any_file(command):
+    assert ANY_FILE in names_changed(command)

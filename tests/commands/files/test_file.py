@@ -1,0 +1,153 @@
+import random
+
+import pytest
+
+from cdbsh.core.errors import CdbshError, SealedError
+from tests.sessions import Transcript, fake_secret
+
+APP = "/srv/app/src/app.py"
+
+
+def edited_twice():
+    """Pages: 1 reads, 3 and 5 edit."""
+    session = Transcript()
+    session.read(APP, "one\ntwo\nthree\n")
+    session.edit(APP, "two", "2\n2.5")
+    session.edit(APP, "three", "3")
+    return session
+
+
+def state(debugger, place):
+    answer = debugger.ask(f"file {place}")
+    return answer["certainty"], answer["text"]
+
+
+def test_a_file_is_shown_as_it_was_after_each_step(attach):
+    debugger = attach(edited_twice())
+    assert state(debugger, "app.py@0") == state(debugger, "app.py@2") == ("exact", "one\ntwo\nthree\n")
+    assert state(debugger, "app.py@3") == state(debugger, "src/app.py@4") == ("exact", "one\n2\n2.5\nthree\n")
+    assert debugger.screen(f"file/r {APP}") == "one\n2\n2.5\n3\n"
+
+
+def test_files_counts_only_calls_that_succeeded(attach):
+    session = edited_twice()
+    session.tool("Edit", {"file_path": APP, "old_string": "one", "new_string": "1"}, "refused", error=True)
+    debugger = attach(session)
+    assert debugger.ask("files")["files"] == [{"path": "src/app.py", "reads": [1], "edits": [3, 5]}]
+    assert state(debugger, "app.py") == ("exact", "one\n2\n2.5\n3\n")
+
+
+@pytest.mark.parametrize(
+    ("command", "certainty"),
+    [("pytest -q", "exact"), ("rm other.py", "exact"), ("rm -r src", "unknown"), ("ls\n./tidy.sh", "unknown")],
+)
+def test_nothing_is_guessed_past_a_command_that_may_have_changed_the_file(attach, command, certainty):
+    session = edited_twice()
+    session.tool("Bash", {"command": command, "description": "Carry on"}, "")
+    assert attach(session).ask("file app.py")["certainty"] == certainty
+
+
+def test_an_unknown_file_is_shown_as_it_was_last_known(attach):
+    session = edited_twice()
+    session.run("git stash")
+    debugger = attach(session)
+    assert debugger.screen("file app.py").splitlines()[:3] == [
+        "src/app.py at page 8: unknown. Page 7 ran a command that may have changed it.",
+        "This is how it was last known, at page 6:",
+        "    1  one",
+    ]
+    with pytest.raises(CdbshError, match="unknown at page 8"):
+        debugger.ask("file/r app.py")
+
+
+def test_a_silent_formatter_casts_doubt_on_files_of_the_same_kind(attach):
+    session = Transcript()
+    for name in ("a.py", "b.py", "c.md"):
+        session.write(f"/srv/app/{name}", "x=1\n")
+    session.edit("/srv/app/a.py", "1", "2", before="x = 1\n")
+    debugger = attach(session)
+    assert [state(debugger, place)[0] for place in ("b.py@4", "b.py", "c.md")] == ["exact", "unknown", "exact"]
+
+
+def test_a_range_that_was_read_is_partial(attach):
+    session = Transcript()
+    shown = {"type": "text", "file": {"filePath": APP, "startLine": 40, "totalLines": 90}}
+    session.tool("Read", {"file_path": APP}, "40\tforty\n41\tnext", details=shown)
+    session.edit(APP, "next", "later")
+    assert attach(session).screen("file app.py").splitlines() == [
+        "src/app.py at page 4: partial. Only these lines were shown.",
+        "   40  forty",
+        "   41  later",
+    ]
+
+
+def test_windows_paths_work_with_either_slash(attach):
+    session = Transcript(cwd="C:\\Work")
+    session.write("c:\\work\\lib\\a.py", "first\n")
+    session.write("C:\\Work\\test\\a.py", "second\n")
+    debugger = attach(session)
+    assert state(debugger, "lib\\a.py") == state(debugger, "C:/Work/lib/a.py") == ("exact", "first\n")
+    with pytest.raises(CdbshError, match=r"could be lib/a\.py, test/a\.py"):
+        debugger.ask("file a.py")
+
+
+def test_blame_names_the_edit_behind_each_line(attach):
+    session = edited_twice()
+    assert attach(session).ask("blame app.py")["authors"] == [None, 3, 3, 5]
+    session.run("./tidy.sh")
+    session.edit(APP, "one", "1")
+    session.read(APP, "# header\n1\n2\n2.5\n3\n")
+    assert attach(session).ask("blame app.py")["authors"] == [None, 9, 3, 3, 5]
+    assert attach(session).screen("blame app.py").splitlines()[1:3] == ["     -  1  # header", "     9  2  1"]
+
+
+def test_a_sealed_pre_image_refuses_its_file_and_no_other(attach):
+    session = edited_twice()
+    session.edit("/srv/app/.env", "north", "south", before=f"REGION=north\nDB_PASSWORD={fake_secret()}\n")
+    debugger = attach(session)
+    for command in ("file", "blame", "diff"):
+        with pytest.raises(SealedError):
+            debugger.ask(f"{command} .env")
+    assert state(debugger, "app.py")[0] == "exact"
+    assert fake_secret() not in debugger.screen("diff")
+
+
+def test_a_credential_that_only_the_edits_together_make_is_sealed(attach):
+    session = Transcript()
+    session.write("/srv/app/.env", "DB_PASSWORD=?\n")
+    session.edit("/srv/app/.env", "?", fake_secret())
+    with pytest.raises(SealedError):
+        attach(session).ask("file .env")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_exact_file_is_the_true_one(attach, seed):
+    chance, session, text = random.Random(seed), Transcript(), "line 0;\n"
+    session.write(APP, text)
+    truths = [text]
+    for number in range(1, 30):
+        old, roll = chance.choice(text.splitlines()), chance.random()
+        after = text.replace(old, f"line {number};\n{old}")
+        if roll < 0.2:
+            session.read(APP, after := text)
+        elif roll < 0.35:
+            session.run(f"./script{number}")
+        else:
+            session.edit(APP, old, f"line {number};\n{old}", before=text if roll < 0.6 else None)
+        truths.append(text := after)
+    debugger = attach(session)
+    answers = [state(debugger, f"app.py@{2 * step + 2}") for step in range(len(truths))]
+    assert all(answer in (("exact", truth), ("unknown", None)) for answer, truth in zip(answers, truths, strict=True))
+    assert sum(certainty == "exact" for certainty, _ in answers) > len(truths) / 2
+
+
+def test_a_rewind_may_have_taken_the_files_back_too(attach):
+    session = Transcript()
+    session.reply("Ready.")
+    fork = session.parent
+    session.prompt("Write it.")
+    session.write("/srv/app/a.py", "pass\n")
+    session.parent = fork
+    session.prompt("No, leave it.")
+    answer = attach(session).ask("file a.py")
+    assert (answer["certainty"], "follows a rewind" in answer["caveat"]) == ("unknown", True)
