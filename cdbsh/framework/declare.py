@@ -33,8 +33,10 @@ class Param:
     local: bool = False  # names a file or writes one, so MCP does not offer it
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Parameter:
+    """A parameter of a command's function, with its annotation."""
+
     name: str
     type: Any
     default: Any
@@ -64,8 +66,10 @@ class Parameter:
         return f"{f'-{spec.short}' if spec.short else self.spelling} {spec.metavar}".rstrip()
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Command:
+    """A declaration, as the parser, the completer, `help` and MCP read it."""
+
     name: str
     function: Callable[..., Result | None]
     parameters: Sequence[Parameter]

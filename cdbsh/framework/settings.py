@@ -1,15 +1,13 @@
 """What `set` can change."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from cdbsh.framework.params import natural, positive
 from cdbsh.system import plugins
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     default: Any
     parse: Callable[[str], Any]
     help: str

@@ -1,7 +1,7 @@
 """What may be shown of a page that has findings."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from cdbsh.core.verdict import Finding
 from cdbsh.gates.credentials.vendors import MARKED, VENDORS
@@ -41,8 +41,7 @@ def mask(body: bytes, spans: Iterable[Span]) -> bytes:
     return MASK.join([*kept, body[position:]])
 
 
-@dataclass(frozen=True)
-class Preview:
+class Preview(NamedTuple):
     """What is safe to print of a finding."""
 
     finding: Finding

@@ -5,7 +5,7 @@ import time
 from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from cdbsh.core.errors import CdbshError, DamageError
 from cdbsh.image.format.table import regular
@@ -16,6 +16,8 @@ DecisionKind = Literal["clear", "waive", "tombstone", "revoke", "distrust", "pee
 
 @dataclass(frozen=True)
 class Decision:
+    """One entry of the journal."""
+
     action: DecisionKind
     subject: str  # a page's digest in hex, which outlives a re-ingest; for "distrust", a tool or a host
     reason: str = ""
@@ -23,8 +25,7 @@ class Decision:
     time: float = 0.0
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
     decision: Decision
     hash: str
     ours: bool

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from cdbsh.core.errors import SealedError
 from cdbsh.core.pages import Compaction, FileFact, Kind, Page, Thread, Turn
@@ -13,8 +13,7 @@ from cdbsh.image.line_pattern import LinePattern
 from cdbsh.text.encoding import decode
 
 
-@dataclass(frozen=True, kw_only=True)
-class Storage:
+class Storage(NamedTuple):
     """How a session is kept, and what could not be read of it."""
 
     store: str

@@ -1,15 +1,11 @@
 """What `attach` can be given: an image folder, a transcript, the start of a session's id, or `last`."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from cdbsh.core.errors import CdbshError
 from cdbsh.gates.chain import Chain
 from cdbsh.image.opening import open_image
 from cdbsh.image.raw import RawImage
-from cdbsh.library import shelf
-from cdbsh.library.catalog import Catalog
-from cdbsh.library.sync import keep_up
 
 
 def open_target(target: str, gate: Chain, store: str | None = None) -> RawImage:
@@ -19,17 +15,14 @@ def open_target(target: str, gate: Chain, store: str | None = None) -> RawImage:
     if target and path.is_dir():
         return open_image(image_folder(path), gate)
 
-    if not is_session_name(target):
-        return shelf.open_transcript(path, gate, store)
+    # The library, with the readers and the writer behind it, takes as long to import as a command takes to run.
+    from cdbsh.library import lookup, shelf
 
-    if target == "last":
-        keep_up(gate, store)
-    with Catalog(gate) as catalog:
-        listed = catalog.find(target)
-    if listed.is_current:
-        with suppress(CdbshError, OSError):  # whatever became of the transcript, the image remains
-            return shelf.open_transcript(Path(listed.source), gate, store)
-    return open_image(listed.folder, gate)
+    return (
+        lookup.open_session(target, gate, store)
+        if is_session_name(target)
+        else shelf.open_transcript(path, gate, store)
+    )
 
 
 def is_session_name(target: str) -> bool:

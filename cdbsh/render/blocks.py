@@ -1,7 +1,6 @@
 """How a result describes itself to a screen. Every string here is plain text, escaped when it is laid out."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 # A hint names what to type next. It looks dim, and is left out where there is no prompt to type it at.
@@ -16,8 +15,7 @@ class Styled(NamedTuple):
 Line = str | Styled | list[str | Styled]
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     """`left`, `right`, `clipped` and `wrapped` make them. A table may have one that is clipped or wrapped."""
 
     title: str

@@ -1,7 +1,6 @@
 """Writing results and errors: as JSON, as plain text, or to a terminal."""
 
 import os
-import shutil
 import sys
 from collections.abc import Mapping
 from typing import Any
@@ -10,7 +9,6 @@ from cdbsh.core.errors import CdbshError
 from cdbsh.render.answers import Result
 from cdbsh.render.json import json_line
 from cdbsh.render.layout import plain
-from cdbsh.render.scrolling import scroll
 from cdbsh.text.display import printable
 
 
@@ -39,14 +37,14 @@ class Output:
             sys.stdout.buffer.writelines(plain(result, self._settings["width"] or None))
             return
 
-        from cdbsh.render import terminal  # rich is slow to import
+        from cdbsh.render import scrolling, terminal  # rich is slow to import
 
-        size = shutil.get_terminal_size()
+        size = scrolling.screen_size()
         color = self._settings["color"] and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         layout = terminal.TerminalLayout(self._settings["width"] or size.columns, color)
         lines = (f"{line}\n".encode() for block in result.show() for line in layout.lines(block))
         if self.may_scroll and self._settings["pager"]:
-            scroll(lines, sys.stdout.buffer, size)
+            scrolling.scroll(lines, sys.stdout.buffer, size)
         else:
             sys.stdout.buffer.writelines(lines)
 

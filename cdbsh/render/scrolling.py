@@ -33,3 +33,7 @@ def scroll(lines: Iterable[bytes], screen: BinaryIO, size: os.terminal_size) -> 
         while process.returncode is None:
             with suppress(KeyboardInterrupt):  # `less` has its own use for Ctrl-C
                 process.wait()
+
+
+def screen_size() -> os.terminal_size:
+    return shutil.get_terminal_size()

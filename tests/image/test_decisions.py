@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from cdbsh import admit, fetch
 from cdbsh.core.errors import CdbshError, SealedError
 from cdbsh.core.verdict import Seal
 from cdbsh.image import journal
@@ -170,3 +171,50 @@ def test_a_tombstone_takes_the_full_text_of_a_persisted_result_with_it(attach, s
     assert debugger.ask("x 3")["text"] == "the whole ocelot plan"
     debugger.ask("tombstone 2 private")
     assert withheld(debugger) == [2, 3]
+
+
+def test_a_clearance_after_a_source_was_revoked_opens_that_page_alone(debugger):
+    debugger.ask("revoke bash compromised")
+    debugger.ask("clear 11 it is only a package list")
+    assert set(withheld(debugger)) == {*SEALED, 4, 8}
+
+
+def test_a_tombstone_hides_the_paths_the_title_and_the_paged_out_copy(attach):
+    session = Transcript()
+    session.read("/srv/app/ocelot.txt", "".join(f"row {number}\n" for number in range(900)))
+    session.records.append({"type": "ai-title", "aiTitle": "The ocelot plan"})
+    debugger = attach(session)
+    address = admit(debugger.image.read(debugger.page(2))).address
+    assert (debugger.image.title, debugger.page(1).paths) == ("The ocelot plan", ("/srv/app/ocelot.txt",))
+    for page in (1, 2):
+        debugger.ask(f"tombstone {page} private")
+    assert (debugger.image.title, debugger.page(1).paths) == ("Make the importer handle empty rows.", ())
+    with pytest.raises(CdbshError, match="nothing is kept"):
+        fetch(address)
+
+
+def test_a_tombstone_deletes_the_index_that_held_its_words(debugger, scratch_home):
+    debugger.ask("ws walrus")
+    debugger.ask("tombstone 11 private")
+    debugger.ask("ws importer")
+    indexes = [file.read_bytes() for file in scratch_home.rglob("index.*")]
+    assert (b"importer" in b"".join(indexes), b"walrus" in b"".join(indexes)) == (True, False)
+
+
+def test_a_page_read_under_a_waiver_is_screened_again_once_that_is_revoked(attach, debugger):
+    debugger.ask("clear --waive 6 our own text")
+    tables.save(replace(debugger.raw.table, seals={}), debugger.raw.folder / "table")
+    debugger = attach(debugger.raw.folder)
+    assert INJECTION in debugger.ask("x 6")["text"]
+    debugger.ask("revoke 6")
+    with pytest.raises(SealedError):
+        debugger.image.read(debugger.page(6))
+
+
+def test_a_preview_never_names_a_credential_by_another(attach):
+    name = "Xqzv_Kwjr_Pbnt_Password"
+    session = Transcript()
+    session.run("cat a", f"DB_PASSWORD={name}\n{name}={SECRET}\n")
+    previews = [finding["preview"] for finding in attach(session).ask("audit")["findings"]]
+    assert len(previews) == 2
+    assert name not in str(previews)

@@ -2,7 +2,9 @@ import errno
 import os
 import random
 import shutil
+from base64 import b64encode
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +13,7 @@ from cdbsh.image.format import table as tables
 from cdbsh.image.format.swap import Swap
 from cdbsh.stores.pack import PackWriter
 from cdbsh.system import files
-from tests.sessions import DEMO, Transcript, fake_secret, poisoned
+from tests.sessions import DEMO, PNG, Transcript, fake_secret, poisoned
 
 
 @pytest.fixture
@@ -208,3 +210,47 @@ def test_a_table_cannot_pass_sealed_text_off_as_a_picture_or_a_command(attach):
         image.picture(pages[1], 0)
     with pytest.raises(SealedError, match="the command"):
         image.command(pages[1])
+
+
+def test_a_blob_that_is_not_text_is_damage(attach, cdbsh):
+    session = Transcript()
+    session.prompt([{"type": "image", "source": {"data": b64encode(PNG).decode()}}])
+    raw = attach(session).raw
+    first, second = raw.table.pages
+    tables.save(replace(raw.table, pages=[first._replace(digest=second.pictures[0]), second]), raw.folder / "table")
+    assert cdbsh("attach", raw.folder, "-c", "grep PNG").returncode == 4
+
+
+def test_a_cached_table_counts_only_if_this_user_wrote_it(attach, tmp_path, monkeypatch):
+    raw = attach(poisoned(fake_secret())).raw
+    monkeypatch.setenv("CDBSH_HOME", str(tmp_path / "reader"))
+    attach(raw.folder)
+    (cached,) = (tmp_path / "reader/cache").rglob("table.*")
+    with monkeypatch.context() as patched:
+        patched.setenv("CDBSH_HOME", str(tmp_path / "forger"))
+        tables.save(replace(raw.table, seals={}), cached)
+    assert list(attach(raw.folder).image.withheld) == [2, 3, 6, 9, 12]
+
+
+def test_a_link_in_an_image_is_never_opened(cdbsh, image, tmp_path):
+    (image / "journal").rename(tmp_path / "elsewhere")
+    (image / "journal").symlink_to(tmp_path / "elsewhere")
+    assert cdbsh("attach", image, "-c", "info").returncode == 4
+
+
+def test_restore_writes_nothing_but_what_was_kept(cdbsh, image, tmp_path):
+    table = tables.load(image / "table").table
+    tables.save(replace(table, originals=[table.originals[0]._replace(checksum="0" * 16)]), image / "table")
+    assert cdbsh("restore", image, "-o", tmp_path / "out").returncode == 4
+    assert list((tmp_path / "out").iterdir()) == []
+
+
+@pytest.mark.parametrize("program", [["restore", "--include-sealed", "-o", "out"], ["scrub", "-o", "out/copy.jsonl"]])
+def test_no_side_file_is_written_through_a_link(cdbsh, tmp_path, program):
+    cdbsh("ingest", DEMO, "-o", "img")
+    (tmp_path / "elsewhere").mkdir()
+    Path("out").mkdir()
+    for name in ("demo", "copy"):
+        Path("out", name).symlink_to(tmp_path / "elsewhere")
+    assert cdbsh(*program, "img").returncode == 1
+    assert list((tmp_path / "elsewhere").iterdir()) == []

@@ -12,7 +12,6 @@ from cdbsh.framework.declare import Param, command
 from cdbsh.framework.params import file_name
 from cdbsh.image.safe import Image
 from cdbsh.render.output import warn
-from cdbsh.shell.banner import banner
 from cdbsh.shell.dispatch import Shell
 from cdbsh.shell.scripts import lines_of, rc_files
 from cdbsh.text.wording import counted
@@ -79,6 +78,8 @@ def attach(
     shell.attach(target)
     _warn_of_gaps(shell.image)
     if interactive and not quiet and not shell.output.json:
+        from cdbsh.shell.banner import banner  # a batch has no use for its analyses
+
         shell.report(partial(banner, shell))
     rc_scripts, rc_was_skipped = ([], False) if nx else _rc_scripts()
     scripts = [*rc_scripts, *_given_scripts(steps)]

@@ -44,8 +44,10 @@ class Original(NamedTuple):
     damaged_lines: list[int]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Table:
+    """All that an image knows of its session, but for the blobs."""
+
     id: str
     agent: str
     cwd: str
@@ -74,8 +76,7 @@ class Table:
         return sum(len(original.damaged_lines) for original in self.originals)
 
 
-@dataclass(frozen=True)
-class Loaded:
+class Loaded(NamedTuple):
     table: Table
     checksum: str
     ours: bool  # this user wrote it

@@ -204,3 +204,9 @@ def test_a_copy_that_still_holds_a_tombstoned_page_is_not_written(scrubbed, monk
     with pytest.raises(UnverifiedError, match="still_withheld"):
         scrubbed(Transcript("The ocelot merger is off."), "tombstone 0 private")
     assert not OUT.exists()
+
+
+def test_a_copy_that_parts_a_call_from_its_result_is_not_written(scrubbed, monkeypatch):
+    monkeypatch.setattr(Secrets, "masked", lambda self, leaf, text: b"other" if leaf.key == b"tool_use_id" else text)
+    with pytest.raises(UnverifiedError, match="structure"):
+        scrubbed(poisoned(SECRET))

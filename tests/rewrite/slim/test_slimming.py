@@ -196,3 +196,10 @@ def test_a_cut_that_would_change_the_cached_prefix_is_refused(save, cdbsh, monke
     path = save(json.dumps({"messages": messages}).encode())
     assert "Nothing was shortened (prefix)" in cdbsh("slim", path, "-o", OUT).text
     assert OUT.read_bytes() == path.read_bytes()
+
+
+def test_a_cut_that_the_gate_would_seal_is_refused(save, cdbsh, monkeypatch):
+    monkeypatch.setattr(slimming, "excerpt", lambda *_: f"DB_PASSWORD={fake_secret()}".encode())
+    session = session_of(*[9000] * 5)
+    assert "Nothing was shortened (sealed)" in cdbsh("slim", save(session), "-o", OUT).text
+    assert OUT.read_bytes() == session.bytes()
