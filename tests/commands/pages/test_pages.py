@@ -35,7 +35,7 @@ def test_on_screen_a_call_and_its_result_share_a_row(demo):
 
 def test_enter_continues(demo):
     demo.ask("bt 1")
-    assert [page.page for page in demo.again().result.pages] == [41, 42]
+    assert [page.page for page in demo.again().pages] == [41, 42]
     demo.ask("x 7:1-2")
     assert demo.again().result.text == "3\tfrom decimal import Decimal\n4\t"
     demo.ask("x 7")
