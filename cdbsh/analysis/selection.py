@@ -25,7 +25,7 @@ def select(
     if errors:
         pages = [page for page in pages if page.error or (page.partner is not None and image.pages[page.partner].error)]
     if sealed:
-        pages = [page for page in pages if page.number in image.withheld]
+        pages = [page for page in pages if page.number in image.sealed]
     return pages
 
 

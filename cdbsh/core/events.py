@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from cdbsh.core.pages import MAIN, Action, FileFact, Kind
+from cdbsh.core.pages import MAIN, Action, FileFact, Flag, Kind
 
 
 class Entry(NamedTuple):
@@ -23,7 +23,10 @@ class Entry(NamedTuple):
     error: bool = False
     unseen: bool = False
     preamble: int = 0  # in bytes
-    command: str = ""  # the shell command that a call runs
+    command: str = ""  # the shell command that a call runs, or polls
+    description: str = ""
+    exit_code: int | None = None
+    flag: Flag = ""
 
 
 class Usage(NamedTuple):
@@ -37,6 +40,12 @@ class Usage(NamedTuple):
     output: int = 0
     cache_read: int = 0
     cache_write: int = 0
+    # The rest are as in `Turn`.
+    hour_cache_write: int = 0
+    cache_seconds: int = 0
+    usd: float | None = None
+    response_id: str = ""
+    aside: bool = False
 
 
 class Compacted(NamedTuple):
@@ -72,6 +81,10 @@ class About(NamedTuple):
     title: str = ""
     agent: str = ""  # by default the reader's name
     caveat: str = ""  # what the format does not record
+    branch: str = ""  # in git
+    project: str = ""  # the repository's own folder, if `cwd` is a worktree of it
+    parent: str = ""  # if this file is a subagent's, the id of the session whose thread it is
+    forked_from: str = ""  # the id of the session whose past this one shares
 
 
 class Skipped(NamedTuple):

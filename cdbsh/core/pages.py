@@ -9,6 +9,12 @@ KINDS: tuple[Kind, ...] = ("prompt", "reply", "thinking", "call", "result", "sum
 # What a call does, whatever its agent calls the tool. "edit" covers writing, deleting and moving files too.
 Action = Literal["", "read", "edit", "run", "search", "fetch", "delegate"]
 
+# What an agent's record says of a page, beyond its kind:
+# "rejected" is on the result of a call that the person turned down;
+# "interrupted" is on the result or the note which says that the person stopped the agent;
+# "poll" is on a call that only waits for, or types into, the command of an earlier call.
+Flag = Literal["", "rejected", "interrupted", "poll"]
+
 MAIN = "main"
 HEAVY_BYTES = 4096
 TOKEN_BYTES = 4
@@ -35,7 +41,10 @@ class Page(NamedTuple):
     preamble: int  # leading bytes that differ on every run, such as a wall time
     pictures: tuple[bytes, ...]  # digests
     facts: bytes | None  # digest of its FileFacts
-    command: bytes | None = None  # digest of the shell command that a call ran
+    command: bytes | None = None  # digest of the shell command that a call ran, or polls
+    description: str = ""  # the model's own words on what a call is for
+    exit_code: int | None = None  # on a command's result, if it was recorded
+    flag: Flag = ""
 
     @property
     def tokens(self) -> int:
@@ -56,11 +65,12 @@ class FileFact(NamedTuple):
 
     On a call: "write" (`text` is the content), "edit" (`old` becomes `text`), "delete", "move" (`text` is the new
     path). On a result: "before" (`text` is the whole file before the call) and "read" (the result's own body shows
-    the file from `first_line`; `total_lines` is 0 if it was not recorded).
+    the file from `first_line`; `total_lines` is 0 if it was not recorded) and "hunk" (the whole lines `old`, which
+    started at `first_line` before the call, became `text`).
     """
 
     path: str
-    verb: Literal["write", "edit", "delete", "move", "before", "read"]
+    verb: Literal["write", "edit", "delete", "move", "before", "read", "hunk"]
     text: str = ""
     old: str = ""
     everywhere: bool = False
@@ -79,6 +89,11 @@ class Turn(NamedTuple):
     output: int
     cache_read: int
     cache_write: int
+    hour_cache_write: int = 0  # the part of `cache_write` that is kept for an hour, at a higher price
+    cache_seconds: int = 0  # how long the provider keeps what was cached, if that is known
+    usd: float | None = None  # the cost, if the agent recorded it
+    response_id: str = ""  # the provider's id, if any, by which a response that was copied elsewhere counts once
+    aside: bool = False  # it is paid for, but was no request of this thread: an advisor's, or a total's remainder
 
     @property
     def window(self) -> int:

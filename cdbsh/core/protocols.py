@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 from cdbsh.core.events import Event
 from cdbsh.core.pages import Kind
@@ -22,6 +22,44 @@ class Reader(Protocol):
 
     def history(self) -> Iterable[Path]:
         """The transcripts in the agent's usual places."""
+
+
+class StoredSession(NamedTuple):
+    id: str  # tells it from the others in its store
+    stamp: str  # changes whenever the session does
+
+
+@runtime_checkable
+class ReadsStores(Protocol):
+    """A reader whose agent keeps sessions in a store: a database, an archive, or a folder of many small files."""
+
+    def stores(self) -> Iterable[Path]:
+        """The stores in the agent's usual places."""
+
+    def is_store(self, path: Path) -> bool:
+        """Whether a file that was named, or met in a folder, is one of its stores. It must be quick to say no."""
+
+    def sessions_in(self, store: Path) -> Iterable[StoredSession]:
+        """Subagents are parts of their parents, and are not listed."""
+
+    def export(self, store: Path, session_id: str) -> Mapping[str, bytes]:
+        """One session's records and nothing else, as files by name that `read` takes, the main one first."""
+
+
+@runtime_checkable
+class KeepsTitlesApart(Protocol):
+    """A reader whose agent keeps the titles of all its sessions in one place, outside their files."""
+
+    def title_of(self, transcript: Path, session_id: str) -> str:
+        """Empty if there is none. `sync` asks for each session every time, so it must be quick."""
+
+
+@runtime_checkable
+class KeepsOffsets(Protocol):
+    """A reader whose files point into each other by byte offsets, which any change to a copy would break."""
+
+    def mend_offsets(self, original: Path, copy: Path, names: Sequence[str]) -> None:
+        """Correct the files in the folder `copy`, which were made from those of the same names in `original`."""
 
 
 @runtime_checkable

@@ -143,7 +143,7 @@ def _distinct_open_pages(image: RawImage) -> list[Page]:
 
 def _texts(image: RawImage, pages: list[Page], inner_words: bool) -> Iterator[bytes]:
     for page in pages:
-        body = image.swap.get(page.digest)
+        body = image.indexable(page) or b""
         call = b""
         if page.kind == "result" and page.partner is not None:
             call = b" " + encode(image.pages[page.partner].label.replace(image.table.cwd, ""))
@@ -164,7 +164,7 @@ def _with_pairs(text: bytes) -> bytes:
 
 def index_of(image: RawImage) -> Index:
     """One image's index: built when first needed, and cached until the image or what it withholds changes."""
-    state = files.checksum([f"{VERSION} {image.checksum} {list(image.withheld)}".encode()])
+    state = files.checksum([f"{VERSION} {image.checksum} {image.concealment}".encode()])
     file = cache.file_for(image.folder, "index", state)
     with suppress(OSError, sqlite3.DatabaseError):
         return _opened(file)

@@ -25,6 +25,7 @@ class Pager(Image):
         self._raw = raw
         table = raw.table
         self.id, self.agent, self.cwd, self.caveat = table.id, table.agent, table.cwd, table.caveat
+        self.branch, self.project = table.branch, table.project or table.cwd
         self.turns, self.compactions, self.threads = table.turns, table.compactions, table.threads
         self._resident: dict[tuple[bytes, Kind], bytes] = {}
         self._resident_bytes = 0
@@ -37,6 +38,10 @@ class Pager(Image):
     @property
     def withheld(self) -> Mapping[int, Sequence[Seal]]:
         return self._raw.withheld
+
+    @property
+    def sealed(self) -> Mapping[int, Sequence[Seal]]:
+        return self._raw.sealed
 
     @property
     def generation(self) -> int:

@@ -15,6 +15,7 @@ from cdbsh.image import journal
 from cdbsh.image.format.swap import Swap
 from cdbsh.image.format.table import Table
 from cdbsh.image.policy import Policy
+from cdbsh.system import files
 from cdbsh.system.files import Stamp
 from cdbsh.text.encoding import encode
 
@@ -53,10 +54,10 @@ class RawImage:
         self._apply_policy()
 
     def _apply_policy(self) -> None:
-        self.withheld = self.policy.withheld(self.table.pages, self.seals)
+        self.sealed = self.withheld = self.policy.withheld(self.table.pages, self.seals)
         self.pages = list(self.table.pages)
         for number in self.withheld:
-            self.pages[number] = self.pages[number]._replace(label="", paths=())
+            self.pages[number] = self.pages[number]._replace(label="", description="", paths=())
         self._trail = None
         self.generation += 1
 
@@ -70,6 +71,15 @@ class RawImage:
         answered = (page for page in said if page.kind == "reply")
         first = next(asked, None) or next(answered, None)
         return first.label if first else ""
+
+    @property
+    def concealment(self) -> str:
+        """A checksum of what is hidden. When it changes, whatever was derived from the pages must be made again."""
+        return files.checksum(self.pages[number].digest for number in self.sealed)
+
+    def indexable(self, page: Page) -> bytes | None:
+        """What an index may see of a page, going by the table's seals. None if it is withheld."""
+        return None if page.number in self.withheld else self.swap.get(page.digest)
 
     def unscreened(self, page: Page) -> tuple[bytes, list[Finding]]:
         """A body, with what today's gate finds in it."""

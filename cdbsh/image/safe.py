@@ -34,6 +34,8 @@ class Image(ABC):
     agent: str
     cwd: str
     caveat: str
+    branch: str
+    project: str  # the repository's folder: `cwd`, unless that is a worktree
     turns: Sequence[Turn]
     compactions: Sequence[Compaction]
     threads: Sequence[Thread]
@@ -49,6 +51,11 @@ class Image(ABC):
     @abstractmethod
     def withheld(self) -> Mapping[int, Sequence[Seal]]:
         """The grounds on which pages are withheld, by page number and in order."""
+
+    @property
+    @abstractmethod
+    def sealed(self) -> Mapping[int, Sequence[Seal]]:
+        """Likewise for every page whose exact bytes are not given out, withheld or not."""
 
     @property
     @abstractmethod

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from cdbsh.image.raw import RawImage
 from cdbsh.library import shelf
-from cdbsh.system import files
 
 Stamps = list[tuple[str, int, int]]
 
@@ -59,6 +58,6 @@ def described(listed: Listed, image: RawImage) -> Listed:
         bytes=table.source_bytes,
         pages=len(image.pages),
         errors=sum(page.error for page in image.pages),
-        sealed=len(image.withheld),
-        withheld=files.checksum(image.pages[number].digest for number in image.withheld),
+        sealed=len(image.sealed),
+        withheld=image.concealment,
     )

@@ -82,7 +82,7 @@ def _continuation(prompt: PromptSession[str]) -> Iterator[str]:
 def _toolbar(shell: Shell) -> str:
     image = shell.image
     page = row(image, shell.page())
-    sealed = f" | {len(image.withheld)} sealed" if image.withheld else ""
+    sealed = f" | {len(image.sealed)} sealed" if image.sealed else ""
     more = " | Enter continues" if shell.again else ""
     name = printable(os.path.split(shell.name.rstrip("/"))[1])[:24]
     return f" {name} | page {page.page} of {len(image.pages) - 1}: {printable(page.what.text)[:16]}{sealed}{more}"

@@ -30,7 +30,7 @@ class Source:
 
     def __init__(self, folder: Path, name: str) -> None:
         self.path = folder / name
-        self.name = name
+        self.name = name if ".." not in name.split("/") else self.path.name  # as the image keeps it
         self.stamp = Stamp.of(folder, name)
         self.damaged: set[int] = set()
 

@@ -1,5 +1,6 @@
 """The files of one session, as a reader sees them."""
 
+import os
 import stat
 from pathlib import Path
 
@@ -27,6 +28,16 @@ class Transcript:
             return None
         name = path.relative_to(self.folder).as_posix()
         return self.sources.setdefault(name, Source(self.folder, name))
+
+    def neighbour(self, path: Path) -> Source | None:
+        """A file of this session in another of its agent's folders. A copy of the session has it beside the main file.
+
+        The reader must have found it by the agent's own layout, and never by a path that the transcript gives.
+        """
+        if path.is_symlink() or not path.is_file():
+            return None
+        source = Source(self.folder, Path(os.path.relpath(path.resolve(), self.folder)).as_posix())
+        return self.sources.setdefault(source.name, source)
 
     def under(self, name: str) -> list[Source]:
         """Every file below a folder beside the main file. A file that appears there later counts as a change."""

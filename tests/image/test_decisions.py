@@ -212,7 +212,7 @@ def test_a_page_read_under_a_waiver_is_screened_again_once_that_is_revoked(attac
 
 
 def test_a_preview_never_names_a_credential_by_another(attach):
-    name = "Xqzv-Kwjr-Pbnt-Password"
+    name = "Xqzv-Kwjr-Pbnt-Auth"
     session = Transcript()
     session.run("cat a", f"postgres://app:{name}@db/app\n{name}={SECRET}\n")
     previews = [finding["preview"] for finding in attach(session).ask("audit")["findings"]]

@@ -23,7 +23,7 @@ def recorded_turns(image: Image) -> dict[str, list[Turn]]:
     """The turns whose usage was recorded, by thread. Their `window`s are the context's size over time."""
     turns: defaultdict[str, list[Turn]] = defaultdict(list)
     for turn in sorted(image.turns, key=lambda turn: turn.page):
-        if turn.window > 0:
+        if turn.window > 0 and not turn.aside:
             turns[turn.thread].append(turn)
     return dict(turns)
 

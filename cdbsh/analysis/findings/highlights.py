@@ -24,7 +24,7 @@ def highlights(image: Image) -> list[Highlight]:
     longest = max((len(loop.pages) for loop in repeats(image)), default=0)
     changed, subagents = len(changed_files(image)), len(image.threads)
     candidates = (
-        (len(image.withheld), f"{counted(len(image.withheld), 'page')} sealed", "audit"),
+        (len(image.sealed), f"{counted(len(image.sealed), 'page')} sealed", "audit"),
         (errors, counted(errors, "error"), "errors"),
         (compactions, counted(compactions, "compaction"), "lost"),
         (longest >= SHORTEST_LOOP, f"one call got the same answer {longest} times", "loops"),

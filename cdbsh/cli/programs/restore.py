@@ -32,7 +32,7 @@ def restore(
 ) -> Restored:
     """Write an image's original files back, byte for byte."""
     raw = open_target(image, shell.gate, shell.store)
-    if raw.withheld and not include_sealed:
-        sealed = counted(len(raw.withheld), "sealed page")
+    if raw.sealed and not include_sealed:
+        sealed = counted(len(raw.sealed), "sealed page")
         raise SealedError(f"the files hold {sealed}; add --include-sealed, or use `cdbsh scrub` for a safe copy")
     return Restored(archive.extract(raw.folder, raw.table, output))

@@ -79,7 +79,7 @@ def _events(image: Image) -> dict[str, tuple[str, Test]]:
         "error": ("an error", lambda page: page.error),
         "compaction": ("a compaction", lambda page: page.number in compactions),
         "prompt": ("a prompt", lambda page: page.kind == "prompt"),
-        "sealed": ("a sealed page", lambda page: page.number in image.withheld),
+        "sealed": ("a sealed page", lambda page: page.number in image.sealed),
     }
 
 

@@ -53,6 +53,10 @@ class Table:
     cwd: str
     title: str
     caveat: str
+    branch: str = ""
+    project: str = ""
+    parent: str = ""
+    forked_from: str = ""
     origin: str  # the transcript's path
     stamps: list[tuple[str, int, int]]  # how its files stood
     skipped: dict[str, int]  # records of unknown types

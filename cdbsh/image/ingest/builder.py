@@ -127,6 +127,9 @@ class TableBuilder:
             preamble=entry.preamble,
             pictures=pictures,
             facts=self._swap.put(self._pack(entry.facts), cold=True) if entry.facts else None,
+            description=one_line(entry.description) if entry.description else "",
+            exit_code=entry.exit_code,
+            flag=entry.flag,
             command=self._swap.put(encode(entry.command)) if entry.command else None,
         )
         return PageDraft(page, entry.id)
@@ -207,6 +210,11 @@ class _Timeline:
             output=usage.output,
             cache_read=usage.cache_read,
             cache_write=usage.cache_write,
+            hour_cache_write=usage.hour_cache_write,
+            cache_seconds=usage.cache_seconds,
+            usd=usage.usd,
+            response_id=usage.response_id,
+            aside=usage.aside,
         )
 
     def compaction(self, number: int, mark: Compacted) -> Compaction:
