@@ -47,3 +47,10 @@ class GateError(CdbshError):
 class DamageError(CdbshError):
     code = "damaged"
     exit_code = 4
+
+
+class FoundError(CdbshError):
+    """`analyze --fail-on` found one of the kinds named."""
+
+    code = "found"
+    exit_code = 5
