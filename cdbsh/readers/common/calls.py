@@ -21,6 +21,7 @@ _TOOLS: dict[Action, str] = {
     "fetch": "webfetch websearch web_fetch web_search google_web_search codesearch",
     "delegate": "task agent spawn_agent invoke_agent delegate_to_agent codebase_investigator",
 }
+_POLLS = frozenset({"write_stdin", "read_bash", "write_bash", "read_powershell", "write_powershell"})
 _ACTIONS = {tool: action for action, tools in _TOOLS.items() for tool in tools.split()}
 
 # Agents differ in what they call the same argument.
@@ -32,6 +33,7 @@ _CONTENT = ("content", "file_text", "contents")
 _PATCH = ("input", "patch", "patchText")
 _FOLDER = ("workdir", "working_directory")
 _COMMAND = ("command", "cmd", "commands", "keystrokes", "chars")
+_DESCRIPTION = ("description", "explanation", "justification")
 _SUBJECT = ("command", "url", "pattern", "query", "search_term", "description", "subject", "skill", *_PATH, "dir_path")
 
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
@@ -57,6 +59,8 @@ def call(
         id=entry_id,
         tool=tool,
         call_id=call_id,
+        description=(_first(named, _DESCRIPTION) or "") if action else "",  # to other tools it may be data
+        flag="poll" if tool in _POLLS else "",
         **effect._asdict(),
     )
 

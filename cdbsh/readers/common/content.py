@@ -31,6 +31,16 @@ def count(value: Any) -> int:
     return number if 0 < number < _MAX_COUNT else 0
 
 
+def dollars(value: Any) -> float | None:
+    """A recorded cost, or None for anything else."""
+    return float(value) if type(value) in (int, float) and 0 <= value < _MAX_COUNT else None
+
+
+def exit_status(value: Any) -> int | None:
+    """A recorded exit code, or None for anything else."""
+    return value if type(value) is int and abs(value) < _MAX_COUNT else None
+
+
 def text_and_pictures(content: Any) -> tuple[str, tuple[str, ...]]:
     """The text of all the blocks, a line between them, and each picture in base64."""
     if isinstance(content, str):

@@ -6,9 +6,9 @@ from functools import partial
 from typing import Any
 
 from cdbsh.core.events import Entry, Event, Skipped, Usage
-from cdbsh.core.pages import MAIN, FileFact, Kind
+from cdbsh.core.pages import MAIN, FileFact, Flag, Kind
 from cdbsh.readers.common import calls
-from cdbsh.readers.common.content import count, text_and_pictures
+from cdbsh.readers.common.content import count, dollars, exit_status, text_and_pictures
 from cdbsh.readers.common.harness_text import COMMON_MARKS
 from cdbsh.readers.common.outcomes import outcome
 from cdbsh.sources.checking import MALFORMED, checked
@@ -25,7 +25,7 @@ class EntryMaker:
         self.id = ""
         self.cwd = ""
         self.prompted = False
-        self.commands: set[str] = set()  # call ids
+        self.commands: dict[str, str] = {}  # by call id
         self.paths: dict[str, str] = {}  # by call id, for the calls that read or edit one file
 
     def entry(self, kind: Kind, text: str, **fields: Any) -> Entry:
@@ -43,6 +43,10 @@ class EntryMaker:
     def api_error(self, content: Any) -> Iterator[Entry]:
         return self.said("note", content, tool="api", error=True, unseen=True)
 
+    def interruption(self, text: str) -> Entry:
+        """A note that the person stopped the agent."""
+        return self.entry("note", text, tool="harness", flag="interrupted")
+
     def user(self, content: Any) -> Iterator[Entry]:
         """A note for each thing that the harness put into the message, and one prompt for the rest."""
         typed: list[str] = []
@@ -53,7 +57,8 @@ class EntryMaker:
             for piece in COMMON_MARKS.split(text):
                 if piece.source:
                     kind: Kind = "summary" if piece.source == "state_snapshot" else "note"
-                    yield self.entry(kind, piece.text, tool=piece.source)
+                    flag: Flag = "interrupted" if piece.source == "turn_aborted" else ""
+                    yield self.entry(kind, piece.text, tool=piece.source, flag=flag)
                 else:
                     typed.append(piece.text)
         if typed or pictures:
@@ -67,17 +72,33 @@ class EntryMaker:
         except (RecursionError, ValueError):  # the model wrote bad JSON
             entry = make(tool, arguments)
         if entry.action == "run":
-            self.commands.add(call_id)
+            self.commands[call_id] = entry.command
         elif len(entry.paths) == 1:
             self.paths[call_id] = entry.paths[0]
         return entry
 
-    def result(self, call_id: str, content: Any, failed: bool = False) -> Entry:
-        """`failed` is what the format recorded. An exit code in the text counts too."""
+    def polling(self, call: Entry, started_by: str) -> Entry:
+        """A call, marked as only waiting for the command of the earlier call with the id `started_by`."""
+        command = self.commands[call.call_id] = self.commands.get(started_by, "")
+        return call._replace(action="run", flag="poll", command=command, label=command or call.label)
+
+    def result(
+        self, call_id: str, content: Any, failed: bool = False, *, exit_code: Any = None, flag: Flag = ""
+    ) -> Entry:
+        """`failed` and `exit_code` are what the format recorded. An exit code in the text counts too."""
         text, pictures = text_and_pictures(content)
         exited_badly, preamble = outcome(text, call_id in self.commands)
-        error = failed or exited_badly
-        return self.entry("result", text, call_id=call_id, pictures=pictures, error=error, preamble=preamble)
+        code = exit_status(exit_code)
+        return self.entry(
+            "result",
+            text,
+            call_id=call_id,
+            pictures=pictures,
+            error=failed or (exited_badly if code is None else code != 0),
+            preamble=preamble,
+            exit_code=code,
+            flag=flag,
+        )
 
     def showing(self, result: Entry, first_line: int, total_lines: int) -> Entry:
         """The result of a read, marked as showing its file from `first_line` on."""
@@ -86,14 +107,28 @@ class EntryMaker:
             return result
         return result._replace(facts=(FileFact(path, "read", first_line=first_line, total_lines=total_lines),))
 
-    def usage(self, response_id: str, model: str | None, *tokens: Any, with_cached: bool = False) -> Iterator[Usage]:
-        """`tokens` are input, output, cache read and cache write. `with_cached` if the first includes the last two."""
+    def usage(
+        self,
+        turn_id: str,
+        model: str | None,
+        *tokens: Any,
+        with_cached: bool = False,
+        hour_cache_write: Any = 0,
+        cache_seconds: int = 0,
+        usd: Any = None,
+        response_id: str | None = None,
+        aside: bool = False,
+    ) -> Iterator[Usage]:
+        """`tokens` are input, output, cache read and cache write. `with_cached` if the first includes the last two.
+
+        `turn_id` need only be unique in the thread, but `response_id` must be so among all sessions.
+        """
         fresh, output, read, written = [*map(count, tokens), 0, 0][:4]
         if with_cached:
             fresh = max(fresh - read - written, 0)
-        if fresh or output or read or written:
+        if fresh or output or read or written or dollars(usd):
             yield Usage(
-                id=response_id,
+                id=turn_id,
                 thread=self.thread,
                 time=self.time,
                 model=model or "",
@@ -101,6 +136,11 @@ class EntryMaker:
                 output=output,
                 cache_read=read,
                 cache_write=written,
+                hour_cache_write=min(count(hour_cache_write), written),
+                cache_seconds=cache_seconds,
+                usd=dollars(usd),
+                response_id=response_id or "",
+                aside=aside,
             )
 
 

@@ -3,7 +3,10 @@
 import ntpath
 import os
 import posixpath
+import re
 from pathlib import Path
+
+_WORKTREE = r"[/\\]\.(?:(?:claude|gemini|qwen)[/\\])?worktrees[/\\]"
 
 
 def absolute(path: str, cwd: str) -> str:
@@ -12,6 +15,12 @@ def absolute(path: str, cwd: str) -> str:
         return path
     system = ntpath if cwd[1:2] == ":" or cwd.startswith("\\\\") else posixpath
     return str(system.normpath(system.join(cwd, path)))
+
+
+def repository_of(cwd: str) -> str:
+    """The repository's own folder, if `cwd` is in a worktree that is kept inside it. Otherwise empty."""
+    worktree = re.search(_WORKTREE, cwd)
+    return cwd[: worktree.start()] if worktree else ""
 
 
 def agent_folder(variable: str, default: str) -> Path:
