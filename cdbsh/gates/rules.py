@@ -35,8 +35,9 @@ def _findings(top: Layer, outside: bool) -> list[Finding]:
     found = []
     try:
         for layer in peel(top):
-            for reason, rule, start, end in _findings_in(layer, outside):
-                found.append(Finding(reason, rule, *layer.body_span(start, end)))
+            for finding in _findings_in(layer, outside):
+                start, end = layer.body_span(finding.start, finding.end)
+                found.append(finding._replace(start=start, end=end))
     except FloodError:
         found.append(Finding("pollution", "flood", *top.body_span(0, len(top.text))))
     return _outermost(found)
