@@ -1,0 +1,1 @@
+"""Shell commands, read once into plain values. Nothing here needs an image."""

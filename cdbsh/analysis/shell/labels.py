@@ -1,0 +1,40 @@
+"""The part of a command line that a person would name it by."""
+
+from cdbsh.analysis.shell.parsing import parse
+from cdbsh.analysis.shell.values import Invocation, names
+from cdbsh.text.display import one_line
+
+_SCAFFOLDING = names(
+    ": . [ cd chdir echo exit false popd printf pushd pwd read set set-location sleep source test true wait"
+    " write-host write-output"
+)
+LOOKERS = names(
+    "ag awk basename bat cat column cut date df dirname du egrep fd fgrep file find findstr get-childitem get-content"
+    " grep head jq less ls nl readlink realpath rg sed select-object select-string sort stat tail tee tr tree type"
+    " uniq wc where which"
+)
+_PREPARERS = names("chmod mkdir mktemp")
+
+
+def main_invocation(command: str) -> Invocation | None:
+    """The first that does real work: not a `cd`, an `echo`, or a filter at the end of a pipe."""
+    return max(parse(command).invocations, key=_weight, default=None)
+
+
+def label(command: str) -> str:
+    """`cd app && uv run pytest -q 2>&1 | tail -5` is `pytest -q`."""
+    main = main_invocation(command)
+    if main is None or not main.program:
+        return one_line(command)
+    privilege = ["sudo"] if "sudo" in main.wrappers else []
+    machine = [f"{main.machine}:"] if main.machine else []
+    return one_line(" ".join((*machine, *privilege, main.text, *(f"> {path}" for path in main.written))))
+
+
+def _weight(invocation: Invocation) -> int:
+    if not invocation.program or (invocation.program in _SCAFFOLDING and not invocation.written):
+        return 0
+    if invocation.feeds is not None or invocation.program in _PREPARERS:
+        return 1
+    only_looks = invocation.program in LOOKERS and not invocation.written and not invocation.has("-i")
+    return 2 if only_looks or invocation.text.startswith(("git add", "git status")) else 3
