@@ -14,6 +14,7 @@ class Finding(NamedTuple):
     rule: str
     start: int
     end: int
+    weak: bool = False  # a guess: it is masked where it stands, and never followed to other places
 
 
 def is_rule_name(text: str) -> bool:

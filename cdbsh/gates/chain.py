@@ -33,7 +33,7 @@ class Chain:
 
 
 def _checked(finding: Finding, size: int) -> Finding:
-    reason, rule, start, end = finding
-    if reason not in REASONS or not is_rule_name(rule) or not 0 <= start <= end <= size:
+    found = Finding(*finding)  # a plugin may give a plain tuple, with or without the last field
+    if found.reason not in REASONS or not is_rule_name(found.rule) or not 0 <= found.start <= found.end <= size:
         raise ValueError
-    return Finding(reason, rule, start, end)
+    return found

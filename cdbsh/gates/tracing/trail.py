@@ -61,7 +61,9 @@ class Trail:
 
     def add(self, origin: int, body: bytes, findings: Sequence[Finding]) -> None:
         """Follow what `findings` mark in `body`. What is followed already keeps its first origin."""
-        for reason, rule, start, end in findings:
+        for reason, rule, start, end, weak in findings:
+            if weak:
+                continue
             if reason == "credential":
                 for value in filter(is_distinctive, _values(self._gate, body[start:end], rule)):
                     for needle in encodings(value[:_LONGEST_VALUE]):

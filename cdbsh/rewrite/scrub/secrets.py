@@ -38,7 +38,7 @@ class Secrets:
         for page in image.pages:
             for text, findings in _screened(image, page):
                 waived = [found for found in findings if image.policy.waives(page, found.rule)]
-                for reason, _, start, end in waived:
+                for reason, _, start, end, _ in waived:
                     self._waived[reason].add(text[start:end])
                 if len(waived) < len(findings):
                     standing.append((text, [found for found in findings if found not in waived]))
