@@ -28,3 +28,27 @@ def clock(moment: float | None, form: str = "%H:%M:%S") -> str:
         return time.strftime(form, time.localtime(moment)) if moment else ""
     except (OSError, OverflowError, ValueError):
         return ""
+
+
+def dollars(usd: float | None) -> str:
+    if usd is None:
+        return "unpriced"
+    if 0 < usd < 0.005:
+        return "<$0.01"
+    return f"${usd:,.2f}" if usd < 999.995 else f"${usd:,.0f}"
+
+
+def rounded(count: float) -> str:
+    """A count in at most five characters: 950, 12K, 3.4M."""
+    for unit in ("", "K", "M"):
+        if count < 999.5:
+            return f"{count:.1f}{unit}" if count < 9.95 and unit else f"{count:.0f}{unit}"
+        count /= 1000
+    return f"{count:.1f}B"
+
+
+def duration(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{minutes} min" if minutes < 90 else f"{minutes // 60:,} h {minutes % 60:02} min"

@@ -12,7 +12,7 @@ from cdbsh.commands.common.screenful import ROWS, more_rows
 from cdbsh.core.pages import Page
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import Param, command
-from cdbsh.framework.params import Limit, OnlyThread, page_number
+from cdbsh.framework.params import Limit, OneThread, page_number
 from cdbsh.render.answers import Answer, answer
 from cdbsh.render.blocks import Block, Chart, Grid, Line, Styled, cite, clipped, dim, hint, right
 from cdbsh.text.wording import counted
@@ -83,7 +83,7 @@ def context(
         int | None, Param("PAGE", "show what the window held there", parse=page_number, completes="page")
     ] = None,
     *,
-    thread: OnlyThread = None,
+    thread: OneThread = None,
     limit: Limit = None,
 ) -> Series | Answer[Held]:
     """Chart the window over the session, or show what it held at a page.

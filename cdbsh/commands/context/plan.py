@@ -10,7 +10,7 @@ from cdbsh.commands.common.screenful import name_pages
 from cdbsh.commands.context.pin import Pins
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import command
-from cdbsh.framework.params import Budget, OnlyThread
+from cdbsh.framework.params import Budget, OneThread
 from cdbsh.render.blocks import Block, Chart, Grid, Line, Styled, dim, left, right
 from cdbsh.text.wording import counted
 
@@ -76,7 +76,7 @@ def _score_row(score: Score) -> list[Line]:
 
 
 @command("plan -b 4000", mcp=True)
-def plan(debugger: Debugger, *, budget: Budget = None, thread: OnlyThread = None) -> Plan:
+def plan(debugger: Debugger, *, budget: Budget = None, thread: OneThread = None) -> Plan:
     """Replay the session under five context policies, and count what each would have cost.
 
     The five keep: everything; the newest pages that fit the budget; everything but results older than the last

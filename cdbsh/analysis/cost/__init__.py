@@ -1,0 +1,1 @@
+"""What a session cost, in tokens and at list prices."""
