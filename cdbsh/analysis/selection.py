@@ -1,5 +1,7 @@
 """Choosing pages by what the page table says of them."""
 
+from collections.abc import Sequence
+
 from cdbsh.core.errors import CdbshError
 from cdbsh.core.pages import MAIN, Page
 from cdbsh.image.safe import Image
@@ -7,21 +9,22 @@ from cdbsh.image.safe import Image
 
 def select(
     image: Image,
-    tool: str | None = None,
-    kind: str | None = None,
-    thread: str | None = None,
+    tool: Sequence[str] | None = None,
+    kind: Sequence[str] | None = None,
+    thread: Sequence[str] | None = None,
     errors: bool = False,
     sealed: bool = False,
 ) -> list[Page]:
+    """The pages that pass every filter, by matching any one of its values."""
     pages = list(image.pages)
     if tool:
-        names = tool_names(image, tool)
+        names = {name for word in tool for name in tool_names(image, word)}
         pages = [page for page in pages if page.tool in names]
     if kind:
-        pages = [page for page in pages if page.kind == kind]
+        pages = [page for page in pages if page.kind in kind]
     if thread:
-        chosen = thread_named(image, thread)
-        pages = [page for page in pages if page.thread == chosen]
+        chosen = {thread_named(image, prefix) for prefix in thread}
+        pages = [page for page in pages if page.thread in chosen]
     if errors:
         pages = [page for page in pages if page.error or (page.partner is not None and image.pages[page.partner].error)]
     if sealed:

@@ -9,12 +9,13 @@ from pathlib import Path
 from cdbsh import __version__
 from cdbsh.cli.help import help_for
 from cdbsh.cli.registry import PROGRAMS, with_common_options
-from cdbsh.core.errors import UsageError
+from cdbsh.core.errors import CdbshError, UsageError
 from cdbsh.framework.declare import Command
 from cdbsh.framework.invoke import invoke
 from cdbsh.framework.parsing import Word, bind
 from cdbsh.framework.registry import suggestion
 from cdbsh.render.answers import Notice, Result
+from cdbsh.render.output import StdoutError, warn
 from cdbsh.shell.dispatch import Quit, Shell
 
 INTERRUPTED = 130
@@ -30,6 +31,9 @@ def run(arguments: list[str]) -> int:
         pass
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except StdoutError as error:
+        warn(f"cannot write to stdout: {error}")
+        return CdbshError.exit_code
     except KeyboardInterrupt:
         return INTERRUPTED
     return shell.exit_code
@@ -45,7 +49,7 @@ def _dispatch(shell: Shell, arguments: list[str]) -> Result | None:
     if not HELP.isdisjoint(takewhile("--".__ne__, rest)):
         return help_for(program)
     typed = with_common_options(program)
-    answer = invoke(typed, shell, bind(typed.parameters, (Word(text, None) for text in rest)))
+    answer = invoke(typed, shell, bind(typed.parameters, map(Word, rest)))
     return None if answer.result == Notice() else answer  # a shell or a server has said all that it had to
 
 

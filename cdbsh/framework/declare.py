@@ -27,7 +27,9 @@ class Param:
     short: str = ""
     choices: Collection[str] = ()  # the only values allowed; a mapping also says what each means
     completes: Completes = ""
-    rest: bool = False  # takes the rest of the line, with no quoting
+    rest: bool = False  # takes the rest of the line, with no quoting needed
+    # What becomes of the command's own options at the end of that rest: they are refused, work, or are only text.
+    late_options: Literal["refused", "taken", "text"] = "refused"
     repeat: bool = False  # collects a list
     slash: bool = False  # is written COMMAND/VALUE
     local: bool = False  # names a file or writes one, so MCP does not offer it

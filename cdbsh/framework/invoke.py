@@ -46,16 +46,18 @@ def _checked(declared: Command, arguments: Arguments) -> dict[str, Any]:
             continue
         if parameter.spec.repeat:
             several = given if isinstance(given, list | tuple) else [given]
-            values[name] = [*values.get(name, ()), *(_converted(parameter, one) for one in several)]
+            values[name] = [*values.get(name, ()), *(converted(parameter, one) for one in several)]
+        elif name in values and not parameter.is_flag:
+            raise UsageError(f"{parameter.spelling} is given twice, and takes one value")
         else:
-            values[name] = _converted(parameter, given)
+            values[name] = converted(parameter, given)
     for parameter in declared.parameters:
         if parameter.is_required and parameter.name not in values:
             raise UsageError(f"{parameter.synopsis} is missing")
     return values
 
 
-def _converted(parameter: Parameter, given: object) -> Any:
+def converted(parameter: Parameter, given: object) -> Any:
     spec, text = parameter.spec, str(given)
     if parameter.is_flag:
         if text.lower() not in ("true", "false"):

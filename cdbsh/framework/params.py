@@ -1,5 +1,6 @@
 """Parameters that several commands share, so that the same option means the same thing everywhere."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -45,8 +46,15 @@ Force = Annotated[bool, Param("", "replace the output file if it exists", local=
 IgnoreCase = Annotated[bool, Param("", "ignore case", short="i")]
 Fixed = Annotated[bool, Param("", "take the text literally, not as a pattern", short="F")]
 
-OnlyTool = Annotated[str | None, Param("TOOL", "only this tool's pages", short="t", completes="tool")]
-OnlyKind = Annotated[str | None, Param("KIND", "only pages of this kind", short="k", choices=KINDS)]
-OnlyThread = Annotated[str | None, Param("THREAD", "only this thread: main, or a subagent's id", completes="thread")]
+OnlyTool = Annotated[
+    Sequence[str] | None, Param("TOOL", "only this tool's pages", short="t", completes="tool", repeat=True)
+]
+OnlyKind = Annotated[
+    Sequence[str] | None, Param("KIND", "only pages of this kind", short="k", choices=KINDS, repeat=True)
+]
+OnlyThread = Annotated[
+    Sequence[str] | None, Param("THREAD", "only this thread: main, or a subagent's id", completes="thread", repeat=True)
+]
+OneThread = Annotated[str | None, Param("THREAD", "a subagent's id; by default the main thread", completes="thread")]
 OnlyErrors = Annotated[bool, Param("", "only failed calls and their results", short="e")]
 OnlySealed = Annotated[bool, Param("", "only sealed pages")]

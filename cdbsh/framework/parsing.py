@@ -1,34 +1,39 @@
 """Binding a line's words, or a program's arguments, to a declaration's parameters."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from cdbsh.core.errors import UsageError
 from cdbsh.framework.declare import Parameter
+from cdbsh.framework.invoke import converted
 from cdbsh.framework.registry import closest, suggestion
 
 
 class Word(NamedTuple):
     text: str
-    rest: str | None  # the line from here on, as it was typed; None among a program's arguments
+    line: str | None = None  # None among a program's arguments
+    start: int = 0
+
+    @property
+    def rest(self) -> str:
+        """The line from here on, as it was typed."""
+        return self.text if self.line is None else self.line[self.start :]
 
     @property
     def is_option(self) -> bool:
-        quoted = self.rest is not None and self.rest[0] != "-"
+        quoted = self.line is not None and self.line[self.start] != "-"
         return self.text.startswith("-") and self.text.removeprefix("-").removeprefix("-")[:1].isalpha() and not quoted
+
+
+_WORD = re.compile(r"""(?:"([^"]*)"|'([^']*)')(?!\S)|\S+""")
 
 
 def words(line: str) -> Iterator[Word]:
     """Quotes group words, and a backslash is an ordinary character, as it is in a pattern or a Windows path."""
-    while line := line.lstrip():
-        close = line.find(line[0], 1) if line[0] in "\"'" else -1
-        if close > 0 and not line[close + 1 : close + 2].strip():
-            text, end = line[1:close], close + 1
-        else:
-            text = line.split(maxsplit=1)[0]
-            end = len(text)
-        yield Word(text, line.rstrip())
-        line = line[end:]
+    line = line.rstrip()
+    for match in _WORD.finditer(line):
+        yield Word(match[match.lastindex or 0], line, match.start())
 
 
 def bind(parameters: Sequence[Parameter], given: Iterable[Word], slash: str = "") -> Iterator[tuple[str, object]]:
@@ -44,10 +49,10 @@ def bind(parameters: Sequence[Parameter], given: Iterable[Word], slash: str = ""
             yield _option(parameters, word.text, following)
         elif not slots:
             raise UsageError(f"'{word.text[:40]}' is one argument too many")
+        elif slots[0].spec.rest and word.line is None:
+            loose.append(word.text)
         elif slots[0].spec.rest:
-            loose.append(word.rest or word.text)
-            if word.rest:
-                break
+            yield from _rest(slots[0], () if options_ended else parameters, [word, *following])
         else:
             yield slots[0].name, word.text
             slots = slots if slots[0].spec.repeat else slots[1:]
@@ -55,6 +60,60 @@ def bind(parameters: Sequence[Parameter], given: Iterable[Word], slash: str = ""
         yield slots[0].name, " ".join(loose)
     if slash:
         yield _format(parameters, slash), slash
+
+
+def _rest(slot: Parameter, parameters: Sequence[Parameter], given: list[Word]) -> Iterator[tuple[str, object]]:
+    """The rest of a line, and any options that follow it. An option is never silently taken for words."""
+    line = given[0].rest
+    if slot.spec.late_options == "text":
+        yield slot.name, line
+        return
+    end = _start_of_options(parameters, given)
+    for word in given[1:end]:
+        if word.is_option and word.text.startswith("--") and find_option(parameters, word.text.partition("=")[0]):
+            raise _misplaced(word, slot)
+    late = iter(given[end:])
+    for word in late:
+        name, value = _option(parameters, word.text, late)
+        # A lone letter may well be part of the text, as in "what does set -e".
+        if slot.spec.late_options == "refused" or (value is True and not word.text.startswith("--")):
+            raise _misplaced(word, slot)
+        yield name, value
+    text = line.removesuffix(given[end].rest).rstrip() if end < len(given) else line
+    yield slot.name, given[0].text if end == 1 else text  # one word loses its quotes, as anywhere else
+
+
+def _start_of_options(parameters: Sequence[Parameter], given: list[Word]) -> int:
+    """Where the run of well-formed options that ends a line begins, or else the line's length."""
+    start = len(given)
+    while True:
+        lengths = (
+            length for length in (1, 2) if length < start and _is_option(parameters, given[start - length : start])
+        )
+        if (length := next(lengths, None)) is None:
+            return start
+        start -= length
+
+
+def _is_option(parameters: Sequence[Parameter], given: list[Word]) -> bool:
+    """Whether these words are exactly one option, with a value that it takes."""
+    following = iter(given[1:])
+    try:
+        name, value = _option(parameters, given[0].text, following) if given[0].is_option else ("", None)
+        for parameter in parameters:
+            if parameter.name == name:
+                converted(parameter, value)
+                return next(following, None) is None
+    except UsageError:
+        pass
+    return False
+
+
+def _misplaced(word: Word, slot: Parameter) -> UsageError:
+    what = slot.spec.metavar
+    return UsageError(
+        f"{word.text[:40]} is an option: put it before {what}, or put -- before {what} if it is part of that"
+    )
 
 
 def _format(parameters: Sequence[Parameter], slash: str) -> str:

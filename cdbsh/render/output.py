@@ -3,13 +3,19 @@
 import os
 import sys
 from collections.abc import Mapping
-from typing import Any
+from contextlib import suppress
+from typing import Any, TextIO
 
 from cdbsh.core.errors import CdbshError
 from cdbsh.render.answers import Result
 from cdbsh.render.json import json_line
 from cdbsh.render.layout import plain
+from cdbsh.system import files
 from cdbsh.text.display import printable
+
+
+class StdoutError(BaseException):
+    """No result can be written, so there is no point in going on."""
 
 
 class Output:
@@ -20,15 +26,22 @@ class Output:
 
     @property
     def is_for_a_person(self) -> bool:
-        return sys.stdout.isatty() and not self.json
+        return is_terminal(sys.stdout) and not self.json
 
     def report(self, result: Result | None, error: CdbshError | None = None) -> None:
-        sys.stdout.flush()
-        if self.json:
-            sys.stdout.buffer.write(json_line(result, error))
-        elif result is not None:
-            self._show(result)
-        sys.stdout.buffer.flush()
+        if sys.stdout is None:
+            raise StdoutError("it is closed")
+        try:
+            sys.stdout.flush()
+            if self.json:
+                sys.stdout.buffer.write(json_line(result, error))
+            elif result is not None:
+                self._show(result)
+            sys.stdout.buffer.flush()
+        except OSError as fault:
+            if fault.filename or isinstance(fault, BrokenPipeError):
+                raise
+            raise StdoutError(files.explain(fault)) from None
         if error and not self.json:
             warn(str(error))
 
@@ -50,5 +63,12 @@ class Output:
 
 
 def warn(message: str) -> None:
-    sys.stderr.write(f"cdbsh: {printable(message).replace(chr(10), ' ')}\n")
-    sys.stderr.flush()
+    if sys.stderr:
+        with suppress(OSError):  # the exit code is all that is left
+            sys.stderr.write(f"cdbsh: {printable(message).replace(chr(10), ' ')}\n")
+            sys.stderr.flush()
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    """A stream that was closed before we started is None."""
+    return stream is not None and stream.isatty()

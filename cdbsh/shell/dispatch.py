@@ -15,7 +15,7 @@ from cdbsh.framework.parsing import bind, words
 from cdbsh.framework.registry import Registry
 from cdbsh.render.answers import Answer, Result, answer, as_answer
 from cdbsh.render.blocks import Block
-from cdbsh.render.output import Output
+from cdbsh.render.output import Output, warn
 from cdbsh.shell.scripts import statements
 
 MAX_NESTING = 20
@@ -79,10 +79,12 @@ class Shell(Debugger):
         finally:
             self._depth -= 1
 
-    def report(self, action: Callable[[], Result | None]) -> bool:
-        """Do something and show its outcome. Returns whether it went well."""
+    def report(self, action: Callable[[], Result | None], *, quiet: bool = False) -> bool:
+        """Do something and show its outcome, or if `quiet` only its failure, on stderr. True if it went well."""
         result, failure = attempt(action)
-        if result is not None or failure:
+        if quiet and failure:
+            warn(str(failure))
+        elif not quiet and (result is not None or failure):
             _, fault = attempt(lambda: self.output.report(result, failure))
             if fault:
                 self.output.report(None, failure := fault)
@@ -90,9 +92,10 @@ class Shell(Debugger):
             self.exit_code = self.exit_code or failure.exit_code
         return failure is None
 
-    def run(self, lines: Iterable[str], *, keep_going: bool = False) -> bool:
+    def run(self, lines: Iterable[str], *, keep_going: bool = False, quiet: bool = False) -> bool:
         """Run and show each statement. Returns whether to go on."""
-        return all(self.report(partial(self.evaluate, statement)) or keep_going for statement in statements(lines))
+        outcomes = (self.report(partial(self.evaluate, statement), quiet=quiet) for statement in statements(lines))
+        return all(went_well or keep_going for went_well in outcomes)
 
 
 def split_name(line: str) -> tuple[str, str]:

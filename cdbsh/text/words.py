@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from operator import add
+from unicodedata import normalize
 
 from cdbsh.text.display import ANSI_CODE
 
@@ -23,6 +24,11 @@ def without_escapes(text: bytes) -> bytes:
     return re.sub(rb"\\[nt]", b" ", text) if _BACKSLASH in text else text
 
 
+def composed(text: bytes) -> bytes:
+    """In Unicode's composed form. A Mac's file names, for one, have each accent apart from its letter."""
+    return normalize("NFC", text.decode(errors="replace")).encode()
+
+
 def is_unspaced(word: str) -> bool:
     return "\u3040" <= word < "\ud800"
 
@@ -38,6 +44,6 @@ def spaced(text: bytes) -> bytes:
     if not text.islower():
         text = b" ".join(_HUMP.split(text))
     if not text.isascii():
-        text = b" ".join(re.split(UNSPACED, re.sub(_PUNCTUATION, b" ", text)))
+        text = b" ".join(re.split(UNSPACED, re.sub(_PUNCTUATION, b" ", composed(text))))
         text = text.decode(errors="replace").lower().encode()
     return b" %s " % b" ".join(text.translate(_WORD_BYTES).split())

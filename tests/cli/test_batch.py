@@ -1,5 +1,6 @@
 import os
 import random
+import shlex
 import shutil
 import subprocess
 import sys
@@ -170,3 +171,18 @@ def test_a_batch_imports_nothing_heavy(cdbsh):
     imported = {line.rpartition("|")[2].strip() for line in log.stderr.splitlines()}
     assert "msgpack" in imported
     assert imported.isdisjoint({"prompt_toolkit", "rich", "pygments", "msgspec"})
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux")
+@pytest.mark.parametrize(
+    ("ending", "cause"),
+    [
+        ("-c bt -c info --keep-going > /dev/full", "no space left"),
+        ("--json -c bt > /dev/full", "no space left"),
+        ("-c bt >&-", "stdout: it is closed"),
+        ("<&-", "stdin is closed"),
+    ],
+)
+def test_a_stream_that_cannot_be_used_gets_one_line(ending, cause):
+    done = subprocess.run(f"{shlex.join(CDBSH)} demo {ending}", shell=True, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n"), cause in done.stderr) == (1, 1, True)

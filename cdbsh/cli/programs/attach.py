@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import count, groupby
+from itertools import chain, count, groupby
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -11,7 +11,7 @@ from cdbsh.core.errors import CdbshError, UsageError
 from cdbsh.framework.declare import Param, command
 from cdbsh.framework.params import file_name
 from cdbsh.image.safe import Image
-from cdbsh.render.output import warn
+from cdbsh.render.output import is_terminal, warn
 from cdbsh.shell.dispatch import Shell
 from cdbsh.shell.scripts import lines_of, rc_files
 from cdbsh.text.wording import counted
@@ -67,7 +67,7 @@ def attach(
     """
     steps = sorted([*c, *ex, *x])
     batch = batch or bool(c)
-    interactive = not batch and sys.stdin.isatty()
+    interactive = not batch and is_terminal(sys.stdin)
     if target is None:
         if not interactive:
             raise UsageError("name a TARGET, such as a transcript or `last`; the picker needs a terminal")
@@ -82,10 +82,14 @@ def attach(
 
         shell.report(partial(banner, shell))
     rc_scripts, rc_was_skipped = ([], False) if nx else _rc_scripts()
-    scripts = [*rc_scripts, *_given_scripts(steps)]
-    if not sys.stdin.isatty() and not (batch and steps):
-        scripts.append(_piped_script())
-    all_ran = all(shell.run(script, keep_going=keep_going or interactive) for script in scripts)
+    scripts = list(_given_scripts(steps))
+    if not is_terminal(sys.stdin) and not (batch and steps):
+        scripts += _piped_scripts()
+    run = partial(shell.run, keep_going=keep_going or interactive)
+    # Whoever reads the JSON counts on one line for each command that they gave.
+    all_ran = all(run(script, quiet=shell.output.json and bool(scripts)) for script in rc_scripts) and all(
+        map(run, scripts)
+    )
     if all_ran and rc_was_skipped and not interactive and not shell.commands_run:
         raise CdbshError("nothing was run; approve ./.cdbrc, or give commands with -c or -x")
     if interactive:
@@ -137,6 +141,10 @@ def _given_scripts(steps: list[StartupStep]) -> Iterator[Iterable[str]]:
             yield "\n".join(map(str, group)).split("\n")  # together, so that a `define` can span them
 
 
-def _piped_script() -> Iterator[str]:
-    for content in sys.stdin.buffer:
-        yield from lines_of(content, "the input")
+def _piped_scripts() -> list[Iterable[str]]:
+    """What comes on stdin, line by line as it comes. No script if nothing does."""
+    if sys.stdin is None:
+        raise CdbshError("stdin is closed, so no command can be read; give them with -c or -x")
+    lines = (line for content in sys.stdin.buffer for line in lines_of(content, "the input"))
+    first = next(lines, None)
+    return [] if first is None else [chain([first], lines)]

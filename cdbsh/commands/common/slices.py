@@ -17,7 +17,8 @@ def show_slices(slices: Sequence[Slice], rows: Sequence[Row], marks: Sequence[st
             heading: list[str | Styled] = [Styled(f"#{citation(part)}", "page")]
             if not index:
                 page = about[number]
-                heading += [" ", page.what, dim(f"  {page.label}" if page.kind in ("call", "result") else "")]
+                heading += [" ", page.what, Styled(" (rewound)" if page.rewound else "", "warning")]
+                heading += [dim(f"  {page.label}" if page.kind in ("call", "result") else "")]
             yield clipped_line(heading)
             yield Code(strip_ansi(part.text).strip("\n"), marks=marks, wrap=True)
 

@@ -20,7 +20,7 @@ from cdbsh.render.blocks import Block, dim
 from cdbsh.text.encoding import encode
 from cdbsh.text.wording import counted, size_text
 
-Asked = Annotated[str, Param("QUESTION", "in plain words, to the end of the line", rest=True)]
+Asked = Annotated[str, Param("QUESTION", "in plain words, to the end of the line", rest=True, late_options="taken")]
 
 
 class WorkingSet(NamedTuple):

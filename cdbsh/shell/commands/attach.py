@@ -26,7 +26,7 @@ def attach(
             raise UsageError("name a TARGET, such as a transcript or `last`; the picker needs a terminal")
         if (target := pick(shell)) is None:
             return Notice()
-    shell.attach(os.path.expanduser(target.strip("\"'")))  # noqa: PTH111
+    shell.attach(os.path.expanduser(target))  # noqa: PTH111
     return banner(shell)
 
 

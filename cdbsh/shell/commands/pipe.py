@@ -23,7 +23,14 @@ class Piped(NamedTuple):
 def pipe(
     shell: Shell,
     line: Annotated[
-        str, Param("COMMAND | PROGRAM", "a command, and a line for your shell", completes="command", rest=True)
+        str,
+        Param(
+            "COMMAND | PROGRAM",
+            "a command, and a line for your shell",
+            completes="command",
+            rest=True,
+            late_options="text",
+        ),
     ],
     *,
     delimiter: Annotated[str, Param("TEXT", "what parts the two, if the command has a | of its own", short="d")] = "|",

@@ -23,7 +23,9 @@ def source(
 def define(
     shell: Shell,
     name: Annotated[str, Param("NAME", "the new command's name")],
-    body: Annotated[str, Param("COMMAND", "what it runs; leave it out to give several lines", rest=True)] = "",
+    body: Annotated[
+        str, Param("COMMAND", "what it runs; leave it out to give several lines", rest=True, late_options="text")
+    ] = "",
 ) -> Notice:
     """Define a command of your own.
 

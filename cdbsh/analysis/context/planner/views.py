@@ -25,7 +25,7 @@ class Planner:
 
     def __init__(self, image: Image) -> None:
         self._image = image
-        self._threads: dict[str, tuple[int, History]] = {}
+        self._threads: dict[tuple[str, bool], tuple[int, History]] = {}
 
     def view(self, page: Page, budget: int, pins: Collection[int] = ()) -> View:
         history = self._history_before(page)
@@ -44,12 +44,13 @@ class Planner:
 
     def _history_before(self, page: Page) -> History:
         # Taken out while it grows, so that an interrupt cannot leave half a history behind.
-        reached, history = self._threads.pop(page.thread, (0, History()))
+        reached, history = self._threads.pop((page.thread, page.rewound), (0, History()))
         if reached > page.number:
             reached, history = 0, History()
         for earlier in seen_by(page.thread, self._image.pages[reached : page.number]):
-            history.add(earlier, self._image.open_body(earlier))
-        self._threads[page.thread] = page.number, history
+            if page.rewound or not earlier.rewound:  # an abandoned branch is in view only from that branch
+                history.add(earlier, self._image.open_body(earlier))
+        self._threads[page.thread, page.rewound] = page.number, history
         return history
 
     def _slices(self, chunks: Iterable[HistoryChunk]) -> Iterator[Slice]:
