@@ -4,8 +4,11 @@ from pathlib import Path
 
 from cdbsh.core.errors import CdbshError
 from cdbsh.gates.chain import Chain
+from cdbsh.image.format import table as tables
 from cdbsh.image.opening import open_image
 from cdbsh.image.raw import RawImage
+from cdbsh.system import files
+from cdbsh.system.home import home
 
 
 def open_target(target: str, gate: Chain, store: str | None = None) -> RawImage:
@@ -23,6 +26,22 @@ def open_target(target: str, gate: Chain, store: str | None = None) -> RawImage:
         if is_session_name(target)
         else shelf.open_transcript(path, gate, store)
     )
+
+
+def is_stale(image: RawImage) -> bool:
+    """Whether the image was moved or written again since it was opened, or its transcript has changed."""
+    if tables.checksum_of(image.folder / "table") != image.checksum:
+        return True
+    return _follows_transcript(image) and not files.is_unchanged(image.table.origin, image.table.stamps)
+
+
+def reopened(image: RawImage, gate: Chain, store: str | None = None) -> RawImage:
+    """The same session as it now stands. Pages are renumbered if a subagent's come in among them."""
+    return open_target(image.table.origin if _follows_transcript(image) else str(image.folder), gate, store)
+
+
+def _follows_transcript(image: RawImage) -> bool:
+    return image.folder.parent.parent == home() and Path(image.table.origin).is_file()
 
 
 def is_session_name(target: str) -> bool:

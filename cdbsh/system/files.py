@@ -3,8 +3,10 @@
 import errno
 import os
 import sqlite3
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -14,6 +16,8 @@ from cdbsh.core.errors import CdbshError
 
 BLOCK_BYTES = 1 << 16  # small enough to stay in the processor's cache, and for the allocator to reuse
 LOCK_WAIT_SECONDS = 3600
+LOCK_TRY_SECONDS = 0.1
+QUIET_TRIES = 5  # after which the wait is worth a word
 
 
 class Stamp(NamedTuple):
@@ -30,6 +34,12 @@ class Stamp(NamedTuple):
         except OSError:
             return cls(name, -1, -1)
         return cls(name, status.st_size, status.st_mtime_ns)
+
+
+def is_unchanged(main: str | Path, stamps: Iterable[tuple[str, int, int]]) -> bool:
+    """Whether the files, which are named from the folder of `main`, stand as they did."""
+    folder = os.path.split(main)[0]
+    return all(Stamp.of(folder, stamp[0]) == tuple(stamp) for stamp in stamps)
 
 
 def make_folder(folder: Path) -> Path:
@@ -105,15 +115,28 @@ def locked(folder: Path) -> Iterator[None]:
         file.unlink()
     if not file.exists():
         file.touch(0o600)
-    try:
-        holder = sqlite3.connect(file, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
-        holder.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-    except sqlite3.Error as error:
-        raise CdbshError(f"cannot lock {folder} ({error}); check that it is writable") from error
-    try:
+    with ExitStack() as stack:
+        try:
+            holder = sqlite3.connect(file, timeout=LOCK_TRY_SECONDS, isolation_level=None)
+            stack.callback(holder.close)
+            _wait_for(holder, folder)
+        except sqlite3.Error as error:
+            raise CdbshError(f"cannot lock {folder} ({error}); check that it is writable") from error
         yield
-    finally:
-        holder.close()
+
+
+def _wait_for(holder: sqlite3.Connection, folder: Path) -> None:
+    """In short tries, since Ctrl-C cannot reach SQLite while it waits."""
+    for tries in count(1):
+        try:
+            holder.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+        if tries == QUIET_TRIES:
+            sys.stderr.write(f"Waiting for another cdbsh to finish with {folder}; Ctrl-C gives up.\n")
+            sys.stderr.flush()
 
 
 def explain(error: OSError) -> str:
@@ -123,6 +146,7 @@ def explain(error: OSError) -> str:
         errno.ENOENT: "; check the path",
         errno.ENOSPC: "; free some space and try again",
         errno.EACCES: "; check its permissions",
+        errno.ELOOP: "; its links lead in a circle",
         errno.EROFS: "; use a folder that can be written",
     }
     place = f"{error.filename}: " if error.filename else ""

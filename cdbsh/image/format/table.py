@@ -114,6 +114,15 @@ def load(file: Path) -> Loaded:
         raise damaged(file, "is malformed") from None
 
 
+def checksum_of(file: Path) -> str:
+    """As the header gives it, without reading the rest. Empty if there is no such table."""
+    try:
+        checksum: bytes = _HEADER.unpack(b"".join(files.blocks(file, _HEADER.size)))[2]
+    except (OSError, struct.error):
+        return ""
+    return checksum.hex()
+
+
 def _typed(fields: dict[str, Any]) -> Table:
     rows: dict[str, Any] = {
         "originals": Original,
