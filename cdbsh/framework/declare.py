@@ -30,6 +30,7 @@ class Param:
     rest: bool = False  # takes the rest of the line, with no quoting needed
     # What becomes of the command's own options at the end of that rest: they are refused, work, or are only text.
     late_options: Literal["refused", "taken", "text"] = "refused"
+    whole_step: bool = False  # a call and its result get the same answer, so 4→5 asks for it once
     repeat: bool = False  # collects a list
     slash: bool = False  # is written COMMAND/VALUE
     local: bool = False  # names a file or writes one, so MCP does not offer it

@@ -1,11 +1,16 @@
 """Parameters that several commands share, so that the same option means the same thing everywhere."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 from cdbsh.core.pages import KINDS
 from cdbsh.framework.declare import Param
+
+_STEP = re.compile(r"#?([0-9]{1,15})(?:→|->)([0-9]{1,15})")  # a call and its result, as `bt` prints them
+_RANGE = re.compile(r"#?([0-9]{1,15})-([0-9]{1,15}|last|\$|)")
 
 
 def natural(text: str) -> int:
@@ -24,10 +29,35 @@ def page_number(text: str) -> int:
     """Counted back from the end if it is negative."""
     if text in ("last", "$"):
         return -1
+    if step := _STEP.fullmatch(text):
+        return int(step[2])
     try:
         return -positive(text[1:]) if text.startswith("-") else natural(text.removeprefix("#"))
     except ValueError:
         raise ValueError("a page number, as `bt` shows them") from None
+
+
+def pages_named(text: str, count: int) -> Sequence[int] | None:
+    """The pages, of `count` in all, that a range or a step stands for. None if the text is neither."""
+    if step := _STEP.fullmatch(text):
+        return [int(step[1]), int(step[2])]
+    return range(count)[page_range(text)] if _RANGE.fullmatch(text) else None
+
+
+def names_a_step(text: str) -> bool:
+    return _STEP.fullmatch(text) is not None
+
+
+def page_range(text: str) -> slice:
+    """FROM-TO with both ends, FROM- to the last page, one page, or a step."""
+    if ends := _RANGE.fullmatch(text) or _STEP.fullmatch(text):
+        first, last = int(ends[1]), int(ends[2]) if ends[2].isdecimal() else None
+        if last is None or first <= last:
+            return slice(first, None if last is None else last + 1)
+    with suppress(ValueError):
+        page = page_number(text)
+        return slice(page, page + 1 or None)
+    raise ValueError("a range such as 20-45, or 20-")
 
 
 def file_name(text: str) -> Path:
@@ -37,7 +67,11 @@ def file_name(text: str) -> Path:
 
 
 CurrentPage = Annotated[
-    int | None, Param("PAGE", "a page; by default the current one", parse=page_number, completes="page")
+    int | None,
+    Param("PAGE", "a page; by default the current one", parse=page_number, completes="page", whole_step=True),
+]
+PageRange = Annotated[
+    slice | None, Param("FROM-TO", "only these pages; FROM- runs to the end", parse=page_range, completes="page")
 ]
 GivenPage = Annotated[int, Param("PAGE", "a page number", parse=page_number, completes="page")]
 Budget = Annotated[int | None, Param("TOKENS", "the most tokens to give, at 4 bytes each", parse=positive, short="b")]

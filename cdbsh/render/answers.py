@@ -1,6 +1,6 @@
 """What a command gives: a result, which holds data only, and the way to show it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
@@ -46,3 +46,17 @@ class Notice(NamedTuple):
 
     def show(self) -> Iterable[Block]:
         return [self.message] if self.message else []
+
+
+class Several(NamedTuple):
+    """What a script gave, or a command for each page of a range."""
+
+    results: list[Result]
+
+    def show(self, answers: Iterable[Result] = ()) -> Iterator[Block]:
+        for one in answers or self.results:
+            yield from one.show()
+
+
+def several(answers: Sequence[Answer[Result]], failure: CdbshError | None) -> Answer[Several]:
+    return answer(Several([one.result for one in answers]), failure=failure, answers=answers)

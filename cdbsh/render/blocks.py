@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 # A hint names what to type next. It looks dim, and is left out where there is no prompt to type it at.
-Style = Literal["", "dim", "hint", "heading", "page", "tool", "command", "match", "good", "warning", "error", "sealed"]
+Style = Literal[
+    "", "dim", "hint", "heading", "prompt", "page", "tool", "command", "match", "good", "warning", "error", "sealed"
+]
 
 
 class Styled(NamedTuple):

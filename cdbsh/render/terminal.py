@@ -18,6 +18,7 @@ THEME: dict[blocks.Style, Style] = {
     "dim": Style(dim=True),
     "hint": Style(dim=True),
     "heading": Style(bold=True),
+    "prompt": Style(color="yellow", bold=True),
     "page": Style(color="cyan"),
     "tool": Style(color="blue", bold=True),
     "command": Style(color="green"),

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple
 
 from cdbsh.core.errors import LimitError
 from cdbsh.framework.debugger import Debugger
@@ -13,8 +12,7 @@ from cdbsh.framework.failures import attempt
 from cdbsh.framework.invoke import invoke
 from cdbsh.framework.parsing import bind, words
 from cdbsh.framework.registry import Registry
-from cdbsh.render.answers import Answer, Result, answer, as_answer
-from cdbsh.render.blocks import Block
+from cdbsh.render.answers import Answer, Result, Several, as_answer, several
 from cdbsh.render.output import Output, warn
 from cdbsh.shell.scripts import statements
 
@@ -26,16 +24,6 @@ COMMANDS = Registry([*(f"cdbsh.commands.{family}" for family in _FAMILIES), "cdb
 
 class Quit(BaseException):
     """Leaves the shell, from however deep in scripts."""
-
-
-class Several(NamedTuple):
-    """What a script or a defined command gave, up to its first failure."""
-
-    results: list[Result]
-
-    def show(self, answers: Iterable[Result] = ()) -> Iterator[Block]:
-        for one in answers or self.results:
-            yield from one.show()
 
 
 class Shell(Debugger):
@@ -66,7 +54,7 @@ class Shell(Debugger):
                     answers.append(as_answer(result))
                 if failure:
                     break
-        return answer(Several([one.result for one in answers]), failure=failure, answers=answers)
+        return several(answers, failure)
 
     @contextmanager
     def nested(self) -> Iterator[None]:
@@ -99,7 +87,7 @@ class Shell(Debugger):
 
 
 def split_name(line: str) -> tuple[str, str]:
-    name, *rest = ("| " + line[1:] if line.startswith("|") else line).split(maxsplit=1) or [""]
+    name, *rest = (f"{line[0]} {line[1:]}" if line.startswith(("|", "!")) else line).split(maxsplit=1) or [""]
     return name, "".join(rest)
 
 

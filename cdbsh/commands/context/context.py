@@ -80,7 +80,8 @@ class Held(NamedTuple):
 def context(
     debugger: Debugger,
     page: Annotated[
-        int | None, Param("PAGE", "show what the window held there", parse=page_number, completes="page")
+        int | None,
+        Param("PAGE", "show what the window held there", parse=page_number, completes="page", whole_step=True),
     ] = None,
     *,
     thread: OneThread = None,

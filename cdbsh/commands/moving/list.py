@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from cdbsh.analysis.steps import gist, is_step, result_of
 from cdbsh.commands.common.rows import Row, row
 from cdbsh.commands.moving.position import along_thread
 from cdbsh.core.pages import Page
 from cdbsh.framework.debugger import Debugger
-from cdbsh.framework.declare import command
-from cdbsh.framework.params import CurrentPage, Limit
+from cdbsh.framework.declare import Param, command
+from cdbsh.framework.params import Limit, page_number, page_range
 from cdbsh.render.answers import Notice
 from cdbsh.render.blocks import Block, Grid, Line, Styled, cite, clipped, dim, left, right
 
@@ -42,12 +42,26 @@ def _flagged(about: Row) -> list[str | Styled]:
     return [Styled(f"[{flag.text}] ", flag.style) for flag in about.flags if flag.text in ("error", "rewound")]
 
 
+def _page_or_range(text: str) -> int | slice:
+    try:
+        return page_number(text)
+    except ValueError:
+        return page_range(text)
+
+
+Around = Annotated[
+    int | slice | None, Param("PAGE|FROM-TO", "by default the current page", parse=_page_or_range, completes="page")
+]
+
+
 @command("list 31", aliases=("l",), mcp=True)
-def list_(debugger: Debugger, page: CurrentPage = None, *, limit: Limit = None) -> Conversation | Notice:
+def list_(debugger: Debugger, page: Around = None, *, limit: Limit = None) -> Conversation | Notice:
     """Read the conversation around a page, a line or two to a step.
 
     It keeps to that page's thread, and does not move. Enter reads on.
     """
+    if isinstance(page, slice):
+        return _conversation(debugger, list(filter(is_step, debugger.image.pages[page]))[:limit])
     here, count = debugger.image.call_of(debugger.page(page)), limit or STEPS_LISTED
     before, after = (list(islice(filter(is_step, along_thread(debugger, here, way)), count)) for way in (False, True))
     before = before[: max(count // 2, count - 1 - len(after))]

@@ -41,7 +41,7 @@ class WorkingSet(NamedTuple):
             yield f"Nothing matches{sealed}. Try other words, or `grep` for an exact string."
             return
         paged = f"{size_text(self.bytes_paged_in)} of {size_text(self.resident_bytes)} ({self.residency_pct:.1f}%)"
-        yield dim(f"Paged in {paged}; {counted(self.faults_avoided, 'fault')} avoided{sealed}.")
+        yield dim(f"Paged in {paged}{sealed}.")
 
 
 @command("ws why did the refund test fail?", mcp=True)
@@ -58,7 +58,7 @@ def ws(
     """Page in the few KB that best answer a question.
 
     The best page comes first. Each slice is verbatim, under a citation that `x` takes. "page 12" in the question
-    brings that page in. Enter pages in the next best. A fault avoided is a readable page that was not needed.
+    brings that page in. Enter pages in the next best. In JSON, `faults_avoided` counts the pages that were not needed.
     """
     budget = budget or debugger.settings["budget"]
     filtered = tool or kind or thread or errors

@@ -6,8 +6,8 @@ from typing import Annotated
 from cdbsh.core.errors import CdbshError, UsageError
 from cdbsh.framework.declare import Param, command
 from cdbsh.framework.params import file_name
-from cdbsh.render.answers import Answer, Notice
-from cdbsh.shell.dispatch import COMMANDS, Several, Shell
+from cdbsh.render.answers import Answer, Notice, Several
+from cdbsh.shell.dispatch import COMMANDS, Shell
 from cdbsh.shell.scripts import lines_of
 
 
