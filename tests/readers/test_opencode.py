@@ -1,3 +1,5 @@
+import pytest
+
 from cdbsh.core.events import About, Compacted, Rewind, Usage
 from cdbsh.core.pages import FileFact
 
@@ -59,3 +61,53 @@ def test_a_read_says_which_lines_it_shows(read):
     shown = tool("a", "completed", "read", output="<content>\n4: d\n\n(Showing lines 4-4 of 9. Use offset=5)")
     (result,) = read(export(message(1, "assistant", shown))).entries("result")
     assert result.facts == (FileFact("/p/a", "read", first_line=4, total_lines=9),)
+
+
+@pytest.mark.parametrize(
+    ("name", "state", "exit_code", "flag"),
+    [
+        ("bash", {"output": "no", "metadata": {"exit": 3}}, 3, ""),
+        ("invalid", {"output": "The arguments are invalid"}, None, ""),
+        ("bash", {"output": "<metadata>\nUser aborted the command\n</metadata>"}, None, "interrupted"),
+        ("bash", {"output": "terminated command after exceeding timeout 5 ms\n</bash_metadata>"}, None, ""),
+    ],
+)
+def test_a_completed_call_may_have_failed(read, name, state, exit_code, flag):
+    (result,) = read(export(message(1, "assistant", tool("a", "completed", name, **state)))).entries("result")
+    assert (result.error, result.exit_code, result.flag) == (True, exit_code, flag)
+
+
+def test_the_words_of_a_refusal_are_a_prompt(read):
+    said = "The user rejected permission to use this specific tool call with the following feedback: use make"
+    reading = read(export(message(1, "assistant", tool("a", "error", error=said))))
+    assert (reading.first(said).flag, reading.texts("prompt")) == ("rejected", ["use make"])
+
+
+def test_a_stop_is_no_api_error(read):
+    stopped = message(1, "assistant", error={"name": "MessageAbortedError", "data": {"message": "Aborted"}})
+    (note,) = read(export(stopped)).entries("note")
+    assert (note.flag, note.error) == ("interrupted", False)
+
+
+def test_a_fork_s_copy_of_a_response_has_the_same_id(read):
+    original = message(5, "assistant", text("a"), tokens={"input": 9}, cost=0.5)
+    copy = {"info": original["info"] | {"id": "new"}, "parts": original["parts"]}
+    later = message(6, "assistant", text("a"), tokens={"input": 9}, cost=0)
+    first, second, third = read(export(original, copy, later)).of(Usage)
+    assert first.response_id == second.response_id != third.response_id
+    assert (first.usd, third.usd) == (0.5, None)
+
+
+def test_the_output_of_a_headless_run(read):
+    def event(number, part):
+        return {"type": "any", "sessionID": "ses_1", "timestamp": number, "part": part | {"messageID": f"m{number}"}}
+
+    reading = read(
+        event(1, tool("a", "completed", "bash", output="no", metadata={"exit": 1})),
+        event(1, {"type": "step-finish", "tokens": {"input": 9}}),
+        event(2, text("so far")),
+        event(3, text("Continue", synthetic=True, metadata={"compaction_continue": True})),
+        {"type": "error", "sessionID": "ses_1", "error": {"name": "APIError", "data": {"message": "overloaded"}}},
+    )
+    assert reading.order() == ["About", "Usage", "call", "result", "Compacted", "summary", "note", "note"]
+    assert reading.first("no").error and reading.first("overloaded").error
