@@ -38,5 +38,5 @@ class Swap:
         except Exception:
             blob = None
         if blob is None or sha256(blob).digest() != digest:
-            raise DamageError(f"the image is damaged at blob {digest.hex()[:12]}; `cdbsh check` names its pages")
+            raise DamageError("the image is damaged at a blob; `cdbsh check` names its pages")
         return blob

@@ -133,7 +133,7 @@ def _typed(fields: dict[str, Any]) -> Table:
     }
     fields |= {name: list(starmap(row, fields[name])) for name, row in rows.items()}
     fields |= {name: Part(*fields[name]) for name in ("swap", "source")}
-    fields["seals"] = {page: list(map(Seal._make, seals)) for page, seals in fields["seals"].items()}
+    fields["seals"] = {page: list(starmap(Seal, seals)) for page, seals in fields["seals"].items()}
     return Table(**fields)
 
 
