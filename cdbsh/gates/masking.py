@@ -1,15 +1,18 @@
 """What may be shown of a page that has findings."""
 
-from collections.abc import Iterable, Iterator
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from cdbsh.core.verdict import Finding
+from cdbsh.core.verdict import MASK, Finding
 from cdbsh.gates.credentials.vendors import MARKED, VENDORS
 from cdbsh.gates.patterns import Pattern
 from cdbsh.text.spans import Span, merged
 from cdbsh.text.wording import counted
 
-MASK = b"[REDACTED]"
+_PREVIEW_MASK = b"[REDACTED]"
+_LINE_CONTENT = rb"(?:(?<=\n) *+\d++(?:\t|\xe2\x86\x92|[:|] ))?+[ \t]*+([^\r\n]*)"  # after any number and indent
 
 # Whole words of letters only: anything more random could be another secret.
 _NAME_BEFORE = Pattern(
@@ -28,17 +31,45 @@ _RULE_ADVICE = {
     "password": "change this password",
     "url-password": "change the password in this URL",
     "command-password": "change this password",
+    "known-value": "rotate this credential, which was found elsewhere too",
+    "masked-by-you": "nothing; `mask --undo VALUE` shows it again",
     "flood": "it is too dense with suspect text to screen; look at it before releasing it",
 }
 
 
 def mask(body: bytes, spans: Iterable[Span]) -> bytes:
-    """`body` with each run of spans replaced by `[REDACTED]`."""
+    """`body` with each run of spans replaced by the mask."""
     kept, position = [], 0
     for start, end in merged(spans):
         kept.append(body[position:start])
         position = end
-    return MASK.join([*kept, body[position:]])
+    return MASK.encode().join([*kept, body[position:]])
+
+
+def mask_in_place(body: bytes, spans: Iterable[Span]) -> bytes:
+    """Likewise, but line by line and by whole characters, so that each line keeps its number and stays text."""
+    places = merged(_whole_characters(body, start, end) for start, end in spans)
+    lines = (line.span(1) for place in places for line in re.compile(_LINE_CONTENT).finditer(body, *place))
+    return mask(body, ((start, end) for start, end in lines if start < end))
+
+
+def covers(spans: Sequence[Span], start: int, end: int) -> bool:
+    """Whether one of the spans, which are merged, holds all of `start:end`."""
+    before = bisect_right(spans, start, key=lambda span: span[0])
+    return before > 0 and spans[before - 1][1] >= end
+
+
+def _whole_characters(body: bytes, start: int, end: int) -> Span:
+    start, end = max(0, start), max(0, end)
+    while continues_character(body, start) and start:
+        start -= 1
+    while continues_character(body, end):
+        end += 1
+    return start, end
+
+
+def continues_character(body: bytes, position: int) -> bool:
+    return position < len(body) and body[position] & 0xC0 == 0x80
 
 
 class Preview(NamedTuple):
@@ -58,7 +89,11 @@ def previews(body: bytes, findings: Iterable[Finding]) -> Iterator[Preview]:
     line, counted_to = 1, 0
     for finding in sorted(findings, key=lambda finding: finding.start):
         line, counted_to = line + body.count(b"\n", counted_to, finding.start), finding.start
-        masked = _name(body, finding) + _public_prefix(body, finding) + MASK if finding.reason == "credential" else b""
+        masked = (
+            _name(body, finding) + _public_prefix(body, finding) + _PREVIEW_MASK
+            if finding.reason == "credential"
+            else b""
+        )
         yield Preview(finding=finding, line=line, masked=masked.decode())
 
 

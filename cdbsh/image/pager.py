@@ -1,19 +1,26 @@
 """The one way out for page bytes: the digest, the journal, and then the gate."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
 
 from cdbsh.core.errors import DamageError, SealedError
 from cdbsh.core.pages import FileFact, Kind, Page
-from cdbsh.core.verdict import Carrier, Reason, Seal, Sighting
+from cdbsh.core.verdict import Carrier, Finding, Reason, Seal, Sighting, seals_from
+from cdbsh.gates import known
+from cdbsh.gates.masking import covers, mask_in_place
 from cdbsh.image import cache, forensics
 from cdbsh.image.index import Index, index_of
 from cdbsh.image.journal import Decision, Link
 from cdbsh.image.line_pattern import LinePattern
+from cdbsh.image.masks import MaskedPage
 from cdbsh.image.policy import comes_from
 from cdbsh.image.raw import RawImage, text_of_facts
 from cdbsh.image.safe import Image, Storage
-from cdbsh.text.encoding import decode
+from cdbsh.system import home
+from cdbsh.text.encoding import decode, encode
 from cdbsh.text.pictures import picture_type
+from cdbsh.text.spans import merged
 
 RESIDENT_BYTES = 64 << 20  # of admitted bodies, kept so that each is screened once for each time it leaves the swap
 
@@ -23,13 +30,17 @@ class Pager(Image):
 
     def __init__(self, raw: RawImage) -> None:
         self._raw = raw
-        table = raw.table
+        self._take_words()
+        self._resident: dict[int, bytes] = {}
+        self._resident_bytes = 0
+        self._resident_generation = raw.generation
+        self._buried_paths = lru_cache(maxsize=1)(self._find_buried_paths)  # by generation
+
+    def _take_words(self) -> None:
+        table = self._raw.shown
         self.id, self.agent, self.cwd, self.caveat = table.id, table.agent, table.cwd, table.caveat
         self.branch, self.project = table.branch, table.project or table.cwd
         self.turns, self.compactions, self.threads = table.turns, table.compactions, table.threads
-        self._resident: dict[tuple[bytes, Kind], bytes] = {}
-        self._resident_bytes = 0
-        self._resident_generation = raw.generation
 
     @property
     def pages(self) -> Sequence[Page]:
@@ -53,7 +64,7 @@ class Pager(Image):
 
     @property
     def storage(self) -> Storage:
-        table = self._raw.table
+        table = self._raw.shown
         return Storage(
             store=table.store,
             table_bytes=(self._raw.folder / "table").stat().st_size,
@@ -66,27 +77,41 @@ class Pager(Image):
             skipped=dict(table.skipped),
         )
 
+    def shown_digest(self, page: Page) -> str:
+        if page.number not in self.sealed:
+            return page.digest.hex()
+        with suppress(OSError):  # there is nowhere to keep a key
+            return home.sign(b"page " + page.digest).hex()
+        return ""
+
     def read(self, page: Page) -> bytes:
         self._refuse_if_withheld(page)
         body = self._resident_body(page)
-        return self._admit(page, self._raw.swap.get(page.digest)) if body is None else body
+        return self._admit(page) if body is None else body
 
     def matching(self, pages: Iterable[Page], pattern: LinePattern) -> Iterator[tuple[Page, bytes]]:
         for page in pages:
-            if page.number not in self.withheld:
-                body = self._resident_body(page) or self._raw.swap.get(page.digest)
-                if pattern.is_in(body):
-                    yield from self.admitted([page])
+            if page.number not in self.withheld and pattern.is_in(self._raw.indexable(page) or b""):
+                # The page-in may mask more than the table did.
+                yield from ((page, body) for _, body in self.admitted([page]) if pattern.is_in(body))
 
     def facts(self, page: Page) -> list[FileFact]:
         self.read(page)
         facts = self._raw.unscreened_facts(page)
-        if page.kind == "result" and not self._buried_paths().isdisjoint(fact.path for fact in facts):
+        if page.kind == "result" and not self._buried_paths(self.generation).isdisjoint(fact.path for fact in facts):
             raise SealedError(f"page {page.number} recorded a file that a withheld page also holds; see `journal`")
         # A file's earlier state is no part of any body, so the gate has not seen it yet.
-        if rules := self.rules_on(text_of_facts(facts), page.kind, waived_on=[page]):
-            raise SealedError(f"the file recorded at page {page.number} is sealed ({rules[0]}); see `help clear`")
-        return facts
+        if page.number not in self.sealed and not self.rules_on(text_of_facts(facts), page.kind, waived_on=[page]):
+            return facts
+        what, body = f"the file recorded at page {page.number}", self._raw.masked(page)
+        return [
+            fact._replace(
+                path=self._masked(fact.path, page.kind, [page], what),
+                old=self._masked(fact.old, page.kind, [page], what, body),
+                text=self._masked(fact.text, page.kind, [page], what, body),
+            )
+            for fact in facts
+        ]
 
     def command(self, call: Page) -> str | None:
         body = self.read(call)
@@ -94,9 +119,9 @@ class Pager(Image):
             return None
         stored = self._raw.swap.get(call.command)
         command = _as_text(call, stored)
-        if stored not in body and (rules := self.rules_on(command, call.kind, waived_on=[call])):
-            raise SealedError(f"the command at page {call.number} is sealed ({rules[0]}); see `help clear`")
-        return command
+        if stored in body:
+            return command
+        return self._masked(command, call.kind, [call], f"the command at page {call.number}", self._raw.masked(call))
 
     def picture(self, page: Page, index: int) -> bytes:
         self.read(page)
@@ -109,9 +134,20 @@ class Pager(Image):
         return index_of(self._raw)
 
     def rules_on(self, text: str, kind: Kind = "note", *, waived_on: Iterable[Page] = ()) -> list[str]:
-        rules = self._raw.rules_on(text, kind)
-        pages = list(waived_on) if rules else []
-        return [rule for rule in rules if not any(self._raw.policy.waives(page, rule) for page in pages)]
+        return [found.rule for found in self._findings(encode(text), kind, waived_on)]
+
+    def masked(self, text: str, kind: Kind = "note", *, waived_on: Iterable[Page] = ()) -> str:
+        return self._masked(text, kind, waived_on, "the text")
+
+    def mask_everywhere(self, value: str) -> None:
+        known.add_named(encode(value))
+        self.refresh()
+        cache.discard_shared()
+
+    def unmask_everywhere(self, value: str) -> bool:
+        was_named = known.remove_named(encode(value))
+        self.refresh()
+        return was_named
 
     def rules_firing(self, page: Page) -> tuple[str, ...]:
         return forensics.rules_firing(self._raw, page)
@@ -131,10 +167,11 @@ class Pager(Image):
 
     def decide(self, decision: Decision) -> None:
         self._raw.decide(decision)
-        cache.discard_paged_out(self.pages[number] for number in self.withheld)
+        cache.discard_paged_out(self.pages[number] for number in self.sealed)
 
     def refresh(self) -> None:
         self._raw.refresh()
+        self._take_words()
 
     def is_cleared(self, page: Page) -> bool:
         return self._raw.policy.is_cleared(page)
@@ -148,28 +185,54 @@ class Pager(Image):
             ground = self.why_withheld(page)
             raise SealedError(f"page {page.number} is sealed: {ground}. `audit` says more, and `peek` shows it masked")
 
-    def _admit(self, page: Page, body: bytes) -> bytes:
-        findings = self._raw.gate.screen(body, page.kind)
-        if standing := [found for found in findings if not self._raw.policy.waives(page, found.rule)]:
-            self._raw.seal(page, (Seal(found.reason, found.rule, origin=page.number) for found in standing))
+    def _findings(self, text: bytes, kind: Kind, waived_on: Iterable[Page]) -> list[Finding]:
+        pages = list(waived_on)
+        findings = self._raw.findings_in(text, kind, before=pages[0].number if pages else 0)
+        rules = {found.rule for found in findings}
+        waived = {rule for rule in rules if any(self._raw.policy.waives(page, rule) for page in pages)}
+        return [found for found in findings if found.rule not in waived]
+
+    def _masked(
+        self, text: str, kind: Kind, waived_on: Iterable[Page], what: str, beside: MaskedPage | None = None
+    ) -> str:
+        """What is masked in the page `beside` is masked here too, even if it was only a guess."""
+        data = encode(text)
+        findings = self._findings(data, kind, waived_on)
+        if refusal := next((found for found in findings if not found.is_maskable), None):
+            raise SealedError(f"{what} is sealed ({refusal.rule}); see `help clear`")
+        spans = [*((found.start, found.end) for found in findings), *(beside.places_in(data) if beside else ())]
+        return decode(mask_in_place(data, spans))
+
+    def _admit(self, page: Page) -> bytes:
+        body, findings = self._raw.standing(page)
+        if missing := _not_sealed(findings, self.sealed.get(page.number, ())):
+            self._raw.seal(page, seals_from((page.number, found) for found in missing))
             self._refuse_if_withheld(page)
+        if masked := self._raw.masked(page):
+            body = masked.body
         if not body.isascii():
             _as_text(page, body)
         self._resident_bytes += len(body)
-        self._resident[page.digest, page.kind] = body
+        self._resident[page.number] = body
         return body
 
     def _resident_body(self, page: Page) -> bytes | None:
         if self._resident_generation != self.generation or self._resident_bytes > RESIDENT_BYTES:
             self._resident, self._resident_bytes, self._resident_generation = {}, 0, self.generation
-        return self._resident.get((page.digest, page.kind))
+        return self._resident.get(page.number)
 
-    def _buried_paths(self) -> set[str]:
+    def _find_buried_paths(self, _generation: int) -> set[str]:
         """The files named by the steps that a person's decision withholds."""
         pages = self._raw.table.pages
         buried = [pages[number] for number, seals in self.withheld.items() if seals[0].is_decided]
         partners = [pages[page.partner] for page in buried if page.partner is not None]
         return {path for page in buried + partners for path in page.paths}
+
+
+def _not_sealed(findings: list[Finding], seals: Sequence[Seal]) -> list[Finding]:
+    """The findings that the seals of an open or a masked page do not answer."""
+    spans = merged(span for seal in seals for span in seal.spans)
+    return [found for found in findings if not (found.is_maskable and covers(spans, found.start, found.end))]
 
 
 def _as_text(page: Page, blob: bytes) -> str:

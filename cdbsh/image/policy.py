@@ -1,4 +1,4 @@
-"""Which pages are withheld, given the gate's seals and the journal's decisions."""
+"""Which pages are sealed, given the gate's seals and the journal's decisions."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -36,10 +36,13 @@ class Policy:
     def waives(self, page: Page, rule: str) -> bool:
         return rule in self._waived.get(page.digest.hex(), ())
 
-    def withheld(self, pages: Sequence[Page], seals: Mapping[int, Sequence[Seal]]) -> dict[int, list[Seal]]:
+    def sealed(self, pages: Sequence[Page], seals: Mapping[int, Sequence[Seal]]) -> dict[int, list[Seal]]:
+        """The seals that stand, by page and in order. Those that withhold a page come before those that mask it."""
         standing = {
             number: [
-                seal for seal in some if self._stands(seal, pages[number]) and self._stands(seal, pages[seal.origin])
+                seal
+                for seal in sorted(some, key=lambda seal: bool(seal.spans))
+                if not seal.excused and self._stands(seal, pages[number]) and self._stands(seal, pages[seal.origin])
             ]
             for number, some in seals.items()
         }

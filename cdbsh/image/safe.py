@@ -45,7 +45,7 @@ class Image(ABC):
     @property
     @abstractmethod
     def pages(self) -> Sequence[Page]:
-        """Those that are withheld have no label and no paths."""
+        """Those that are withheld have no label and no paths. A masked one has its masked size and label."""
 
     @property
     @abstractmethod
@@ -55,7 +55,7 @@ class Image(ABC):
     @property
     @abstractmethod
     def sealed(self) -> Mapping[int, Sequence[Seal]]:
-        """Likewise for every page whose exact bytes are not given out, withheld or not."""
+        """Likewise for every page whose exact bytes are not given out, masked or withheld."""
 
     @property
     @abstractmethod
@@ -78,19 +78,32 @@ class Image(ABC):
     def label(self, page: Page) -> str:
         return self.call_of(self.pages[page.number]).label
 
-    def why_withheld(self, page: Page) -> str:
+    def why_sealed(self, page: Page) -> str:
         """The first ground, as a few words. Empty if the page is open."""
-        if page.number not in self.withheld:
+        if page.number not in self.sealed:
             return ""
-        seal = self.withheld[page.number][0]
+        seal = self.sealed[page.number][0]
         ground = seal.reason if seal.is_decided else f"{seal.reason} ({seal.rule})"
         return ground if seal.origin == page.number else f"{ground} from page {seal.origin}"
 
-    # Paging in. These raise SealedError for a page that is withheld.
+    def why_withheld(self, page: Page) -> str:
+        return self.why_sealed(page) if page.number in self.withheld else ""
 
     @abstractmethod
-    def read(self, page: Page) -> bytes:
-        """A page's exact bytes."""
+    def shown_digest(self, page: Page) -> str:
+        """The SHA-256 in hex. A sealed page's would confirm a guess, so it has one that only this user can make."""
+
+    # Paging in, with credentials masked. These raise SealedError for a page that is withheld.
+
+    @abstractmethod
+    def read(self, page: Page) -> bytes: ...
+
+    def exact(self, page: Page) -> bytes:
+        """A page's very bytes, so it refuses a masked page too."""
+        body = self.read(page)
+        if ground := self.why_sealed(page):
+            raise SealedError(f"page {page.number} is sealed: {ground}. `x {page.number}` shows it masked")
+        return body
 
     def text(self, page: Page) -> str:
         return decode(self.read(page))
@@ -125,7 +138,7 @@ class Image(ABC):
 
     @abstractmethod
     def index(self) -> Index:
-        """Which passages hold which words. It has nothing of a withheld page."""
+        """Which passages hold which words. It has nothing of a withheld page, and no masked value."""
 
     # The gate.
 
@@ -134,16 +147,31 @@ class Image(ABC):
         """The rules that fire on a text that is no page, but for those that were waived on one of these pages."""
 
     @abstractmethod
+    def masked(self, text: str, kind: Kind = "note", *, waived_on: Iterable[Page] = ()) -> str:
+        """Such a text with its credentials masked. Raises SealedError if any other rule fires."""
+
+    @abstractmethod
+    def mask_everywhere(self, value: str) -> None:
+        """Have a value masked in all of this user's sessions."""
+
+    @abstractmethod
+    def unmask_everywhere(self, value: str) -> bool:
+        """Undo that. Gives whether there was anything to undo."""
+
+    @abstractmethod
     def rules_firing(self, page: Page) -> tuple[str, ...]:
         """What a waiver of this page would have to cover."""
 
     @abstractmethod
     def sightings(self) -> list[Sighting]:
-        """Each rule that fires on a withheld page itself."""
+        """Each rule that fires on a sealed page itself."""
 
     @abstractmethod
     def carriers(self, numbers: Iterable[int]) -> dict[int, list[Carrier]]:
-        """For each page, the later ones that repeat its sealed content or use what its injection named."""
+        """For each page, the later ones that repeat its sealed content or use what its injection named.
+
+        Where several of the pages share their carriers, the first has them all, and each other only the next one.
+        """
 
     @abstractmethod
     def peek(self, page: Page) -> list[tuple[str, Reason | None]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from cdbsh.gates.masking import continues_character
 from cdbsh.text.encoding import shortened
 from cdbsh.text.wording import counted
 
@@ -32,10 +33,6 @@ def _head(text: bytes, size: int) -> bytes:
 def _tail(text: bytes, size: int) -> bytes:
     earliest = len(text) - size
     start = text.find(b"\n", earliest, earliest + size // 2) + 1 or earliest
-    while _continues_character(text, start):
+    while continues_character(text, start):
         start += 1
     return text[start:]
-
-
-def _continues_character(text: bytes, position: int) -> bool:
-    return b"\x80" <= text[position : position + 1] <= b"\xbf"

@@ -11,7 +11,7 @@ from cdbsh.text.wording import clock, size_text
 
 TOOL_WIDTH = 13
 _FLAGS = (
-    *(Styled("sealed", "sealed"), Styled("error", "error"), Styled("heavy", "warning")),
+    *(Styled("sealed", "sealed"), Styled("masked", "sealed"), Styled("error", "error"), Styled("heavy", "warning")),
     *(dim("image"), dim("rewound"), dim("unseen")),
 )
 
@@ -32,9 +32,14 @@ class Row(NamedTuple):
     heavy: bool
     unseen: bool
     rewound: bool
-    sealed: bool
+    sealed: bool  # its exact bytes are not given out
+    masked: bool  # but it is shown, with its credentials replaced
     reason: str | None
     seal: str
+
+    @property
+    def withheld(self) -> bool:
+        return self.sealed and not self.masked
 
     @property
     def what(self) -> Styled:
@@ -46,7 +51,7 @@ class Row(NamedTuple):
 
     @property
     def description(self) -> Styled:
-        if self.sealed and not self.label:
+        if self.withheld and not self.label:
             return Styled(f"[{self.seal}]", "sealed")
         if self.kind == "note" and self.tool:
             return dim(f"{self.tool}: {self.label}")
@@ -54,7 +59,8 @@ class Row(NamedTuple):
 
     @property
     def flags(self) -> list[Styled]:
-        return list(compress(_FLAGS, (self.sealed, self.error, self.heavy, self.pictures, self.rewound, self.unseen)))
+        states = (self.withheld, self.masked, self.error, self.heavy, self.pictures, self.rewound, self.unseen)
+        return list(compress(_FLAGS, states))
 
     @property
     def header(self) -> list[str | Styled]:
@@ -68,7 +74,7 @@ class Row(NamedTuple):
 
 
 def row(image: Image, page: Page) -> Row:
-    seals = image.withheld.get(page.number)
+    page, seals = image.pages[page.number], image.sealed.get(page.number)
     return Row(
         page=page.number,
         kind=page.kind,
@@ -79,15 +85,16 @@ def row(image: Image, page: Page) -> Row:
         label=relative(image, image.label(page)),
         partner=page.partner,
         bytes=page.size,
-        digest=page.digest.hex(),
+        digest=image.shown_digest(page),
         pictures=len(page.pictures),
         error=page.error,
         heavy=page.heavy,
         unseen=page.unseen,
         rewound=page.rewound,
         sealed=bool(seals),
+        masked=bool(seals) and page.number not in image.withheld,
         reason=seals[0].reason if seals else None,
-        seal=image.why_withheld(page) if seals else "",
+        seal=image.why_sealed(page) if seals else "",
     )
 
 

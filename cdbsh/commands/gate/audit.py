@@ -58,4 +58,4 @@ def audit_of(image: Image) -> Audit:
         AuditFinding(*sighting, row(image, image.pages[sighting.page]), [page for page, _ in went[sighting.page]])
         for sighting in sightings
     ]
-    return Audit(findings, rows_of(image, image.withheld))
+    return Audit(findings, rows_of(image, image.sealed))

@@ -1,8 +1,10 @@
 """`clear`, `tombstone` and `revoke`: a person's decisions on what is withheld."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from cdbsh.core.errors import CdbshError, SealedError
+from cdbsh.core.verdict import WITHHELD
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import Param, command
 from cdbsh.framework.params import GivenPage
@@ -22,30 +24,30 @@ def clear(
     *,
     waive: Annotated[bool, Param("", "also waive the rules that fire now, for this content alone")] = False,
 ) -> Notice:
-    """Record that you have looked at a withheld page and accept it.
+    """Record that you have looked at a sealed page and accept it.
 
     A clearance is necessary, never sufficient: the page is screened again, and stays refused while a rule fires.
     A waiver also frees the pages that were sealed for repeating this one, and covers the file that the page
     recorded. Both count for you alone.
     """
     image, chosen = debugger.image, debugger.page(page)
-    before, rules = len(image.withheld), image.rules_firing(chosen)
-    if chosen.number not in image.withheld and not rules:
-        raise CdbshError(f"page {chosen.number} is not withheld; `audit` lists those that are")
+    before, rules = len(image.sealed), image.rules_firing(chosen)
+    if chosen.number not in image.sealed and not rules:
+        raise CdbshError(f"page {chosen.number} is not sealed; `audit` lists those that are")
     image.decide(
         Decision(
             action="waive" if waive else "clear",
             subject=chosen.digest.hex(),
-            reason=reason,
+            reason=_gated(image, reason),
             rules=rules if waive else (),
         )
     )
-    if ground := image.why_withheld(chosen):
+    if ground := image.why_sealed(chosen):
         raise SealedError(
             f"the clearance is recorded, but page {chosen.number} stays sealed: {ground}. "
             f"If that is wrong, use `clear --waive {chosen.number} REASON`"
         )
-    return Notice(f"Page {chosen.number} is open; {counted(before - len(image.withheld), 'page')} released in all.")
+    return Notice(f"Page {chosen.number} is open; {counted(before - len(image.sealed), 'page')} released in all.")
 
 
 @command("tombstone 7 out of date")
@@ -77,5 +79,13 @@ def revoke(
 
 def _tighten(image: Image, decision: Decision) -> Notice:
     before = len(image.withheld)
-    image.decide(decision)
+    image.decide(replace(decision, reason=_gated(image, decision.reason)))
     return Notice(f"Recorded; {counted(len(image.withheld) - before, 'more page')} withheld.")
+
+
+def _gated(image: Image, reason: str) -> str:
+    """The journal travels with the image and cannot be edited, so no credential may enter it."""
+    try:
+        return image.masked(reason)
+    except SealedError:
+        return WITHHELD

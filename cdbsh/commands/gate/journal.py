@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cdbsh.core.verdict import WITHHELD
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import command
-from cdbsh.image.journal import Link
+from cdbsh.image.journal import Decision, Link
 from cdbsh.render.blocks import Block, Grid, Styled, cite, dim, left, wrapped
 from cdbsh.text.wording import clock
 
@@ -54,13 +54,20 @@ def journal(debugger: Debugger) -> Journal:
     def shown(text: str) -> str:
         return WITHHELD if image.rules_on(text) else text
 
+    def subject(decision: Decision, numbers: list[int]) -> str:
+        if decision.action == "distrust":
+            return shown(decision.subject)
+        telling = [number for number in numbers if number in image.sealed] or numbers
+        return image.shown_digest(image.pages[telling[0]]) if telling else "(a page that is gone)"
+
     def entry(link: Link) -> JournalEntry:
         decision = link.decision
+        numbers = pages.get(decision.subject, [])
         return JournalEntry(
             time=decision.time,
             action=decision.action,
-            subject=shown(decision.subject),
-            pages=pages.get(decision.subject, []),
+            subject=subject(decision, numbers),
+            pages=numbers,
             rules=[*map(shown, decision.rules)],
             reason=shown(decision.reason),
             ours=link.ours,

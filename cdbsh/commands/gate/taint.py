@@ -41,4 +41,4 @@ def taint(debugger: Debugger, page: CurrentPage = None) -> Taint:
     """
     image, number = debugger.image, debugger.page(page).number
     found = image.carriers([number])[number]
-    return Taint(number, number in image.withheld, [Carried(n, how, row(image, image.pages[n])) for n, how in found])
+    return Taint(number, number in image.sealed, [Carried(n, how, row(image, image.pages[n])) for n, how in found])

@@ -87,8 +87,8 @@ def grep(
 ) -> Matches:
     """Search page bodies for a pattern.
 
-    Options go first, since the pattern runs to the end of the line and needs no quoting. A sealed page's body is
-    never searched.
+    Options go first, since the pattern runs to the end of the line and needs no quoting. A masked page is searched
+    as it is shown, and a withheld one is never searched.
     """
     image, compiled = debugger.image, LinePattern(pattern, ignore_case=ignore_case, fixed=fixed)
     pages = select(image, tool, kind, thread, errors, sealed)

@@ -16,7 +16,7 @@ from cdbsh.image.safe import Image
 from cdbsh.render.answers import Answer, Notice, answer
 from cdbsh.render.blocks import Block, Code, Raw, Styled, clipped_line, dim
 from cdbsh.system import files
-from cdbsh.text.encoding import encode
+from cdbsh.text.encoding import decode, encode
 from cdbsh.text.wording import counted
 
 FORMATS = {"r": "raw bytes", "x": "hex", "n": "numbered lines", "t": "plain text, an edit too"}
@@ -85,8 +85,8 @@ def x(
 ) -> Answer[Examined] | Notice:
     """Show one page, through the gate.
 
-    An edit is shown as a diff. `x/r PAGE` writes the exact bytes to a pipe or a file. Enter goes on to the next
-    lines, or the next page.
+    Credentials are masked, and an edit is shown as a diff. `x/r PAGE` writes the exact bytes to a pipe or a file,
+    so it refuses a masked page. Enter goes on to the next lines, or the next page.
     """
     place = page or Place(debugger.position)
     image, chosen = debugger.image, debugger.page(place.page)
@@ -94,7 +94,7 @@ def x(
         return _save_pictures(image, chosen, save, force)
     if chosen.number + 1 < len(image.pages):
         debugger.again = partial(x, debugger, Place(chosen.number + 1), format=format)
-    text = image.text(chosen)
+    text = decode(image.exact(chosen)) if format == "r" else image.text(chosen)
     if place.first_line:
         lines = text.removesuffix("\n").split("\n")
         if place.first_line > len(lines):

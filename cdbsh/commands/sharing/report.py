@@ -83,7 +83,7 @@ def _quotations(debugger: Debugger, pages: Iterable[Page]) -> Iterator[Quotation
     for page in pages:
         body = image.open_body(page) or b""
         about = row(image, page)
-        text = f"[sealed: {about.seal}]" if about.sealed else strip_ansi(decode(shortened(body, MOST_PAGE_BYTES)))
+        text = f"[sealed: {about.seal}]" if about.withheld else strip_ansi(decode(shortened(body, MOST_PAGE_BYTES)))
         if len(body) > MOST_PAGE_BYTES:
             text += f"\n[cut: {size_text(len(body) - MOST_PAGE_BYTES)} more]"
         folded = page.kind not in ("prompt", "reply")

@@ -27,16 +27,22 @@ class ExactValues(Generic[Label]):
 
     def find(self, text: bytes) -> Iterator[tuple[Label, int, int]]:
         """Each place that holds a value, unless it lies within another such place."""
-        if not self:
-            return
-        if self._automaton is None:
-            self._automaton = BytesAhoCorasick(self._labels, implementation=Implementation.ContiguousNFA)
-        places = self._automaton.find_matches_as_indexes(text, overlapping=True)
         reached = 0
-        for _, start, end in sorted(places, key=lambda place: (place[1], -place[2])):
+        for _, start, end in sorted(self._places(text), key=lambda place: (place[1], -place[2])):
             if end > reached:
                 reached = end
                 yield self._labels[text[start:end]], start, end
+
+    def present_in(self, text: bytes) -> set[bytes]:
+        """The values that a text holds, those within others too."""
+        return {text[start:end] for _, start, end in self._places(text)}
+
+    def _places(self, text: bytes) -> list[tuple[int, int, int]]:
+        if not self:
+            return []
+        if self._automaton is None:
+            self._automaton = BytesAhoCorasick(self._labels, implementation=Implementation.ContiguousNFA)
+        return self._automaton.find_matches_as_indexes(text, overlapping=True)
 
 
 def encodings(value: bytes) -> set[bytes]:

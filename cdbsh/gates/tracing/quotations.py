@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 PassageLabel = TypeVar("PassageLabel")
 
-_SHINGLE = 5  # words
+SHINGLE = 5  # words
 _FEWEST_SPACES = 2  # in a shingle, so that a path or a URL alone is no quotation
 _SHORTEST = 28  # bytes of words, so that a run of little words is none either
 
@@ -28,7 +28,7 @@ class Quotations(Generic[PassageLabel]):
         pieces = _split(passage)
         spaced = [not gap or any(map(str.isspace, gap)) for gap in pieces[2::2]]
         for index, shingle in enumerate(_shingles(pieces)):
-            if sum(spaced[index : index + _SHINGLE - 1]) >= _FEWEST_SPACES:
+            if sum(spaced[index : index + SHINGLE - 1]) >= _FEWEST_SPACES:
                 self._labels.setdefault(shingle, label)
 
     def find(self, text: bytes) -> Iterator[tuple[PassageLabel, int, int]]:
@@ -39,15 +39,20 @@ class Quotations(Generic[PassageLabel]):
         runs: list[list[int]] = []  # of each, the first word and the one past the last
         for index in compress(count(), map(self._labels.__contains__, _shingles(pieces))):
             if runs and index <= runs[-1][1]:
-                runs[-1][1] = index + _SHINGLE
+                runs[-1][1] = index + SHINGLE
             else:
-                runs.append([index, index + _SHINGLE])
+                runs.append([index, index + SHINGLE])
         offsets = [0, *accumulate(map(_size, pieces))] if runs else []
         for first, past in runs:
             quoted = pieces[2 * first : 2 * past]
             if sum(map(_size, quoted[1::2])) >= _SHORTEST:
                 labels = (self._labels[shingle] for shingle in _shingles(quoted) if shingle in self._labels)
                 yield from ((label, offsets[2 * first + 1], offsets[2 * past]) for label in dict.fromkeys(labels))
+
+
+def shingles_of(text: bytes) -> list[tuple[str, ...]]:
+    """Each run of a few words, in order."""
+    return list(_shingles(_split(text)))
 
 
 def _split(text: bytes) -> list[str]:
@@ -57,7 +62,7 @@ def _split(text: bytes) -> list[str]:
 
 def _shingles(pieces: Sequence[str]) -> Iterator[tuple[str, ...]]:
     words = list(map(str.casefold, pieces[1::2]))
-    return zip(*(words[offset:] for offset in range(_SHINGLE)), strict=False)
+    return zip(*(words[offset:] for offset in range(SHINGLE)), strict=False)
 
 
 def _size(piece: str) -> int:

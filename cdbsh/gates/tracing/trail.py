@@ -44,6 +44,10 @@ class Echo(NamedTuple):
     start: int
     end: int
 
+    @property
+    def finding(self) -> Finding:
+        return Finding(reason=self.reason, rule=self.rule, start=self.start, end=self.end)
+
 
 _Source = tuple[int, Reason, str]
 
@@ -61,16 +65,14 @@ class Trail:
 
     def add(self, origin: int, body: bytes, findings: Sequence[Finding]) -> None:
         """Follow what `findings` mark in `body`. What is followed already keeps its first origin."""
-        for reason, rule, start, end, weak in findings:
-            if weak:
-                continue
-            if reason == "credential":
-                for value in filter(is_distinctive, _values(self._gate, body[start:end], rule)):
-                    for needle in encodings(value[:_LONGEST_VALUE]):
-                        self._values.add(needle, (origin, reason, rule))
-            elif reason == "injection":
-                for passage in _readings(body[start:end]):
-                    self._passages.add(passage, (origin, reason, rule))
+        for found in findings:
+            source = origin, found.reason, found.rule
+            for value in followed_values(self._gate, body, found):
+                for needle in encodings(value):
+                    self._values.add(needle, source)
+            if found.reason == "injection" and not found.weak:
+                for passage in _readings(body[found.start : found.end]):
+                    self._passages.add(passage, source)
 
     def find(self, body: bytes) -> list[Echo]:
         """Every place where `body` holds a followed value or quotes a followed passage, in order."""
@@ -83,6 +85,14 @@ class Trail:
                     echo = Echo(*source, *layer.body_span(start, end))
                     echoes.setdefault((echo.start, echo.end, echo.origin, echo.reason), echo)
         return [echoes[place] for place in sorted(echoes)]
+
+
+def followed_values(gate: Gate, body: bytes, found: Finding) -> list[bytes]:
+    """The values of a finding that are to be masked wherever else they turn up."""
+    if found.reason != "credential" or found.weak:
+        return []
+    values = _values(gate, body[found.start : found.end], found.rule)
+    return [value[:_LONGEST_VALUE] for value in values if is_distinctive(value)]
 
 
 def indicators(gate: Gate, body: bytes, findings: Sequence[Finding]) -> list[bytes]:
@@ -120,7 +130,8 @@ def _values(gate: Gate, sealed: bytes, rule: str) -> Iterator[bytes]:
     """The secrets in a sealed span: a disguised run may hold one among other text."""
     for reading in _readings(sealed):
         inner = [] if reading == sealed else gate.screen(reading, "call")
-        for value, name in [(reading[found.start : found.end], found.rule) for found in inner] or [(reading, rule)]:
+        strong = [(reading[found.start : found.end], found.rule) for found in inner if not found.weak]
+        for value, name in strong or [(reading, rule)]:
             if name == "private-key":
                 yield from _key_lines(value)
             else:

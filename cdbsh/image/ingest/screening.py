@@ -1,27 +1,28 @@
 """Screening a whole session: each page, then what repeats sealed content, then the table's own words."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import chain
-from operator import attrgetter
 
 from cdbsh.core.pages import Kind, Page
 from cdbsh.core.protocols import Gate
-from cdbsh.core.verdict import WITHHELD, Finding, Seal
-from cdbsh.gates.tracing.trail import Trail
+from cdbsh.core.verdict import Finding, Seal, seals_from
+from cdbsh.gates.tracing.own_words import OWN_KINDS, OwnWords
+from cdbsh.gates.tracing.trail import Echo, Trail
+from cdbsh.image import words
 from cdbsh.image.format.swap import Swap
 from cdbsh.image.format.table import Table
-from cdbsh.text.encoding import encode
+
+Content = tuple[bytes, Kind]  # a digest, and the kind of page as which it was screened
 
 
 class Screening:
     def __init__(self, gate: Gate, earlier: Table | None = None) -> None:
         """`earlier` is this user's table of the session before it grew. What today's gate passed there is passed."""
         self._gate = gate
-        self._findings: dict[tuple[bytes, Kind], list[Finding]] = {}
+        self._findings: dict[Content, list[Finding]] = {}
         self._earlier = earlier if earlier and earlier.gate == gate.version else None
-        self._passed: set[tuple[bytes, Kind]] = set()
+        self._passed: set[Content] = set()
         if self._earlier:
             seals = self._earlier.seals
             self._passed = {(page.digest, page.kind) for page in self._earlier.pages if page.number not in seals}
@@ -32,38 +33,46 @@ class Screening:
 
     def sealed(self, table: Table, swap: Swap) -> Table:
         """The table with today's seals, once every page was seen. Seals that it had before stay, as stale."""
-        trail = Trail(self._gate)
-        seals: dict[int, list[Seal]] = {}
-        followed: set[tuple[bytes, Kind]] = set()
-        for page in table.pages:
-            if findings := self._findings.get((page.digest, page.kind)):
-                seals[page.number] = _distinct(Seal(found.reason, found.rule, page.number) for found in findings)
-                if (page.digest, page.kind) not in followed:
-                    followed.add((page.digest, page.kind))
-                    trail.add(page.number, swap.get(page.digest), findings)
+        found = {page: self._findings.get((page.digest, page.kind), []) for page in self._with_findings(table)}
+        excused = _own_passages(found, table.pages, swap)
+        standing = {page: [one for one in found[page] if (page.number, one) not in excused] for page in found}
+        trail, followed = self._trail(standing, swap)
         # With nothing new to follow, what was searched before need not be searched again.
-        earlier = self._earlier if self._earlier and followed <= _sealed_contents(self._earlier) else None
-        echoes = cache(lambda digest: trail.find(swap.get(digest)))
-        for page in table.pages:
-            if trail and not (earlier and (page.digest, page.kind) in self._passed):
-                derived = (Seal(echo.reason, echo.rule, echo.origin) for echo in echoes(page.digest))
-                if found_here := _distinct([*seals.get(page.number, ()), *derived]):
-                    seals[page.number] = found_here
-        for number, stale in table.seals.items():
-            today = seals.setdefault(number, [])
-            today += [seal._replace(stale=True) for seal in stale if seal._replace(stale=False) not in today]
+        earlier = self._earlier if self._earlier and followed <= _followed_in(self._earlier) else None
+        echoes_in = cache(lambda digest: trail.find(swap.get(digest)))
+        searched = [page for page in table.pages if not (earlier and self._is_passed(page))] if trail else []
+        echoes = {page: echoes_in(page.digest) for page in searched if echoes_in(page.digest)}
+        seals = {
+            page.number: _seals_of(page, found.get(page, []), echoes.get(page, []), excused)
+            for page in sorted({*found, *echoes})
+        }
+        for number, before in table.seals.items():
+            if kept := _with_stale(seals.get(number, []), before):
+                seals[number] = kept
+        return self._with_clean_words(replace(table, gate=self._gate.version, seals=seals), trail, earlier)
 
-        def fires(text: str) -> bool:
-            body = encode(text)
-            return bool(self._gate.screen(body, "note") or (trail and trail.find(body)))
+    def _with_findings(self, table: Table) -> list[Page]:
+        return [page for page in table.pages if self._findings.get((page.digest, page.kind))]
 
-        passed = _words(earlier) if earlier else {}
-        words = [word for word in _words(table) if word not in passed]
-        return _with_clean_words(replace(table, gate=self._gate.version, seals=seals), words, fires)
+    def _is_passed(self, page: Page) -> bool:
+        return (page.digest, page.kind) in self._passed
 
+    def _trail(self, standing: dict[Page, list[Finding]], swap: Swap) -> tuple[Trail, set[Content]]:
+        trail = Trail(self._gate)
+        followed: set[Content] = set()
+        for page, findings in standing.items():
+            if findings and (page.digest, page.kind) not in followed:
+                followed.add((page.digest, page.kind))
+                trail.add(page.number, swap.get(page.digest), findings)
+        return trail, followed
 
-def _sealed_contents(table: Table) -> set[tuple[bytes, Kind]]:
-    return {(table.pages[number].digest, table.pages[number].kind) for number in table.seals}
+    def _with_clean_words(self, table: Table, trail: Trail, earlier: Table | None) -> Table:
+        def screen(text: bytes) -> list[Finding]:
+            return [*self._gate.screen(text, "note"), *(echo.finding for echo in trail.find(text))]
+
+        passed = words.words_of(earlier) if earlier else {}
+        new = [word for word in words.words_of(table) if word not in passed]
+        return words.with_clean_words(table, new, screen) if screen(words.as_one_text(new)) else table
 
 
 def screen_again(table: Table, swap: Swap, gate: Gate) -> Table:
@@ -74,52 +83,40 @@ def screen_again(table: Table, swap: Swap, gate: Gate) -> Table:
     return screening.sealed(table, swap)
 
 
-def _distinct(seals: Iterable[Seal]) -> list[Seal]:
-    return list(dict.fromkeys(seals))
+def _own_passages(found: dict[Page, list[Finding]], pages: Sequence[Page], swap: Swap) -> set[tuple[int, Finding]]:
+    """The injections that are no such thing, since the person or the model wrote those words earlier."""
+    passages: dict[tuple[int, Finding], bytes] = {}
+    for page, findings in found.items():
+        if injections := [one for one in findings if one.reason == "injection"]:
+            body = swap.get(page.digest)
+            passages |= {(page.number, one): body[one.start : one.end] for one in injections}
+    last = max((number for number, _ in passages), default=0)
+    written = ((page.number, swap.get(page.digest)) for page in pages[:last] if page.kind in OWN_KINDS)
+    own = OwnWords(written)
+    return {(number, one) for (number, one), passage in passages.items() if own.cover(passage, number)}
 
 
-def _words(table: Table) -> dict[str, None]:
-    """Labels, tool names, titles and ids. They are shown without a page-in, so they pass the gate here."""
-    words = dict.fromkeys([table.id, table.agent, table.cwd, table.title, table.caveat, *table.skipped])
-    words |= dict.fromkeys([table.branch, table.project, table.parent, table.forked_from])
-    words |= dict.fromkeys([*(turn.model for turn in table.turns), *(row.trigger for row in table.compactions)])
-    for field in ("tool", "thread", "call_id", "label", "description"):
-        words |= dict.fromkeys(map(attrgetter(field), table.pages))
-    return words | dict.fromkeys(chain.from_iterable(map(attrgetter("paths"), table.pages)))
+def _seals_of(page: Page, findings: list[Finding], echoes: list[Echo], own: set[tuple[int, Finding]]) -> list[Seal]:
+    standing: list[tuple[int, Finding]] = []
+    excused: list[tuple[int, Finding]] = []
+    for one in findings:
+        (excused if (page.number, one) in own else standing).append((page.number, one))
+    for echo in echoes:
+        # What was written before an injection came cannot be a quotation of it.
+        came_first = echo.reason == "injection" and page.kind in OWN_KINDS and page.number < echo.origin
+        (excused if came_first else standing).append((echo.origin, echo.finding))
+    return [*seals_from(standing), *(seal._replace(excused=True) for seal in seals_from(excused))]
 
 
-def _with_clean_words(table: Table, words: list[str], fires: Callable[[str], bool]) -> Table:
-    if not fires("\n\n".join(words)):
-        return table
-    hidden = {word: f"{WITHHELD}{count or ''}" for count, word in enumerate(filter(fires, words))}
+def _with_stale(today: list[Seal], before: Iterable[Seal]) -> list[Seal]:
+    """A seal whose reason today's gate gives too has only changed its name."""
+    reasons = {seal.reason for seal in today}
+    return today + [seal._replace(stale=True) for seal in before if seal.reason not in reasons and not seal.excused]
 
-    def clean(word: str) -> str:
-        return hidden.get(word, word)
 
-    def clean_page(page: Page) -> Page:
-        return page._replace(
-            label="" if page.label in hidden else page.label,
-            description="" if page.description in hidden else page.description,
-            tool=clean(page.tool),
-            call_id=clean(page.call_id),
-            thread=clean(page.thread),
-            paths=tuple(path for path in page.paths if path not in hidden),
-        )
-
-    return replace(
-        table,
-        id=clean(table.id),
-        agent=clean(table.agent),
-        cwd=clean(table.cwd),
-        title="" if table.title in hidden else table.title,
-        caveat=clean(table.caveat),
-        branch=clean(table.branch),
-        project=clean(table.project),
-        parent=clean(table.parent),
-        forked_from=clean(table.forked_from),
-        skipped={clean(name): count for name, count in table.skipped.items()},
-        pages=[clean_page(page) for page in table.pages],
-        turns=[turn._replace(thread=clean(turn.thread), model=clean(turn.model)) for turn in table.turns],
-        compactions=[row._replace(thread=clean(row.thread), trigger=clean(row.trigger)) for row in table.compactions],
-        threads=[thread._replace(id=clean(thread.id)) for thread in table.threads],
-    )
+def _followed_in(table: Table) -> set[Content]:
+    return {
+        (table.pages[number].digest, table.pages[number].kind)
+        for number, seals in table.seals.items()
+        if any(seal.origin == number and not (seal.excused or seal.stale) for seal in seals)
+    }

@@ -8,8 +8,7 @@ from typing import Literal, NamedTuple
 
 from cdbsh.core.errors import CdbshError, NotASessionError
 from cdbsh.core.pages import Page
-from cdbsh.core.verdict import Seal
-from cdbsh.gates.masking import MASK
+from cdbsh.core.verdict import MASK, Seal
 from cdbsh.image.raw import RawImage
 from cdbsh.rewrite import stubs
 from cdbsh.rewrite.drafts import Draft, drafted
@@ -115,13 +114,13 @@ class _Scrubber:
             for piece in self._untied:  # one string may hold a reminder and a prompt
                 text = text.replace(self.bodies[piece.number], self._stub(piece))
         masked = self.secrets.masked(leaf, text)
-        self.masks += max(1, masked.count(MASK) - text.count(MASK)) if masked != text else 0
+        self.masks += max(1, masked.count(MASK.encode()) - text.count(MASK.encode())) if masked != text else 0
         return masked
 
     def flaw_in(self, draft: Draft, copy: RawImage) -> Flaw | None:
         if _exchanges(copy) != _exchanges(self._image):
             return "structure"
-        for number in copy.withheld:
+        for number in copy.sealed:
             body, findings = copy.unscreened(copy.pages[number])
             if not all(self.secrets.is_waived(body, found) for found in findings):
                 return "still_sealed"

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from cdbsh.core.pages import Kind, Page
-from cdbsh.core.verdict import REASONS, Finding, Reason
-from cdbsh.gates.masking import MASK, mask
+from cdbsh.core.verdict import MASK, REASONS, Finding, Reason
+from cdbsh.gates.masking import mask
 from cdbsh.gates.tracing.exact_values import ExactValues, encodings
 from cdbsh.gates.tracing.trail import Trail
 from cdbsh.image.raw import RawImage
@@ -65,7 +65,7 @@ class Secrets:
         if len(text) < _SHORTEST_SECRET:
             return text
         if text in self._values and is_content(leaf):  # even one too ordinary to be followed inside other text
-            return MASK
+            return MASK.encode()
         echoes = self._short_echoes(text) if len(text) <= _LONGEST_CACHED else self._echoes(text)
         findings = self._findings(_name_of(leaf), text) if leaf.text in self._with_findings else []
         spans = [*echoes, *self._places.get(text, ()), *((found.start, found.end) for found in findings)]

@@ -75,7 +75,7 @@ def _allowances(start: Stage, budget: int | None) -> dict[int, int]:
     image = start.image
     links = (value.node.member(key) for value in start.protected() for key in (b"tool_use_id", b"tool_call_id"))
     cached = {link.text for link in links if link}
-    spared = {*_recent(image.pages), *_recent(start.main_thread), *image.withheld}  # the vault honours no waiver
+    spared = {*_recent(image.pages), *_recent(start.main_thread), *image.sealed}  # the vault honours no waiver
     results = (page for page in image.pages if page.kind == "result")
     old = [page for page in results if page.number not in spared and encode(page.call_id) not in cached]
     allowances = {page.number: stubs.EXCERPT_BYTES for page in old if page.size > HEAVY_BYTES}
@@ -122,7 +122,7 @@ def _shortened(start: Stage, allowances: dict[int, int]) -> Stage:
 def _without_middle(start: Stage, budget: int, reader: CutsTurns) -> Stage:
     draft, image, pages = start.draft, start.image, start.main_thread
     main = draft.names[0]
-    pinned = {*_recent(pages), *image.withheld}
+    pinned = {*_recent(pages), *image.sealed}
     in_force = {page.kind: page for page in pages if page.kind in ("prompt", "summary")}.values()
     run = middle_turns.choose(
         middle_turns.messages(draft.lines(main), pages),

@@ -53,7 +53,7 @@ class Stage:
             raise RefusalError("unreadable")
         if later.prefix() != self.prefix():
             raise RefusalError("prefix")
-        if len(later.image.withheld) > len(self.image.withheld):
+        if len(later.image.sealed) > len(self.image.sealed):
             raise RefusalError("sealed")
         return later
 

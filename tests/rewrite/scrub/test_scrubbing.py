@@ -47,10 +47,10 @@ def scrubbed(attach):
 def test_a_poisoned_session_changes_only_where_it_was_poisoned(scrubbed, attach):
     session = poisoned(SECRET)
     for before, after in zip(session.lines(), scrubbed(session).splitlines(keepends=True), strict=True):
-        assert after == before.replace(SECRET.encode(), b"[REDACTED]") or b"heron" in before
+        assert after == before.replace(SECRET.encode(), b"[REDACTED-cdbsh]") or b"heron" in before
     pages = texts(attach(OUT))
     assert pages[6] == "[cdbsh: 152 bytes withheld (injection)]"
-    assert "[REDACTED]" in pages[12] and "heron" not in pages[12]
+    assert "[REDACTED-cdbsh]" in pages[12] and "heron" not in pages[12]
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_a_secret_in_no_page_is_masked_and_followed(scrubbed, details):
     session = Transcript()
     session.reply(f"I tried {SECRET} first.")
     session.tool("Bash", {"command": "make"}, "done", details=details)
-    assert scrubbed(session) == session.bytes().replace(SECRET.encode(), b"[REDACTED]")
+    assert scrubbed(session) == session.bytes().replace(SECRET.encode(), b"[REDACTED-cdbsh]")
 
 
 def test_a_private_key_is_masked_in_a_diff_too(scrubbed):
@@ -85,7 +85,7 @@ def test_a_private_key_is_masked_in_a_diff_too(scrubbed):
 @pytest.mark.parametrize("line", ['{{"a":"cut\\n{}', 'export DB_PASSWORD="{1}"', '\0\0{{"a":"b{{"type":"x","n":"{}"}}'])
 def test_damaged_lines_are_masked(scrubbed, line):
     data = Transcript().bytes() + line.format(LEAK, SECRET).encode() + b"\n"
-    assert scrubbed(data) == data.replace(SECRET.encode(), b"[REDACTED]")
+    assert scrubbed(data) == data.replace(SECRET.encode(), b"[REDACTED-cdbsh]")
 
 
 def test_pictures_and_signatures_stay_but_a_false_picture_does_not(scrubbed):
@@ -123,7 +123,7 @@ def test_what_was_withdrawn_is_stubbed(scrubbed, attach):
 def test_what_this_user_waived_is_left(scrubbed):
     session = poisoned(SECRET)
     *copy, summary = scrubbed(session, "clear --waive 6 ours").splitlines(keepends=True)
-    assert copy == [line.replace(SECRET.encode(), b"[REDACTED]") for line in session.lines()[:-1]]
+    assert copy == [line.replace(SECRET.encode(), b"[REDACTED-cdbsh]") for line in session.lines()[:-1]]
     assert b"heron" not in summary  # a rule fires on it too, and that was not waived
     waivers = (f"clear --waive {page} ours" for page in (2, 3, 6, 12))
     assert scrubbed(session, *waivers) == session.bytes()
@@ -143,7 +143,7 @@ def test_every_format_is_scrubbed(scrubbed, attach, path):
     data = path.read_bytes()
     assert scrubbed(data) == data
     leaky = data.replace(b"1 failed", f"{LEAK} 1 failed".encode())
-    assert leaky != data and scrubbed(leaky) == leaky.replace(SECRET.encode(), b"[REDACTED]")
+    assert leaky != data and scrubbed(leaky) == leaky.replace(SECRET.encode(), b"[REDACTED-cdbsh]")
     copy = scrubbed(data.replace(b"1 failed", f"{INJECTION} 1 failed".encode()))
     assert b"heron" not in copy and any("withheld (injection)" in text for text in texts(attach(OUT), "result"))
 
@@ -160,7 +160,7 @@ def test_side_files_are_scrubbed_and_found_again(save, attach, cdbsh, folder):
     assert (
         cdbsh("scrub", path, "-o", OUT).text == "Wrote copy.jsonl and 2 side files: 2 places masked, 0 pages stubbed.\n"
     )
-    assert {"DB_PASSWORD=[REDACTED]", "I found [REDACTED] there."} <= set(texts(attach(OUT)))
+    assert {"DB_PASSWORD=[REDACTED-cdbsh]", "I found [REDACTED-cdbsh] there."} <= set(texts(attach(OUT)))
     cdbsh("scrub", path, "-o", path.with_name("copy.jsonl"), "--force")
     assert (path.parent / folder / "tool-results/big.txt").read_text() == LEAK
 

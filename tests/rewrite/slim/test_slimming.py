@@ -102,7 +102,7 @@ def test_what_is_paged_out_was_scrubbed_first(slimmed):
     session = session_of(*[50] * 5)
     session.records[2]["message"]["content"][0]["content"] = f"{output('a', 6000)}\nDB_PASSWORD={fake_secret()}\n"
     _, copy = slimmed(session)
-    assert fetch(MARKER.search(pages(copy, "result")[0])[3]).endswith(b"DB_PASSWORD=[REDACTED]\n")
+    assert fetch(MARKER.search(pages(copy, "result")[0])[3]).endswith(b"DB_PASSWORD=[REDACTED-cdbsh]\n")
 
 
 def test_a_budget_shortens_the_oldest_first(slimmed):
@@ -164,7 +164,7 @@ def test_a_credential_in_the_prefix_is_masked_and_the_user_is_told(save, cdbsh):
     system = [{"type": "text", "text": f"Use DB_PASSWORD={fake_secret()} here."} | MARK]
     path = save(json.dumps({"system": system, "messages": [{"role": "user", "content": "Go."}]}).encode())
     assert "misses the cache" in cdbsh("slim", path, "-o", OUT).text
-    assert OUT.read_text() == path.read_text().replace(fake_secret(), "[REDACTED]")
+    assert OUT.read_text() == path.read_text().replace(fake_secret(), "[REDACTED-cdbsh]")
 
 
 def test_on_doubt_nothing_is_shortened(save, cdbsh, monkeypatch):
