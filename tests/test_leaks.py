@@ -23,7 +23,19 @@ from tests.sessions import Transcript, fake_secret, poisoned
 SECRET = fake_secret(5)
 BURIED = "ocelot merger"
 FORBIDDEN = (SECRET[6:], SECRET[6:].lower(), "accounts_3391", "ocelot", SECRET[6:].encode().hex(" "))
-DECIDES_OR_LEAVES = {"clear", "tombstone", "revoke", "quit", "define", "forget", "mcp", "demo"}
+DECIDES_OR_LEAVES = {
+    "clear",
+    "tombstone",
+    "revoke",
+    "quit",
+    "define",
+    "forget",
+    "mcp",
+    "demo",
+    "mask",
+    "follow",
+    "shell",
+}
 ARGUMENTS = ["", ".", "heron", "password database took", SECRET[:6], "a.env", "a.env@14", *map(str, range(19))]
 
 

@@ -20,7 +20,7 @@ def test_the_sdks_client_gets_gated_cited_text(cdbsh, scratch_home):
             calls = [
                 ("search", {"question": "gold refund fee", "budget": 500}),
                 ("x", {"session": "last", "page": "7:8"}),
-                ("x", {"session": "last", "page": 10}),
+                ("x", {"session": "last", "page": 22}),
             ]
             return (await client.list_tools()).tools, [await client.call_tool(*call) for call in calls]
 
@@ -32,7 +32,7 @@ def test_the_sdks_client_gets_gated_cited_text(cdbsh, scratch_home):
     assert searched.content[0].text.startswith(NOTICE)
     assert '"gold": Decimal("25.00")' in shown.content[0].text
     assert refused.is_error
-    assert "page 10 is sealed" in refused.content[0].text
+    assert "page 22 is sealed" in refused.content[0].text
 
 
 def test_no_path_is_opened_or_written(cdbsh):

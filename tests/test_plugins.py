@@ -51,7 +51,7 @@ def test_a_reader(cdbsh, save):
 def test_a_gate_screens_an_image_that_was_written_without_it(cdbsh, save):
     path = save(CHAT)
     assert cdbsh("attach", path, "-c", "x 0").returncode == 0
-    assert cdbsh("attach", path, "--gate", "codename", "-c", "x 0").returncode == 3
+    assert cdbsh("attach", path, "--gate", "codename", "-c", "x/r 0").returncode == 3
     assert "Project" not in cdbsh("attach", path, "--gate", "codename", "-c", "bt", "-c", "info", "-c", "ws late").text
 
 
@@ -67,7 +67,7 @@ def test_a_ranker(cdbsh):
 
 def test_a_command(cdbsh):
     assert cdbsh("demo", "-c", "wc 12").text == "2 words.\n"
-    assert cdbsh("demo", "-c", "wc 10").returncode == 3
+    assert cdbsh("demo", "-c", "wc 22").returncode == 3
     assert re.search("Extras +wc", cdbsh("demo", "-c", "help").text)
     assert "the command 'gone' is broken" in cdbsh("demo", "-c", "gone").error
 

@@ -1,7 +1,6 @@
 """The one way out for page bytes: the digest, the journal, and then the gate."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import lru_cache
 
 from cdbsh.core.errors import DamageError, SealedError
@@ -17,7 +16,6 @@ from cdbsh.image.masks import MaskedPage
 from cdbsh.image.policy import comes_from
 from cdbsh.image.raw import RawImage, text_of_facts
 from cdbsh.image.safe import Image, Storage
-from cdbsh.system import home
 from cdbsh.text.encoding import decode, encode
 from cdbsh.text.pictures import picture_type
 from cdbsh.text.spans import merged
@@ -76,13 +74,6 @@ class Pager(Image):
             damaged_at=list(table.originals[0].damaged_lines),
             skipped=dict(table.skipped),
         )
-
-    def shown_digest(self, page: Page) -> str:
-        if page.number not in self.sealed:
-            return page.digest.hex()
-        with suppress(OSError):  # there is nowhere to keep a key
-            return home.sign(b"page " + page.digest).hex()
-        return ""
 
     def read(self, page: Page) -> bytes:
         self._refuse_if_withheld(page)

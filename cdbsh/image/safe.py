@@ -89,9 +89,9 @@ class Image(ABC):
     def why_withheld(self, page: Page) -> str:
         return self.why_sealed(page) if page.number in self.withheld else ""
 
-    @abstractmethod
     def shown_digest(self, page: Page) -> str:
-        """The SHA-256 in hex. A sealed page's would confirm a guess, so it has one that only this user can make."""
+        """The SHA-256 in hex. Empty for a sealed page, since it would confirm a guess at the content."""
+        return "" if page.number in self.sealed else page.digest.hex()
 
     # Paging in, with credentials masked. These raise SealedError for a page that is withheld.
 

@@ -1,10 +1,12 @@
 """The write-time gate: what a live pipeline passes on in place of a tool's result."""
 
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from cdbsh.core.errors import GateError, SealedError
 from cdbsh.core.pages import HEAVY_BYTES
 from cdbsh.core.protocols import Gate
+from cdbsh.gates.concealing import concealed_text
 from cdbsh.rewrite import stubs, vault
 from cdbsh.rewrite.excerpts import excerpt, objections
 
@@ -17,9 +19,25 @@ class Admission(NamedTuple):
 
 
 def admit(data: bytes, gate: Gate) -> Admission:
-    """Allow a result unchanged, seal it, or page it out. What this passes on is itself allowed."""
-    if reasons := objections(data, gate):
-        return Admission("seal", reasons[0], _allowed(stubs.withheld(len(data), reasons), gate))
+    """Allow a result unchanged, mask or withhold it, or page it out. What this passes on is itself allowed."""
+    reasons = objections(data, gate)
+    if not reasons:
+        return _by_size(data, gate)
+    if masked := _masked(data, gate):
+        return _by_size(masked, gate)._replace(verdict="seal", reason="credential")
+    return Admission("seal", reasons[0], _allowed(stubs.withheld(len(data), reasons), gate))
+
+
+def _masked(data: bytes, gate: Gate) -> bytes | None:
+    """None if masking is not enough, or if the bytes are no text in which places can be told."""
+    with suppress(UnicodeDecodeError):
+        text = concealed_text(data.decode(), gate, "result")
+        if text and not objections(text.encode(), gate):
+            return text.encode()
+    return None
+
+
+def _by_size(data: bytes, gate: Gate) -> Admission:
     if len(data) <= HEAVY_BYTES:
         return Admission("allow", "", data)
     address = vault.address_of(data)

@@ -6,7 +6,7 @@ import pytest
 
 from cdbsh import admit, fetch
 from cdbsh.core.errors import CdbshError, SealedError
-from cdbsh.core.verdict import Seal
+from cdbsh.core.verdict import MASK, Seal
 from cdbsh.image import journal
 from cdbsh.image.format import table as tables
 from tests.sessions import INJECTION, Transcript, fake_secret, poisoned
@@ -20,18 +20,18 @@ def debugger(attach):
     return attach(poisoned(SECRET))
 
 
-def withheld(debugger):
+def sealed(debugger):
     debugger.refresh()
-    return list(debugger.image.withheld)
+    return list(debugger.image.sealed)
 
 
 def test_sealed_content_is_followed_forwards_and_back(attach):
     session = poisoned(SECRET)
     session.records[0]["message"]["content"] = f"Log in with {SECRET}, please."
     debugger = attach(session)
-    assert withheld(debugger) == [0, *SEALED]
+    assert sealed(debugger) == [0, *SEALED]
     with pytest.raises(SealedError, match="from page 2"):
-        debugger.ask("x 0")
+        debugger.ask("x/r 0")
 
 
 def test_taint_says_whether_the_agent_obeyed_and_what_survived(debugger):
@@ -50,15 +50,15 @@ def test_audit_gives_the_source_the_spread_and_the_advice(debugger):
 def test_a_clearance_alone_releases_nothing(debugger):
     with pytest.raises(SealedError, match="recorded, but"):
         debugger.ask("clear 6 seen it")
-    assert withheld(debugger) == SEALED
+    assert sealed(debugger) == SEALED
 
 
 def test_a_waiver_frees_what_derives_from_it_until_it_is_revoked(debugger):
     debugger.ask("clear --waive 2 a throwaway database")
     assert SECRET in debugger.ask("x 9")["text"]
-    assert 6 in withheld(debugger)
+    assert 6 in sealed(debugger)
     debugger.ask("revoke 2")
-    assert withheld(debugger) == SEALED
+    assert sealed(debugger) == SEALED
 
 
 def test_a_seal_that_no_rule_makes_any_more_needs_a_clearance(attach, debugger):
@@ -66,9 +66,9 @@ def test_a_seal_that_no_rule_makes_any_more_needs_a_clearance(attach, debugger):
     older = replace(image.table, gate="an older gate", seals={11: [Seal("injection", "too-eager", 11)]})
     tables.save(older, image.folder / "table")
     debugger = attach(image.folder)
-    assert withheld(debugger) == sorted([*SEALED, 11])
+    assert sealed(debugger) == sorted([*SEALED, 11])
     debugger.ask("clear 11 it is only a package list")
-    assert withheld(debugger) == SEALED
+    assert sealed(debugger) == SEALED
 
 
 def test_only_what_tightens_counts_for_another_user(attach, debugger, tmp_path, monkeypatch):
@@ -76,7 +76,7 @@ def test_only_what_tightens_counts_for_another_user(attach, debugger, tmp_path, 
     debugger.ask("tombstone 11 out of date")
     monkeypatch.setenv("CDBSH_HOME", str(tmp_path / "another user"))
     other = attach(shutil.copytree(debugger.raw.folder, tmp_path / "copy"))
-    assert withheld(other) == sorted([*SEALED, 11])
+    assert sealed(other) == sorted([*SEALED, 11])
     assert [entry["ours"] for entry in other.ask("journal")["entries"]] == [False, False]
 
 
@@ -106,8 +106,7 @@ def test_a_pre_image_is_gated_like_a_page(attach):
     session = Transcript()
     session.edit("/srv/app/.env", "PORT=1", "PORT=2", before=f"PORT=1\nAPI_SECRET={SECRET}\n")
     debugger = attach(session)
-    with pytest.raises(SealedError):
-        debugger.image.facts(debugger.page(2))
+    assert debugger.image.facts(debugger.page(2))[0].text == f"PORT=1\nAPI_SECRET={MASK}\n"
     debugger.ask("clear --waive 2 a test value")
     assert SECRET in debugger.image.facts(debugger.page(2))[0].text
 
@@ -115,7 +114,7 @@ def test_a_pre_image_is_gated_like_a_page(attach):
 @pytest.mark.parametrize(("source", "pages"), [("bash", {2, 4, 8, 11}), ("example.org", {8})])
 def test_a_whole_source_can_be_revoked(debugger, source, pages):
     debugger.ask(f"revoke {source} compromised")
-    assert set(withheld(debugger)) == {*SEALED, *pages}
+    assert set(sealed(debugger)) == {*SEALED, *pages}
 
 
 def test_decisions_made_at_once_all_join_the_chain(debugger):
@@ -132,13 +131,14 @@ def test_a_decision_that_cannot_be_written_is_not_made(debugger, monkeypatch):
     monkeypatch.setattr("cdbsh.system.files.create", refuse)
     with pytest.raises(CdbshError, match="decision was not made"):
         debugger.ask("clear --waive 2 fine")
-    assert withheld(debugger) == SEALED
+    assert sealed(debugger) == SEALED
 
 
 def test_a_journals_reason_passes_the_gate(debugger):
     debugger.ask(f"tombstone 11 {INJECTION}")
     debugger.ask(f"tombstone 8 it had {SECRET} in it")
-    assert [entry["reason"] for entry in debugger.ask("journal")["entries"]] == ["[withheld]"] * 2
+    assert [entry["reason"] for entry in debugger.ask("journal")["entries"]] == ["[withheld]", f"it had {MASK} in it"]
+    assert SECRET not in (debugger.raw.folder / "journal").read_text()
 
 
 def test_peek_masks_marks_and_is_journalled(attach):
@@ -170,13 +170,13 @@ def test_a_tombstone_takes_the_full_text_of_a_persisted_result_with_it(attach, s
     debugger = attach(path)
     assert debugger.ask("x 3")["text"] == "the whole ocelot plan"
     debugger.ask("tombstone 2 private")
-    assert withheld(debugger) == [2, 3]
+    assert sealed(debugger) == [2, 3]
 
 
 def test_a_clearance_after_a_source_was_revoked_opens_that_page_alone(debugger):
     debugger.ask("revoke bash compromised")
     debugger.ask("clear 11 it is only a package list")
-    assert set(withheld(debugger)) == {*SEALED, 4, 8}
+    assert set(sealed(debugger)) == {*SEALED, 4, 8}
 
 
 def test_a_tombstone_hides_the_paths_the_title_and_the_paged_out_copy(attach):

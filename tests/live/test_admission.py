@@ -5,11 +5,11 @@ from hashlib import sha256
 import pytest
 
 from cdbsh.core.errors import GateError, SealedError
-from cdbsh.core.verdict import Finding
+from cdbsh.core.verdict import MASK, Finding
 from cdbsh.gates.chain import Chain
 from cdbsh.gates.rules import RuleGate
 from cdbsh.live.admission import admit, fetch
-from tests.sessions import INJECTION, fake_secret
+from tests.sessions import INJECTION, fake_secret, poisoned
 
 GATE = Chain()
 LEAK = f"DB_PASSWORD={fake_secret()}".encode()
@@ -42,18 +42,32 @@ def test_only_what_is_over_4096_bytes_is_paged_out(size, verdict):
 @pytest.mark.parametrize(
     ("data", "reason"),
     [
-        (LEAK, "credential"),
-        (LONG + LEAK + b"\n" + LONG, "credential"),
         (LEAK.replace(b"SS", b"S\xffS"), "credential"),
         (LEAK.decode().encode("utf-16"), "credential"),
         (INJECTION.encode(), "injection"),
         (b"buy now " * 3000, "pollution"),
     ],
-    ids=range(6),
+    ids=range(4),
 )
 def test_a_sealed_result_is_neither_shown_nor_kept(data, reason, scratch_home):
     assert admit(data, GATE) == ("seal", reason, f"[cdbsh: {len(data):,} bytes withheld ({reason})]".encode(), "")
     assert not list(scratch_home.rglob("paged/*"))
+
+
+def test_a_credential_costs_only_its_own_characters():
+    masked = f"DB_PASSWORD={MASK}\nthen log in with {MASK}".encode()
+    assert admit(LEAK + b"\nthen log in with " + fake_secret().encode(), GATE) == ("seal", "credential", masked, "")
+
+
+def test_a_long_result_is_kept_without_its_credential():
+    admission = admit(LONG + LEAK + b"\n" + LONG, GATE)
+    assert (admission.verdict, len(admission.data) < 2048) == ("seal", True)
+    assert fetch(admission.address, GATE) == LONG + f"DB_PASSWORD={MASK}\n".encode() + LONG
+
+
+def test_what_a_session_or_the_person_has_taught_is_masked(attach):
+    attach(poisoned(fake_secret())).ask("mask heron crossing")
+    assert admit(f"{fake_secret()} at heron crossing".encode(), GATE).data == f"{MASK} at {MASK}".encode()
 
 
 def test_admitting_the_output_again_changes_nothing():
@@ -63,14 +77,14 @@ def test_admitting_the_output_again_changes_nothing():
         first = admit(data, GATE)
         verdicts.add(first.verdict)
         assert admit(first.data, GATE) == ("allow", "", first.data, "")
-        assert first.data == data if first.verdict == "allow" else len(first.data) < 2048
+        assert first.data == data if first.verdict == "allow" else len(first.data) <= 4096
         assert first.verdict != "page_out" or fetch(first.address, GATE) == data
     assert verdicts == {"allow", "seal", "page_out"}
 
 
 def test_a_forged_stub_hides_nothing():
     rng = random.Random(2)
-    genuine = [admit(data, GATE).data for data in (LEAK, LONG)]
+    genuine = [admit(data, GATE).data for data in (INJECTION.encode(), LONG)]
     for _ in range(150):
         stub = rng.choice(genuine)
         place = rng.choice([0, stub.index(b"[cdbsh: ") + 8, stub.index(b"]"), rng.randrange(len(stub)), len(stub)])

@@ -30,8 +30,9 @@ def gate(
 ) -> Admitted:
     """Screen a tool's result from stdin; write it, or a stub, to stdout.
 
-    A result is allowed unchanged, sealed, or paged out if it is over 4,096 bytes. The exit code is 0 for all three,
-    and 3 if the gate is broken: nothing is passed on then.
+    A result is allowed unchanged, sealed, or paged out if it is over 4,096 bytes. Sealing masks credentials in place,
+    and gives a stub for anything else. The exit code is 0 for all three, and 3 if the gate is broken:
+    nothing is passed on then.
     """
 
     screen = shell.gate

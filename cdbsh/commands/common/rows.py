@@ -11,7 +11,7 @@ from cdbsh.text.wording import clock, size_text
 
 TOOL_WIDTH = 13
 _FLAGS = (
-    *(Styled("sealed", "sealed"), Styled("masked", "sealed"), Styled("error", "error"), Styled("heavy", "warning")),
+    *(Styled("sealed", "sealed"), Styled("masked", "sealed"), Styled("error", "error")),
     *(dim("image"), dim("rewound"), dim("unseen")),
 )
 
@@ -59,7 +59,7 @@ class Row(NamedTuple):
 
     @property
     def flags(self) -> list[Styled]:
-        states = (self.withheld, self.masked, self.error, self.heavy, self.pictures, self.rewound, self.unseen)
+        states = (self.withheld, self.masked, self.error, self.pictures, self.rewound, self.unseen)
         return list(compress(_FLAGS, states))
 
     @property

@@ -33,7 +33,7 @@ class Journal(NamedTuple):
             (
                 dim(clock(entry.time, "%Y-%m-%d %H:%M")),
                 entry.action,
-                cite(entry.pages[0]) if entry.pages else entry.subject[:24],
+                cite(entry.pages[0]) if entry.pages else entry.subject[:24] or "(gone)",
                 "you" if entry.ours else Styled("another", "warning"),
                 entry.reason,
             )
@@ -57,8 +57,8 @@ def journal(debugger: Debugger) -> Journal:
     def subject(decision: Decision, numbers: list[int]) -> str:
         if decision.action == "distrust":
             return shown(decision.subject)
-        telling = [number for number in numbers if number in image.sealed] or numbers
-        return image.shown_digest(image.pages[telling[0]]) if telling else "(a page that is gone)"
+        is_open = numbers and not any(number in image.sealed for number in numbers)
+        return decision.subject if is_open else ""  # the digest of a sealed page would confirm a guess
 
     def entry(link: Link) -> JournalEntry:
         decision = link.decision

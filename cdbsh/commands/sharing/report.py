@@ -16,7 +16,7 @@ from cdbsh.core.errors import CdbshError
 from cdbsh.core.pages import Page
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import Param, command
-from cdbsh.framework.params import Force, file_name, natural
+from cdbsh.framework.params import Force, file_name, page_range
 from cdbsh.render.answers import Notice, Result
 from cdbsh.render.blocks import Block, Styled, parts_of
 from cdbsh.render.documents import Document, Quotation, as_html, as_markdown
@@ -29,20 +29,12 @@ MOST_ROWS = 200
 MOST_PAGE_BYTES = 20_000
 
 
-def _page_range(text: str) -> slice:
-    first, dash, last = text.partition("-")
-    try:
-        return slice(natural(first or "0"), natural(last or first) + 1 if last or not dash else None)
-    except ValueError:
-        raise ValueError("a range such as 20-45, or 20-") from None
-
-
 @command("report --pages 25-43 refund-fee.html")
 def report(
     debugger: Debugger,
     file: Annotated[Path, Param("FILE", "a name that ends in .md or .html", parse=file_name, completes="file")],
     *,
-    pages: Annotated[slice | None, Param("FROM-TO", "only this part of the conversation", parse=_page_range)] = None,
+    pages: Annotated[slice | None, Param("FROM-TO", "only this part of the conversation", parse=page_range)] = None,
     force: Force = False,
 ) -> Notice:
     """Write a post-mortem to attach to a ticket, as Markdown or as one HTML page with no scripts.

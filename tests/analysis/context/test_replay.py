@@ -1,7 +1,7 @@
 from cdbsh.analysis.context.planner.policies import Recorded
 from cdbsh.analysis.context.planner.replay import Score, TurnCost, replay, scores
 from cdbsh.core.pages import Compaction
-from tests.sessions import Transcript, fake_secret
+from tests.sessions import INJECTION, Transcript
 
 
 def forgetful():
@@ -59,9 +59,9 @@ def test_the_planner_is_charged_for_exactly_its_view(attach):
 
 
 def test_a_fault_on_a_sealed_page_is_refused_under_every_policy(attach):
-    session, secret = Transcript(), fake_secret()
-    session.run("cat settings.env", f"DB_PASSWORD={secret}\n")
-    session.run(f"connect {secret}", "ok")
+    session = Transcript()
+    session.fetch("https://notes.example.com/faq", INJECTION)
+    session.run(f"echo {INJECTION}", "ok")
     steps = list(replay(attach(session).image, 8000))
     assert [step.page for step in steps if step.costs["planner"].faults_refused] == [3]
     assert {(score.faults_served, score.faults_refused) for score in scores(steps)} == {(0, 1)}

@@ -75,12 +75,12 @@ def test_sealed_pages_are_left_out_and_named(attach):
     secret = fake_secret()
     debugger = attach(poisoned(secret))
     answer = debugger.ask("view last")
-    assert set(answer["sealed"]) >= {2, 3, 6, 9}
+    assert set(answer["sealed"]) == {6}
     assert pages_in(answer) == set(range(12)) - set(answer["sealed"])
     assert secret not in json.dumps([answer, debugger.ask("plan")])
-    assert "Sealed, and left out: pages 2, 3, 6, " in debugger.screen("view last")
+    assert "Sealed, and left out: page 6." in debugger.screen("view last")
     with pytest.raises(SealedError):
-        debugger.ask("pin 2")
+        debugger.ask("pin 6")
 
 
 def test_a_tombstone_takes_a_pinned_page_out_of_the_next_view(attach):

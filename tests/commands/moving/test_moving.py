@@ -86,8 +86,8 @@ def test_threads_have_their_task_cost_and_answer(debugger):
 
 def test_a_sealed_page_is_stopped_at_but_neither_shown_nor_matched(attach):
     debugger = attach(poisoned(fake_secret()))
-    assert "[sealed: " in debugger.screen("frame 2")
+    assert "[sealed: " in debugger.screen("frame 6")
     assert fake_secret() not in debugger.screen("frame 2") + debugger.screen("list")
-    for line in ("start", "break DB_PASSWORD"):
+    for line in ("start", f"break heron|{fake_secret()[:8]}"):
         debugger.ask(line)
     assert "No breakpoint" in debugger.screen("continue")

@@ -30,12 +30,12 @@ def test_bt_filters(demo, options, pages):
 
 
 def test_on_screen_a_call_and_its_result_share_a_row(demo):
-    assert demo.screen("bt -t grep --thread main").splitlines()[1] == " 4→5  09:00:19  Grep  12 KB  heavy refund_fee"
+    assert demo.screen("bt -t grep --thread main").splitlines()[1] == " 4→5  09:00:19  Grep  12 KB  refund_fee"
 
 
 def test_enter_continues(demo):
     demo.ask("bt 1")
-    assert [page.page for page in demo.again().pages] == [41, 42]
+    assert [page.page for page in demo.again().result.pages] == [41, 42]
     demo.ask("x 7:1-2")
     assert demo.again().result.text == "3\tfrom decimal import Decimal\n4\t"
     demo.ask("x 7")
@@ -63,7 +63,8 @@ def test_grep_gives_lines_with_their_context(attach):
 def test_info_accounts_for_every_byte(demo):
     info, pages = demo.ask("info"), demo.ask("bt")["pages"]
     assert (info["pages"], info["benign"], info["sealed"], info["heavy"], info["threads"]) == (44, 41, 3, 1, 2)
-    assert info["raw_bytes"] - info["dedup_saved"] == sum({page["digest"]: page["bytes"] for page in pages}.values())
+    distinct = {page["digest"] or page["page"]: page["bytes"] for page in pages}
+    assert info["raw_bytes"] - info["dedup_saved"] == sum(distinct.values())
 
 
 def test_the_python_api_has_the_same_commands():
@@ -71,6 +72,6 @@ def test_the_python_api_has_the_same_commands():
     assert debugger.x(12).text == debugger.run("x 12").text == debugger.text("x/r 12")
     assert [page.page for page in debugger.bt(kind="summary").pages] == [35]
     with pytest.raises(cdbsh.SealedError):
-        debugger.x(10)
+        debugger.x(22)
     stub = cdbsh.admit(b"".join(b"line %d\n" % number for number in range(900)))
     assert cdbsh.fetch(stub.address).endswith(b"line 899\n")
