@@ -42,7 +42,7 @@ class Invocation(NamedTuple):
 
     def operands_without(self, valued: Collection[str]) -> list[str]:
         """Likewise, but without the values of these options."""
-        found = []
+        found: list[str] = []
         words = iter(self.arguments)
         for word in words:
             if word == "--":
