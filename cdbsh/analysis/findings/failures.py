@@ -4,6 +4,10 @@ import re
 from collections.abc import Hashable
 from typing import NamedTuple
 
+from cdbsh.analysis.findings.executions import Execution, executions
+from cdbsh.analysis.findings.runs import Fate, fates, runs
+from cdbsh.analysis.shell.labels import LOOKERS, SCAFFOLDING, main_invocation
+from cdbsh.analysis.shell.values import names
 from cdbsh.analysis.steps import SEALED, aim, open_text
 from cdbsh.core.pages import Page
 from cdbsh.image.safe import Image
@@ -17,6 +21,8 @@ _COMPLAINT = (
     r"|^\S+:\d+:\d+: "
 )
 _HARMLESS = r"(?i)^\$ |^> |\] \$ |\b(?:0|no) (?:errors?|fail)|^\W*(?:pass|ok|warn|✓)"
+_SEARCHERS = names("ag command egrep fgrep findstr grep lsof pgrep rg which")  # they exit with 1 if nothing is found
+_HAS_SUBCOMMANDS = names("brew bun cargo docker dotnet gem git go kubectl npm pip pip3 pnpm uv yarn")
 
 
 class Failure(NamedTuple):
@@ -26,38 +32,86 @@ class Failure(NamedTuple):
     message: str
     succeeded_at: int | None  # the next result of the same attempt that did not fail
     retried: bool
+    empty_search: bool = False  # the agent marked it as failed, but it only found nothing
+    stopped: bool = False  # the person turned it down or interrupted it
 
     @property
     def is_open(self) -> bool:
-        return self.call is not None and self.succeeded_at is None
+        return self.call is not None and self.succeeded_at is None and not (self.empty_search or self.stopped)
 
 
 def failures(image: Image) -> list[Failure]:
-    """In order. A call is retried by the same command, or by the same action on the same files."""
+    """In order: what the agent marked as failed, and red runs whose exit code was lost in a pipe."""
+    commands = {page.number: one for one in executions(image) for page in one.outputs}
+    all_runs = runs(image)
+    red: dict[int, list[Fate]] = {run.page: [] for run in all_runs if run.outcome == "fail"}
+    for fate in fates(all_runs):
+        red[fate.run.page].append(fate)
     found = []
     successes: dict[Hashable, int] = {}
     tried: set[Hashable] = set()
     for page in reversed(image.pages):
-        call = image.call_of(page)
-        attempt = aim(call) if page.kind == "result" and call is not page else None
-        if page.error:
-            number = None if attempt is None else call.number
-            message = complaint(image, page)
-            found.append(
-                Failure(
-                    page=page.number,
-                    call=number,
-                    tool=page.tool,
-                    message=message,
-                    succeeded_at=successes.get(attempt),
-                    retried=attempt in tried,
-                )
+        call, execution = image.call_of(page), commands.get(page.number)
+        attempt = _attempt(call, execution) if page.kind == "result" and call is not page else None
+        has_failed = page.error or page.number in red
+        if has_failed:
+            failure = Failure(
+                page=page.number,
+                call=None if attempt is None else call.number,
+                tool=page.tool,
+                message=complaint(image, page),
+                succeeded_at=successes.get(attempt),
+                retried=attempt in tried,
+                empty_search=page.number not in red and _found_nothing(image, page, execution),
+                stopped=page.flag in ("rejected", "interrupted"),
             )
+            found.append(_as_red_run(failure, red[page.number]) if red.get(page.number) else failure)
         if attempt is not None:
             tried.add(attempt)
-            if not page.error:
+            if not has_failed:
                 successes[attempt] = page.number
     return found[::-1]
+
+
+def _attempt(call: Page, execution: Execution | None) -> Hashable:
+    """Equal for two tries at the same thing, even if options, pipes or folders were changed between them."""
+    main = main_invocation(execution.command) if execution else None
+    if main is None or main.stdin is not None:
+        return aim(call)
+    operands = [word.rstrip("/").rpartition("/")[2] for word in main.operands_without(("-C", "-c"))]
+    if main.program in _HAS_SUBCOMMANDS and operands[:1] != ["run"]:
+        return main.program, *operands[:1]
+    if main.program == "gh" and operands[:1] != ["api"]:
+        return main.program, *operands[:2]
+    return (main.program, *operands) if operands else main.text
+
+
+def _as_red_run(failure: Failure, its_fates: list[Fate]) -> Failure:
+    """It has succeeded once each of its failing tests has passed."""
+    run = its_fates[0].run
+    passes = [fate.passed_at for fate in its_fates if fate.passed_at is not None]
+    named = f"{run.failing[0]} failed" if run.failing else run.evidence
+    return failure._replace(
+        message=named if named and failure.message != SEALED else failure.message,
+        succeeded_at=max(passes) if len(passes) == len(its_fates) else None,
+        retried=all(fate.rerun_at is not None for fate in its_fates),
+    )
+
+
+def _found_nothing(image: Image, result: Page, execution: Execution | None) -> bool:
+    if execution is None or result.exit_code != 1:
+        return False
+    found = execution.invocations
+    searches = [
+        index for index, one in enumerate(found) if one.program in _SEARCHERS or one.text.startswith("git grep")
+    ]
+    if not searches or not execution.decides_exit(searches[-1]):
+        return False
+    if any(one.program not in LOOKERS | SCAFFOLDING for one in found[searches[-1] + 1 :]):
+        return False
+    # An earlier part of the line may be what failed, and then it will have said so.
+    text = (open_text(image, result) or "")[-SCANNED_CHARACTERS:]
+    return not re.search(r"(?im)^(?:\(eval\)|error|fatal|[a-z]+: .*(?:no such|denied|invalid|cannot))|^Traceback", text)
 
 
 def open_failures(image: Image) -> list[Failure]:
@@ -69,7 +123,8 @@ def grouped(found: list[Failure]) -> list[list[Failure]]:
     """By tool and message, whatever its numbers and paths. The largest group comes first."""
     groups: dict[tuple[str, str], list[Failure]] = {}
     for failure in found:
-        groups.setdefault((failure.tool, re.sub(r"\S*[/\\]\S*|[\d.]+", "", failure.message)), []).append(failure)
+        gist = re.sub(r"(?<!\S)[^\s:]*[/\\][^\s:]*|[\d.]+", "", failure.message)
+        groups.setdefault((failure.tool, gist), []).append(failure)
     return sorted(groups.values(), key=len, reverse=True)
 
 

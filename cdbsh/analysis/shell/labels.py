@@ -4,7 +4,7 @@ from cdbsh.analysis.shell.parsing import parse
 from cdbsh.analysis.shell.values import Invocation, names
 from cdbsh.text.display import one_line
 
-_SCAFFOLDING = names(
+SCAFFOLDING = names(
     ": . [ cd chdir echo exit false popd printf pushd pwd read set set-location sleep source test true wait"
     " write-host write-output"
 )
@@ -32,7 +32,7 @@ def label(command: str) -> str:
 
 
 def _weight(invocation: Invocation) -> int:
-    if not invocation.program or (invocation.program in _SCAFFOLDING and not invocation.written):
+    if not invocation.program or (invocation.program in SCAFFOLDING and not invocation.written):
         return 0
     if invocation.feeds is not None or invocation.program in _PREPARERS:
         return 1

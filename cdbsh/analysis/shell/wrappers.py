@@ -18,7 +18,9 @@ class Wrapper(NamedTuple):
 _UV = Wrapper("--with --python -p --project --directory --extra --group --package --from --env-file --index")
 _IN_CONTAINER = Wrapper("-e --env -u --user -w --workdir -n --namespace -c --container", 1, is_remote=True)
 _WRAPPERS = {
-    **dict.fromkeys(("nohup", "exec", "builtin", "command", "time", "setsid", "caffeinate", "stdbuf"), Wrapper()),
+    **dict.fromkeys(
+        ("nohup", "exec", "builtin", "command", "time", "setsid", "caffeinate", "stdbuf", "rtk"), Wrapper()
+    ),
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "rye run", "pipx run"), Wrapper()),
     **dict.fromkeys(("bundle exec", "composer exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"), Wrapper()),
     **dict.fromkeys(("npx", "bunx", "bun x", "npm exec"), Wrapper("-p --package -w --workspace")),
@@ -30,6 +32,7 @@ _WRAPPERS = {
     "cross-env": Wrapper(),
     "env": Wrapper("-u --unset -C --chdir"),
     "mise exec": Wrapper(),
+    "coverage run": Wrapper("--source --rcfile --include --omit"),
     "nice": Wrapper("-n"),
     "xvfb-run": Wrapper("-s -n"),
     "xargs": Wrapper("-I -n -P -L -d -s -a -E -J"),

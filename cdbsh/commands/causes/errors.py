@@ -29,14 +29,17 @@ class Errors(NamedTuple):
     groups: list[ErrorGroup]
 
     def show(self, shown: int = ROWS) -> Iterator[Block]:
-        if not self.pages:
-            yield "No call failed."
+        real = [failure for failure in self.pages if not failure.empty_search]
+        searches = len(self.pages) - len(real)
+        left_out = f" Left out: {counted(searches, 'search', 'searches')} that found nothing." if searches else ""
+        if not real:
+            yield ["No call failed.", dim(left_out)]
             return
         yield Grid((right(), clipped()), (line for group in self.groups[:shown] for line in _group_lines(group)))
         yield from more_rows(len(self.groups), shown, "errors")
-        mended = sum(failure.succeeded_at is not None for failure in self.pages)
-        total = f"{counted(len(self.pages), 'error')} of {counted(len(self.groups), 'kind')}"
-        yield [dim(f"{total}; {mended:,} later succeeded."), hint(" `bt --errors` lists each.")]
+        mended = sum(failure.succeeded_at is not None for failure in real)
+        total = f"{counted(len(real), 'error')} of {counted(len(self.groups), 'kind')}"
+        yield [dim(f"{total}; {mended:,} later succeeded.{left_out}"), hint(" `tests` lists the runs.")]
 
 
 def _group_lines(group: ErrorGroup) -> Iterator[list[Line]]:
@@ -50,6 +53,8 @@ def _attempt(image: Image, failure: Failure) -> str:
 
 
 def _outcome(group: list[Failure]) -> str:
+    if all(failure.stopped for failure in group):
+        return "stopped by the person"
     still_open = [failure for failure in group if failure.is_open]
     if not still_open:
         return "" if group[-1].succeeded_at is None else f"ok at {group[-1].succeeded_at}"
@@ -62,8 +67,9 @@ def _outcome(group: list[Failure]) -> str:
 def errors(debugger: Debugger, *, limit: Limit = None) -> Answer[Errors]:
     """Group the failed calls, and say whether each later succeeded.
 
-    That a call failed is recorded. A later success is inferred: the very same command, or the same action on the
-    same file, without an error. A command that was reworded counts as not retried.
+    A red test, build or lint run counts, whatever its exit code. A search that only found nothing does not; the JSON
+    marks it `empty_search`. A later success is inferred: a run that takes in the failing tests, the same program on
+    the same operands, or the same action on the same file.
     """
     image, found = debugger.image, debugger.analysis(failures)
     groups = [
@@ -75,6 +81,6 @@ def errors(debugger: Debugger, *, limit: Limit = None) -> Answer[Errors]:
             outcome=_outcome(group),
             mended=not any(failure.is_open for failure in group) and group[-1].succeeded_at is not None,
         )
-        for group in grouped(found)
+        for group in grouped([failure for failure in found if not failure.empty_search])
     ]
     return answer(Errors(found, groups), shown=limit or ROWS // 2 + 1)

@@ -1,0 +1,143 @@
+"""Test, build and lint runs, and what became of those that failed."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cdbsh.analysis.findings.executions import Execution, executions, output_of
+from cdbsh.analysis.shell.coverage import covers
+from cdbsh.analysis.shell.labels import LOOKERS, SCAFFOLDING
+from cdbsh.analysis.shell.reports import Outcome, Report, failure_to_start, lines_of, read_report, task_failure
+from cdbsh.analysis.shell.runners import Check, CheckKind, check_of
+from cdbsh.image.safe import Image
+from cdbsh.text.display import one_line
+
+MOST_OPEN = 200  # failures that are followed at once; the oldest is given up
+
+
+class Run(NamedTuple):
+    page: int  # the result
+    call: int
+    kind: CheckKind
+    command: str
+    outcome: Outcome
+    passed: int | None
+    failed: int | None
+    skipped: int | None
+    failing: tuple[str, ...]
+    evidence: str  # the line of its output that gave the outcome; empty if the exit code did
+    checks: tuple[Check, ...]
+    is_baseline: bool  # the work was stashed first, to see what fails without it
+
+
+class Fate(NamedTuple):
+    """Of one failing test, or of a red run that named none."""
+
+    run: Run
+    name: str
+    rerun_at: int | None  # the next run that took it in
+    passed_at: int | None
+
+
+def runs(image: Image) -> list[Run]:
+    """In order. A command line gives one for each kind that it ran."""
+    return sorted((run for one in executions(image) for run in _runs_of(image, one)), key=lambda run: run.page)
+
+
+def _runs_of(image: Image, execution: Execution) -> Iterator[Run]:
+    found = execution.invocations
+    checks = {index: check for index, one in enumerate(found) if (check := check_of(one))}
+    if not checks or execution.result is None or execution.ending == "rejected":
+        return
+    lines = lines_of(output_of(image, execution))
+    reports = {kind: read_report(kind, lines) for kind in dict.fromkeys(check.kind for check in checks.values())}
+    places = {kind: [index for index, check in checks.items() if check.kind == kind] for kind in reports}
+    tasks = [index for index, check in checks.items() if check.is_task]
+    if tasks and "test" not in reports and (report := read_report("test", lines)).is_summed_up:
+        reports["test"], places["test"] = report, tasks  # as when `make check` runs the tests too
+    is_explained = any(report.outcome == "fail" for report in reports.values())
+    for kind, report in reports.items():
+        if report.outcome != "fail":
+            report = _by_exit(execution, places[kind], report, lines, is_explained)
+        yield Run(
+            page=execution.result.number,
+            call=execution.call.number,
+            kind=kind,
+            command=one_line("; ".join(dict.fromkeys(found[index].text for index in places[kind]))),
+            outcome=report.outcome,
+            passed=report.passed,
+            failed=report.failed,
+            skipped=report.skipped,
+            failing=report.failing,
+            evidence=report.evidence,
+            checks=tuple(checks[index]._replace(kind=kind) for index in places[kind]),
+            is_baseline=any(one.text.startswith("git stash") and "pop" not in one.arguments for one in found),
+        )
+
+
+def _by_exit(execution: Execution, places: list[int], report: Report, lines: list[str], is_explained: bool) -> Report:
+    """What the exit code adds to an output that shows no failure. `is_explained`: another check of the line failed."""
+    decides = all(map(execution.decides_exit, places))
+    if report.outcome == "unknown" and (cause := failure_to_start(lines)):
+        return report._replace(evidence=one_line(cause))
+    if execution.ending == "done" and decides:
+        return report._replace(outcome="pass")
+    others = (one for index, one in enumerate(execution.invocations) if index not in places)
+    is_alone = all(one.program in SCAFFOLDING | LOOKERS for one in others)
+    has_failed = execution.ending == "failed" and decides and execution.result and execution.result.exit_code
+    if is_alone and not is_explained and not report.is_summed_up and (task_failure(lines) or has_failed):
+        return report._replace(outcome="fail", evidence=one_line(task_failure(lines)))
+    is_cut = _is_cut_by_head(execution, places[-1], lines) or execution.ending == "interrupted"
+    return Report("unknown") if is_cut and not report.is_summed_up else report
+
+
+def _is_cut_by_head(execution: Execution, index: int, lines: list[str]) -> bool:
+    for following in execution.invocations[index + 1 :]:
+        if following.joint != "|":
+            break
+        if following.program == "head":
+            limit = "".join(filter(str.isdecimal, "".join(following.arguments)))[:9]
+            return len(lines) >= int(limit or "10")
+    return False
+
+
+def fates(found: list[Run]) -> list[Fate]:
+    """For each failure of these runs, in order."""
+    result: list[Fate] = []
+    still_open: dict[tuple[tuple[Check, ...], str], list[int]] = {}
+    for run in found:
+        if run.is_baseline:
+            continue
+        for (checks, name), indexes in list(still_open.items()):
+            if any(covers(later, earlier, name) for later in run.checks for earlier in checks):
+                if result[indexes[-1]].rerun_at is None:
+                    result[indexes[-1]] = result[indexes[-1]]._replace(rerun_at=run.page)
+                if _shows_passing(run, name):
+                    for index in still_open.pop((checks, name)):
+                        result[index] = result[index]._replace(passed_at=run.page)
+        if run.outcome == "fail":
+            for name in run.failing or [""]:
+                still_open.setdefault((run.checks, name), []).append(len(result))
+                result.append(Fate(run=run, name=name, rerun_at=None, passed_at=None))
+        while len(still_open) > MOST_OPEN:
+            del still_open[next(iter(still_open))]
+    return result
+
+
+def _shows_passing(run: Run, name: str) -> bool:
+    """A red run shows it too, if it names all of its failures and this is not one."""
+    names_all = bool(run.passed) and len(run.failing) >= (run.failed or 0) > 0
+    return run.outcome == "pass" or (names_all and bool(name) and not any(name in other for other in run.failing))
+
+
+def left_red(all_fates: list[Fate], before: int | None = None) -> list[Run]:
+    """The red runs that were the last word on some test, before a page or at the end. `failing` has only those."""
+    names: dict[tuple[int, str], tuple[Run, list[str]]] = {}
+    for fate in all_fates:
+        is_last = fate.rerun_at is None or (before is not None and fate.rerun_at > before)
+        if is_last and (before is None or fate.run.page < before):
+            names.setdefault((fate.run.page, fate.run.kind), (fate.run, []))[1].append(fate.name)
+    return [run._replace(failing=tuple(filter(None, failing))) for run, failing in names.values()]
+
+
+def still_red(image: Image) -> list[Run]:
+    return left_red(fates(runs(image)))

@@ -1,0 +1,54 @@
+"""Whether one run takes in what failed in another."""
+
+import re
+
+from cdbsh.analysis.shell.runners import Check, words_in
+from cdbsh.analysis.shell.values import names
+
+_WHOLE_SUITES = names("all ci full")
+_SPECIAL_SUITES = names("integration e2e browser acceptance smoke slow")  # which a plain `test` task leaves out
+
+
+def covers(later: Check, earlier: Check, name: str) -> bool:
+    """Whether a check, however it is worded, takes in what failed in an earlier one: this test, or one unnamed."""
+    if later.kind != earlier.kind:
+        return later.kind == "test" and earlier.kind == "build" and not later.targets
+    is_generic = later.is_task or earlier.is_task
+    if (
+        later.runner != earlier.runner
+        and not is_generic
+        and not (later.kind == "test" and _shares_target(later, earlier))
+    ):
+        return False
+    if later.name_filter and later.name_filter != earlier.name_filter:
+        return any(
+            part and part in (name or earlier.name_filter) for part in re.split(r"[|^$()/*. ]", later.name_filter)
+        )
+    return _covers_suite(later, earlier) and _covers_targets(later, earlier, name)
+
+
+def _covers_suite(later: Check, earlier: Check) -> bool:
+    if later.kind != "test" or later.suite & _WHOLE_SUITES:
+        return True
+    special = earlier.suite & _SPECIAL_SUITES
+    named_later = later.suite | words_in(" ".join(later.targets))
+    named_earlier = earlier.suite | words_in(" ".join(earlier.targets))
+    return special <= named_later and later.suite & _SPECIAL_SUITES <= named_earlier
+
+
+def _covers_targets(later: Check, earlier: Check, name: str) -> bool:
+    if not later.targets:
+        return True
+    if file := re.match(r"\S+\.\w+(?=::| > )", name):
+        return any(_overlap(target, file[0]) for target in later.targets)
+    # With nothing to say where the test lives, the run that follows a failure is taken to be aimed at it.
+    return _shares_target(later, earlier) or not earlier.targets
+
+
+def _shares_target(later: Check, earlier: Check) -> bool:
+    return any(_overlap(one, other) for one in later.targets for other in earlier.targets)
+
+
+def _overlap(one: str, other: str) -> bool:
+    """Whether one path lies in the other, though they may be written from different folders."""
+    return f"/{one}/" in f"/{other}/" or f"/{other}/" in f"/{one}/"

@@ -1,0 +1,137 @@
+"""Which commands run tests, a build or a linter, and over what."""
+
+import re
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from cdbsh.analysis.shell.values import Invocation, names
+
+CheckKind = Literal["test", "build", "lint"]
+
+# A runner is a program, or a program with its first operands.
+_RUNNERS: dict[CheckKind, str] = {
+    "test": "pytest, py.test, unittest, nose2, doctest, tox, nox, hatch test, jest, vitest, mocha, ava, tap, karma,"
+    " playwright test, cypress run, bun test, deno test, ng test, go test, gotestsum, ginkgo, cargo test,"
+    " cargo nextest, cargo llvm-cov, rspec, rails test, dotnet test, phpunit, pest, paratest, mix test, ctest,"
+    " swift test, dart test, flutter test, bazel test, zig test, bats",
+    "build": "go build, cargo build, cargo check, dotnet build, msbuild, mix compile, swift build, xcodebuild,"
+    " bazel build, zig build, javac, ninja, vite build, next build, ng build, webpack, uv build, docker build",
+    "lint": "ruff check, mypy, pyright, basedpyright, ty check, flake8, pylint, pre-commit run, tsc, tsgo, vue-tsc,"
+    " eslint, oxlint, biome check, biome lint, biome ci, deno lint, deno check, go vet, golangci-lint run,"
+    " staticcheck, cargo clippy, rubocop, standardrb, phpstan, psalm, phpcs, mix credo, shellcheck, swiftlint",
+}
+_KIND_OF_RUNNER = {runner: kind for kind, runners in _RUNNERS.items() for runner in runners.split(", ")}
+_FORMATTERS = names("black prettier isort rustfmt ruff cargo dotnet mix")  # they lint when given `--check`
+
+# These run what a project's own file says, so a task's name is all that there is to go by.
+_TASK_RUNNERS = names(
+    "make gmake just task mise npm pnpm yarn bun deno turbo nx lerna composer rake poe invoke mvn mvnw gradle gradlew"
+    " sbt lein"
+)
+_TASK_WORDS: dict[CheckKind, frozenset[str]] = {
+    "test": names("test tests spec specs e2e unittest pytest jest vitest"),
+    "lint": names("lint check checks typecheck types tsc vet clippy mypy verify validate"),
+    "build": names("build compile assemble package"),
+}
+_NOT_TASKS = names("add audit ci create exec i info init install link list ls remove uninstall update use view why x")
+_OTHER_WORK = names("watch dev serve start clean setup install gen generate deploy publish release")
+_INTERPRETERS = r"(?:python|pypy)[\d.]*|py|node|tsx|bash|sh|zsh|ruby|php"
+_ONLY_ASKS = ("--help", "--version", "--collect-only", "--co", "--markers", "--fixtures", "--listTests", "--list")
+
+_FILTERS = ("-k", "-run", "-t", "--testNamePattern", "--test-name-pattern", "--grep", "-g", "--filter", "--tests")
+_SUITES = ("-m", "-tags", "--tags", "--project")
+_VALUED = (*_FILTERS, *_SUITES, *names("-C -F -c -j -n -o -w --config --cwd --dir --prefix --workspace --ignore"))
+_VALUED += tuple(names("--deselect --tb --reporter --timeout -timeout -count --maxfail --pool --features --cov"))
+
+
+class Check(NamedTuple):
+    kind: CheckKind
+    runner: str
+    is_task: bool  # it goes through `make` or the like, which may do more than its name says
+    suite: frozenset[str]  # words that choose among the project's suites, such as "integration"
+    targets: tuple[str, ...]  # files or packages, as written; none means all
+    name_filter: str  # that tests' names must match
+
+
+def check_of(invocation: Invocation) -> Check | None:
+    if invocation.has(*_ONLY_ASKS) or invocation.feeds is not None:
+        return None
+    return _direct(invocation) or _task(invocation) or _script(invocation)
+
+
+def _direct(invocation: Invocation) -> Check | None:
+    program, operands = invocation.program, invocation.operands_without(_VALUED)
+    if program in _FORMATTERS and invocation.has("--check", "--check-formatted", "--verify-no-changes"):
+        return _check("lint", f"{program} --check", invocation, [])
+    if program in ("node", "tsx") and invocation.has("--test"):
+        return _check("test", "node --test", invocation, operands)
+    if operands[:2] in (["manage.py", "test"], ["artisan", "test"]):
+        return _check("test", operands[0], invocation, operands[2:])
+    for runner, rest in ((" ".join([program, *operands[:1]]), operands[1:]), (program, operands)):
+        if runner in _KIND_OF_RUNNER:
+            return _check(_KIND_OF_RUNNER[runner], runner, invocation, [word for word in rest if word != "run"])
+    return None
+
+
+def _task(invocation: Invocation) -> Check | None:
+    if invocation.program not in _TASK_RUNNERS:
+        return None
+    operands = [word for word in invocation.operands_without(_VALUED) if "=" not in word]
+    is_jvm = invocation.program.startswith(("mvn", "gradle"))
+    if operands and operands[0] in _NOT_TASKS and not is_jvm and invocation.program != "make":
+        return None
+    for index, task in enumerate(operands[:3]):
+        words = words_in(task)
+        kind = "test" if is_jvm and task in ("verify", "check") else _kind_of_name(words)
+        if kind and not re.search(r"[/.]", task):
+            check = _check(kind, invocation.program, invocation, operands[index + 1 :] if kind == "test" else [])
+            return check._replace(is_task=True, suite=check.suite | (words - {"test", "tests", "lint", "build"}))
+    is_default_build = operands in ([], ["all"]) and invocation.program == "make"
+    if is_default_build or (is_jvm and "install" in operands):
+        return _check("build", invocation.program, invocation, [])._replace(is_task=True)
+    return None
+
+
+def _script(invocation: Invocation) -> Check | None:
+    """A test file that is run by itself, or a script such as `./run_tests.sh`."""
+    is_interpreted = re.fullmatch(_INTERPRETERS, invocation.program) is not None
+    script = next(iter(invocation.operands), "") if is_interpreted else invocation.path
+    name = script.rpartition("/")[2]
+    if re.fullmatch(r"(?:run[_-]?)?tests?\.\w+|test_\w+\.(?:py|rb)|[\w-]+[._](?:test|spec)\.\w+", name):
+        return _check("test", name, invocation, [script])
+    return None
+
+
+def _kind_of_name(words: frozenset[str]) -> CheckKind | None:
+    if words & _OTHER_WORK:
+        return None
+    if words & _TASK_WORDS["test"] and words & _TASK_WORDS["build"]:
+        return "build"
+    return next((kind for kind, known in _TASK_WORDS.items() if words & known), None)
+
+
+def _check(kind: CheckKind, runner: str, invocation: Invocation, operands: list[str]) -> Check:
+    filters = _given(invocation, (*_FILTERS, "-Dtest")) if kind == "test" else []
+    if runner.startswith("cargo"):
+        packages = _given(invocation, ("-p", "--package", "--test"))
+        filters, operands = [word for word in operands if word not in packages and word[:1] != "-"], packages
+    filters += [word.rpartition("::")[2] for word in operands if "::" in word]
+    paths = (word.partition("::")[0].removeprefix("./").removesuffix("...").rstrip("/") for word in operands)
+    return Check(
+        kind=kind,
+        runner=runner,
+        is_task=False,
+        suite=words_in(" ".join(_given(invocation, _SUITES))),
+        targets=tuple(path for path in paths if path not in ("", ".") and not path.startswith("-")),
+        name_filter="|".join(filters),
+    )
+
+
+def _given(invocation: Invocation, options: tuple[str, ...]) -> list[str]:
+    """Unlike `values_of`, it does not take Go's `-tags` for `-t ags`."""
+    words = [part for word in invocation.arguments for part in (word.split("=", 1) if word[:1] == "-" else [word])]
+    return [value for option, value in pairwise(words) if option in options]
+
+
+def words_in(name: str) -> frozenset[str]:
+    return frozenset(word.lower() for word in re.findall(r"[A-Z]?[a-z\d]+", name))
