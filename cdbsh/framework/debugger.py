@@ -1,6 +1,6 @@
 """The state that commands share: the attached image, the position in it, and the settings."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -10,8 +10,9 @@ from cdbsh.core.protocols import Ranker
 from cdbsh.framework.settings import SETTINGS
 from cdbsh.gates.chain import Chain
 from cdbsh.image.pager import Pager
+from cdbsh.image.raw import RawImage
 from cdbsh.image.safe import Image
-from cdbsh.library.targets import open_target
+from cdbsh.library.targets import is_stale, open_target, reopened
 from cdbsh.render.answers import Result
 from cdbsh.system import plugins
 
@@ -27,6 +28,7 @@ class Debugger:
         self.position = 0
         self.again: Callable[[], Result] | None = None  # what Enter does next; each command starts with None
         self.at_terminal = False  # a person typed this very command, and its output goes to their screen
+        self._raw: RawImage | None = None
         self._image: Image | None = None
         self._state: dict[object, Any] = {}
         self._analyses: dict[object, tuple[int, Any]] = {}
@@ -41,16 +43,24 @@ class Debugger:
             self.settings["ranker"] = SETTINGS["ranker"].parse(ranker)
 
     def attach(self, target: str) -> None:
-        self._image = image = Pager(open_target(target, self.gate, self.store))
+        self._use(open_target(target, self.gate, self.store))
         self.name = target
-        self.position = next((page.number for page in reversed(image.pages) if page.thread == MAIN), 0)
+        self.position = next((page.number for page in reversed(self.image.pages) if page.thread == MAIN), 0)
         self._state.clear()
-        self._analyses.clear()
 
     def refresh(self) -> None:
-        """Take in decisions that another shell has made."""
-        if self._image:
-            self._image.refresh()
+        """Take in what the transcript has gained, and the decisions that another shell has made."""
+        if self._raw is None:
+            return
+        if is_stale(self._raw):
+            before = self.image.pages
+            self._use(reopened(self._raw, self.gate, self.store))
+            self.position = same_place(self.position, before, self.image.pages)
+        self.image.refresh()
+
+    def _use(self, raw: RawImage) -> None:
+        self._raw, self._image = raw, Pager(raw)
+        self._analyses.clear()
 
     @property
     def image(self) -> Image:
@@ -84,8 +94,16 @@ class Debugger:
         return cast("Kept", self._state[make])
 
     def analysis(self, analyse: Callable[[Image], Kept]) -> Kept:
-        """An analysis of the image, kept until what is withheld changes."""
+        """An analysis of the image, kept until the image or what it withholds changes."""
         generation, _ = self._analyses.get(analyse, (None, None))
         if generation != self.image.generation:
             self._analyses[analyse] = (self.image.generation, analyse(self.image))
         return cast("Kept", self._analyses[analyse][1])
+
+
+def same_place(number: int, before: Sequence[Page], after: Sequence[Page]) -> int:
+    """A page's number once the session has grown. A subagent's pages may have come in before it."""
+    thread = before[number].thread
+    place = sum(page.thread == thread for page in before[:number])
+    numbers = [page.number for page in after if page.thread == thread] or [len(after) - 1]
+    return numbers[min(place, len(numbers) - 1)]

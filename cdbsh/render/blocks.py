@@ -67,6 +67,12 @@ class Code(NamedTuple):
     wrap: bool = False  # at a terminal, break long lines between words
 
 
+class Prose(NamedTuple):
+    """Markdown, which a terminal gets rendered. A pipe gets it as it was written."""
+
+    text: str
+
+
 class Chart(NamedTuple):
     """Bars, with several values to a column if need be, over a row of one-character marks."""
 
@@ -84,7 +90,7 @@ class Raw(NamedTuple):
     language: str = ""  # to highlight them by, at a terminal
 
 
-Block = Line | Grid | Code | Chart | Raw
+Block = Line | Grid | Code | Prose | Chart | Raw
 
 
 def parts_of(line: Line) -> list[Styled]:

@@ -5,7 +5,7 @@ from html import escape
 from typing import NamedTuple
 
 from cdbsh.core.pages import Kind
-from cdbsh.render.blocks import Block, Chart, Code, Grid, Line, Raw, parts_of, text_of
+from cdbsh.render.blocks import Block, Chart, Code, Grid, Line, Prose, Raw, parts_of, text_of
 from cdbsh.render.layout import Layout
 from cdbsh.text.display import printable
 from cdbsh.text.markdown import code_span, fenced
@@ -90,7 +90,7 @@ def _block(block: Block) -> str:
         return _table(block)
     if isinstance(block, Chart):
         return _chart(block)
-    if isinstance(block, Code | Raw):
+    if isinstance(block, Code | Prose | Raw):
         return f"<pre>{_text(chr(10).join(Layout().lines(block)))}</pre>\n"
     return f"<p>{_line(block)}</p>\n"
 

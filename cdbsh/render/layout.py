@@ -5,7 +5,7 @@ from itertools import chain, islice
 from operator import itemgetter
 
 from cdbsh.render.answers import Result
-from cdbsh.render.blocks import Block, Chart, Code, Column, Grid, Line, Raw, Styled, dim, parts_of, text_of
+from cdbsh.render.blocks import Block, Chart, Code, Column, Grid, Line, Prose, Raw, Styled, dim, parts_of, text_of
 from cdbsh.text.display import printable
 
 GAP = "  "
@@ -35,6 +35,9 @@ class Layout:
     def code(self, block: Code, text: str) -> Iterable[str]:
         return text.split("\n")
 
+    def prose(self, text: str) -> Iterable[str]:
+        return text.split("\n")
+
     def wrap(self, spans: Parts, width: int | None) -> Iterable[str]:
         return self.paint(spans).split("\n")
 
@@ -43,6 +46,8 @@ class Layout:
             return self._grid(block)
         if isinstance(block, Chart):
             return map(self.paint, _chart(block, self.width or PIPED_CHART_WIDTH))
+        if isinstance(block, Prose):
+            return self.prose(printable(block.text).strip("\n"))
         if isinstance(block, Raw):
             block = Code(block.data.decode(errors="replace"), block.language)
         if isinstance(block, Code):

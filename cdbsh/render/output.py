@@ -28,7 +28,7 @@ class Output:
     def is_for_a_person(self) -> bool:
         return is_terminal(sys.stdout) and not self.json
 
-    def report(self, result: Result | None, error: CdbshError | None = None) -> None:
+    def report(self, result: Result | None, error: CdbshError | None = None, *, scroll: bool = True) -> None:
         if sys.stdout is None:
             raise StdoutError("it is closed")
         try:
@@ -36,7 +36,7 @@ class Output:
             if self.json:
                 sys.stdout.buffer.write(json_line(result, error))
             elif result is not None:
-                self._show(result)
+                self._show(result, scroll)
             sys.stdout.buffer.flush()
         except OSError as fault:
             if fault.filename or isinstance(fault, BrokenPipeError):
@@ -45,7 +45,7 @@ class Output:
         if error and not self.json:
             warn(str(error))
 
-    def _show(self, result: Result) -> None:
+    def _show(self, result: Result, scroll: bool) -> None:
         if not sys.stdout.isatty():
             sys.stdout.buffer.writelines(plain(result, self._settings["width"] or None))
             return
@@ -56,7 +56,7 @@ class Output:
         color = self._settings["color"] and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         layout = terminal.TerminalLayout(self._settings["width"] or size.columns, color)
         lines = (f"{line}\n".encode() for block in result.show() for line in layout.lines(block))
-        if self.may_scroll and self._settings["pager"]:
+        if scroll and self.may_scroll and self._settings["pager"]:
             scrolling.scroll(lines, sys.stdout.buffer, size)
         else:
             sys.stdout.buffer.writelines(lines)

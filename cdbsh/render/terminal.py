@@ -12,6 +12,7 @@ from cdbsh.render import blocks
 from cdbsh.render.blocks import Code
 from cdbsh.render.highlight import highlighted
 from cdbsh.render.layout import Layout, Parts
+from cdbsh.text.display import printable
 
 THEME: dict[blocks.Style, Style] = {
     "": Style(),
@@ -54,6 +55,14 @@ class TerminalLayout(Layout):
             return self._wrapped(parts, self.width)
         painted = ("\n".join(self._styled(line, style) for line in part.split("\n")) for part, style in parts)
         return "".join(painted).split("\n")
+
+    def prose(self, text: str) -> Iterable[str]:
+        from cdbsh.render.markdown import rendered  # its parser is slow to import
+
+        if len(text) > MOST_WRAPPED:
+            return text.split("\n")
+        lines = rendered(text, self._console.width)
+        return ("".join(self._styled(printable(part.text), part.style) for part in line).rstrip() for line in lines)
 
     def _wrapped(self, parts: Iterable[tuple[str, Style | None]], width: int | None) -> Iterator[str]:
         text = Text.assemble(*((text, style or "") for text, style in parts))

@@ -7,9 +7,26 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
+# How the variables start by which an agent moves its files, or a person changes what we print.
 UNSET = (
-    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "PI_CODING_AGENT_DIR", "COPILOT_HOME"),
-    *("MSWEA_GLOBAL_CONFIG_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "NO_COLOR", "PAGER"),
+    "APPDATA",
+    "CLAUDE",
+    "CLINE_",
+    "CODEX_",
+    "COPILOT_",
+    "CURSOR_",
+    "GEMINI_",
+    "INSPECT_",
+    "KILO_",
+    "MSWEA_",
+    "NO_COLOR",
+    "OPENCODE_",
+    "OPENHANDS_",
+    "PAGER",
+    "PI_",
+    "QWEN_",
+    "VSCODE_",
+    "XDG_",
 )
 
 
@@ -17,7 +34,7 @@ UNSET = (
 def scratch_home():
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         home = Path(folder).resolve()
-        kept = {name: value for name, value in os.environ.items() if name not in UNSET}
+        kept = {name: value for name, value in os.environ.items() if not name.startswith(UNSET)}
         ours = {"HOME": str(home), "USERPROFILE": str(home), "CDBSH_HOME": str(home / "state"), "TZ": "UTC"}
         with patch.dict(os.environ, kept | ours, clear=True):
             getattr(time, "tzset", lambda: None)()

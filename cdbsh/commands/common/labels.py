@@ -1,5 +1,7 @@
 """What a step is called in a list, where there is room for half a line."""
 
+from collections.abc import Callable
+
 from cdbsh.analysis.shell.labels import label
 from cdbsh.analysis.steps import command_of
 from cdbsh.commands.common.rows import Row, relative
@@ -7,6 +9,13 @@ from cdbsh.image.safe import Image
 from cdbsh.render.blocks import Styled
 
 _COMPOUND = ("&&", ";", "|", "<<", "$(")
+
+
+Labeller = Callable[[Row], Styled]
+
+
+def plain_label(about: Row) -> Styled:
+    return about.description
 
 
 def step_label(image: Image, about: Row) -> Styled:

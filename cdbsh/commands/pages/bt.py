@@ -1,11 +1,11 @@
 """`bt`: the page table."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Annotated, NamedTuple
 
 from cdbsh.analysis.selection import select
-from cdbsh.commands.common.labels import step_label
+from cdbsh.commands.common.labels import Labeller, plain_label, step_label
 from cdbsh.commands.common.rows import Row, rows_of
 from cdbsh.core.pages import MAIN, Page
 from cdbsh.framework.debugger import Debugger
@@ -19,7 +19,7 @@ from cdbsh.text.wording import clock, counted, size_text
 class Backtrace(NamedTuple):
     pages: list[Row]
 
-    def show(self, label: Callable[[Row], Styled] = lambda page: page.description) -> Iterator[Block]:
+    def show(self, label: Labeller = plain_label) -> Iterator[Block]:
         if not self.pages:
             yield "No page matches. `bt` alone lists them all."
             return
@@ -30,7 +30,7 @@ class Backtrace(NamedTuple):
             if page.kind == "note" and not page.error and first.get(page.digest, page) is not page
         }
         shown = [page for page in self.pages if page.page not in repeats and not _is_blank(page)]
-        yield Grid((right("page"), left("time"), left("what"), right("size"), clipped("about")), _steps(shown, label))
+        yield step_grid(shown, label)
         if repeats:
             yield dim(f"Not shown: {counted(len(repeats), 'note')} that only repeated an earlier one.")
 
@@ -39,7 +39,12 @@ def _is_blank(page: Row) -> bool:
     return page.kind in ("reply", "thinking") and not (page.label or page.sealed or page.pictures)
 
 
-def _steps(pages: list[Row], label: Callable[[Row], Styled]) -> Iterator[list[Line]]:
+def step_grid(pages: list[Row], label: Labeller, *, titled: bool = True) -> Grid:
+    columns = [right("page"), left("time"), left("what"), right("size"), clipped("about")]
+    return Grid(columns if titled else [column._replace(title="") for column in columns], _steps(pages, label))
+
+
+def _steps(pages: list[Row], label: Labeller) -> Iterator[list[Line]]:
     results = {page.page: page for page in pages if page.kind == "result"}
     shared = {page.partner for page in pages if page.kind == "call"}
     for page in pages:
