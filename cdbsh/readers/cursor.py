@@ -1,14 +1,17 @@
 """Cursor's agent transcripts, which hold the prompts, replies and calls, and nothing that came back."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
-from cdbsh.core.events import About, Event, Skipped, Spawn
+from cdbsh.core.events import About, Entry, Event, Skipped, Spawn
 from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.api_messages import Messages
+from cdbsh.readers.common.beside import setting_in
 from cdbsh.readers.common.content import text_and_pictures
 from cdbsh.readers.common.entries import listed, member
+from cdbsh.readers.common.paths import agent_folder, repository_of
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
 
@@ -26,7 +29,12 @@ class Cursor:
 
     def read(self, transcript: Transcript) -> Iterator[Event]:
         yield About(transcript.path.name.partition(".")[0], caveat=_CAVEAT)
-        yield from transcript.main.read(_Turns(MAIN).record)
+        paths: list[str] = []
+        for event in transcript.main.read(_Turns(MAIN).record):
+            paths += event.paths if isinstance(event, Entry) else ()
+            yield event
+        if cwd := _project_folder(transcript.path, paths):
+            yield About(cwd=cwd, project=repository_of(cwd))
         # Only a session with a folder of its own owns the subagents beside it.
         if transcript.folder.name != transcript.path.stem:
             return
@@ -37,17 +45,28 @@ class Cursor:
 
     def history(self) -> Iterator[Path]:
         for pattern in ("*/*.jsonl", "*.jsonl"):
-            yield from Path.home().glob(f".cursor/projects/*/agent-transcripts/{pattern}")
+            yield from agent_folder("CURSOR_DATA_DIR", ".cursor").glob(f"projects/*/agent-transcripts/{pattern}")
 
     def may_be_side_file(self, path: PurePath) -> bool:
         return path.parent.name == "subagents"
 
 
+def _project_folder(transcript: Path, used_paths: Sequence[str]) -> str:
+    """Cursor names its own folder after the project's, but a dash there may stand for any sign."""
+    own = next((folder.parent for folder in transcript.parents if folder.name == "agent-transcripts"), None)
+    if own is None:
+        return ""
+    if trusted := setting_in(own / ".workspace-trusted", "workspacePath"):
+        return trusted
+    words = map(re.escape, filter(None, own.name.split("-")))
+    spelled = re.compile(r"[\W_]*" + r"[\W_]+".join(words) + r"(?=[/\\])", re.IGNORECASE)
+    return next((found[0] for path in used_paths if (found := spelled.match(path))), "")
+
+
 class _Turns(Messages):
     def record(self, record: Record) -> Iterator[Event]:
         if "role" not in record:
-            if record["type"] != "turn_ended":
-                yield Skipped(record["type"])
+            yield from self._ending(record) if record["type"] == "turn_ended" else [Skipped(record["type"])]
         elif record["role"] == "user":
             yield from self._user(record["message"]["content"])
         else:
@@ -56,6 +75,12 @@ class _Turns(Messages):
                 for block in listed(record["message"]["content"])
             ]
             yield from self.message({"role": record["role"], "content": blocks})
+
+    def _ending(self, record: Record) -> Iterator[Event]:
+        if record.get("status") == "aborted":
+            yield self.interruption(record.get("error") or "Aborted")._replace(unseen=True)
+        elif record.get("status") == "error":
+            yield from self.api_error(record.get("error") or "The turn ended in an error")
 
     def _user(self, content: Any) -> Iterator[Event]:
         text, pictures = text_and_pictures(content)

@@ -5,7 +5,9 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from cdbsh.core.events import About, Event, Spawn
-from cdbsh.readers.common.paths import agent_folder
+from cdbsh.readers.common.beside import text_in
+from cdbsh.readers.common.entries import listed, member
+from cdbsh.readers.common.paths import agent_folder, repository_of
 from cdbsh.readers.common.stand_ins import links
 from cdbsh.readers.gemini.chat import Chat
 from cdbsh.readers.gemini.log import ChangeLog
@@ -15,6 +17,9 @@ from cdbsh.sources.transcript import Transcript
 
 class Gemini:
     def recognises(self, head: Sequence[Mapping[str, Any]]) -> bool:
+        messages = (message for record in head for message in listed(record.get("messages")))
+        if any(member(message, "type") == "qwen" for message in messages):  # from when Qwen Code was a near copy
+            return False
         return any(
             record.keys() >= {"sessionId", "projectHash"} or (record.get("type") == "gemini" and "content" in record)
             for record in head
@@ -24,8 +29,8 @@ class Gemini:
         log = ChangeLog()
         yield from transcript.main.read(log.apply)
         chat = Chat(log)
-        chat.cwd = log.project_folder()
-        yield About(log.fact("sessionId"), chat.cwd, log.fact("summary"))
+        chat.cwd = _noted_folder(transcript.folder) or log.project_folder()
+        yield About(id=log.fact("sessionId"), cwd=chat.cwd, title=log.fact("summary"), project=repository_of(chat.cwd))
         yield from chat.events()
         for source in transcript.under(log.fact("sessionId")):
             if source.path.suffix in (".json", ".jsonl"):
@@ -36,7 +41,9 @@ class Gemini:
                 yield from subagent.events()
 
     def history(self) -> Iterator[Path]:
-        found = set(agent_folder("GEMINI_CLI_HOME", "").glob(".gemini/tmp/*/chats/session-*.json*"))
+        home = agent_folder("GEMINI_CLI_HOME", "")
+        # In macOS's sandbox it writes under ~/.cache.
+        found = {path for root in (home, home / ".cache") for path in root.glob(".gemini/tmp/*/chats/session-*.json*")}
         for path in sorted(found):
             # Resuming a document copies it into a log beside it.
             if path.suffix == ".jsonl" or (path.suffix == ".json" and path.with_suffix(".jsonl") not in found):
@@ -47,6 +54,11 @@ class Gemini:
 
     def stand_in(self, gone: Sequence[Mapping[str, Any]], text: str) -> Record:
         return links(gone, own="id") | {"type": "user", "content": text}
+
+
+def _noted_folder(chats: Path) -> str:
+    """Newer versions note the project's folder beside its chats."""
+    return text_in(chats.parent / ".project_root").strip() if chats.name == "chats" else ""
 
 
 PLUGIN = Gemini

@@ -6,13 +6,15 @@ from typing import Any
 
 from cdbsh.core.events import Compacted, Entry, Event, Rewind, Skipped
 from cdbsh.core.pages import MAIN, FileFact
-from cdbsh.readers.common.content import count, moment
+from cdbsh.readers.common.content import count, moment, text_and_pictures
 from cdbsh.readers.common.entries import EntryMaker, each, listed, member
+from cdbsh.readers.gemini import compression, outcomes
 from cdbsh.readers.gemini.log import ChangeLog
 from cdbsh.sources.source import Record
 from cdbsh.text.encoding import encode
 
 _ATTACHMENTS = "--- Content from referenced files ---"
+_CANCELLED = "Request cancelled."
 _RANGE_HEADER = (
     r"\s*IMPORTANT: The file content has been truncated\.\nStatus: Showing lines (\d{1,9})-\d+ of (\d{1,9}) total"
     r".*\n.*\n\n--- FILE CONTENT \(truncated\) ---\n"
@@ -28,6 +30,7 @@ class Chat(EntryMaker):
         self.called: set[str] = set()
         self.subagents: dict[str, str] = {}  # the call that started each
         self.window = 0
+        self.after_snapshot = False
 
     def events(self) -> Iterator[Event]:
         return each(self._step, self.log.timeline)
@@ -43,17 +46,25 @@ class Chat(EntryMaker):
     def _message(self, message: Record) -> Iterator[Event]:
         self.id, self.time = message["id"], moment(message.get("timestamp"))
         kind, parts = message["type"], listed(message.get("content"))
-        if kind == "gemini":
+        if kind == "gemini" and self.after_snapshot and not compression.is_response(message):
+            yield from self.said("note", parts, tool="harness")  # an answer to the summary, put in the model's mouth
+        elif kind == "gemini":
             yield from self._response(message, parts)
         elif kind == "user":
             yield from self._user(parts)
+        elif kind == "info" and parts == [_CANCELLED]:
+            yield self.interruption(_CANCELLED)._replace(unseen=True)
         elif kind in ("info", "warning", "error"):
             yield from self.said("note", parts, tool=kind, error=kind == "error", unseen=True)
         else:
             yield Skipped(kind)
+        self.after_snapshot = compression.is_snapshot(message)
 
     def _user(self, parts: list[Any]) -> Iterator[Event]:
         if any(member(part, "functionResponse") for part in parts):  # each is given with its call
+            return
+        if self.thread != MAIN and self.prompted:  # a subagent is given one task, and then only reminders
+            yield from self.said("note", parts, tool="harness")
             return
         marks = [str(member(part, "text")).strip() == _ATTACHMENTS for part in parts]
         end = marks.index(True) if any(marks) else len(parts)
@@ -65,7 +76,9 @@ class Chat(EntryMaker):
             output = count(used.get("output")) + count(used.get("thoughts"))
             self.window = count(used.get("input")) + output
             tokens = used.get("input"), output, used.get("cached")
-            yield from self.usage(self.id, message.get("model"), *tokens, with_cached=True)
+            stamp = message.get("timestamp")  # an imported session has copies of both
+            response_id = stamp and f"gemini {self.id} {stamp}"
+            yield from self.usage(self.id, message.get("model"), *tokens, with_cached=True, response_id=response_id)
         thoughts = [
             "\n".join(filter(None, [thought.get("subject"), thought.get("description")]))
             for thought in listed(message.get("thoughts"))
@@ -92,13 +105,23 @@ class Chat(EntryMaker):
             said = response.get("error") or response.get("output", response)
             parts = [said, *listed(first["functionResponse"].get("parts")), *rest]
         failed = call.get("status") in ("error", "cancelled") or bool(member(response, "error"))
-        result = self.result(call["id"], parts, failed)
+        result = self._outcome(call, parts, failed)
         display, path = call.get("resultDisplay"), self.paths.get(call["id"])
         if call["name"] == "read_file":
             result = self._read(result)
-        elif path and isinstance(display, dict) and "originalContent" in display and not failed:
+        elif path and isinstance(display, dict) and "originalContent" in display and not result.error:
             result = result._replace(facts=(FileFact(path, "before", text=display["originalContent"] or ""),))
         yield result
+
+    def _outcome(self, call: Record, parts: list[Any], failed: bool) -> Entry:
+        if call["name"] == "read_file" and not failed:  # a file may say anything
+            return self.result(call["id"], parts)
+        text, is_command = text_and_pictures(parts[:1])[0], call["id"] in self.commands
+        flag = outcomes.flag(text, call.get("status"))
+        failed = failed or bool(flag) or outcomes.was_cut_off(text)
+        exit_code = outcomes.exit_code(text) if is_command else None
+        result = self.result(call["id"], parts, failed, exit_code=exit_code, flag=flag)
+        return result._replace(preamble=outcomes.wrapper_size(text, is_command))
 
     def _read(self, result: Entry) -> Entry:
         if any(decoration in result.text for decoration in _DECORATIONS):

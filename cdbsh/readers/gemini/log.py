@@ -7,6 +7,7 @@ from typing import Any
 
 from cdbsh.core.events import Compacted, Event, Rewind, Skipped
 from cdbsh.readers.common.entries import each, listed, member
+from cdbsh.readers.gemini import compression
 from cdbsh.sources.source import Record
 from cdbsh.text.encoding import encode
 
@@ -15,7 +16,7 @@ class ChangeLog:
     def __init__(self) -> None:
         self.facts: Record = {}
         self.timeline: list[Record | Rewind | Compacted] = []
-        self.live: dict[str, Record] = {}  # the messages that are still in the history, by id
+        self.live: dict[str, Record] = {}  # the messages that are still in the history, by their latest id
         self.results: dict[str, list[Any]] = {}  # the first parts seen for each call id
         self.owners: dict[str, tuple[str, Any]] = {}  # the first message with each call id, and what it asked
         self.masked: set[str] = set()  # call ids
@@ -43,7 +44,7 @@ class ChangeLog:
         name = message["id"] = str(message.get("id") or f"message {len(self.timeline)}")
         self._keep_results(message)
         if known := self.live.get(name):
-            known |= message
+            known |= message | {"id": known["id"]}
         else:
             self.live[name] = message
             self.timeline.append(message)
@@ -59,11 +60,16 @@ class ChangeLog:
 
     def _replace(self, messages: list[Any]) -> Iterator[Event]:
         staying = {str(member(message, "id")) for message in messages}
-        self._drop([name for name in self.live if name not in staying])
+        dropped = [self.live.pop(name) for name in list(self.live) if name not in staying]
+        start = len(self.timeline)
         yield from self._rewrite_all(messages)
+        if dropped:
+            self._settle(dropped, start)
 
     def _patch(self, patch: Record) -> Iterator[Event]:
-        self._drop([name for name in listed(patch.get("removeIds")) if name in self.live])
+        if removed := set(listed(patch.get("removeIds"))):
+            dropped = [self.live.pop(name) for name in list(self.live) if name in removed]
+            self._settle(dropped, self._start_of_rewrite(dropped))
         yield from self._rewrite_all([patch, *listed(patch.get("updates"))])
 
     def _rewrite_all(self, messages: list[Any]) -> Iterator[Event]:
@@ -72,16 +78,35 @@ class ChangeLog:
         if newly := self.masked - masked:
             self.timeline.append(Compacted(trigger="masked", trimmed=tuple(sorted(newly))))
 
-    def _drop(self, names: list[str]) -> None:
-        dropped = [self.live.pop(name) for name in dict.fromkeys(names)]
+    def _start_of_rewrite(self, dropped: list[Record]) -> int:
+        """A patch comes after the messages that its rewrite added."""
+        gone, start = {message["id"] for message in dropped}, len(self.timeline)
+        while start and isinstance(message := self.timeline[start - 1], dict):
+            if message["id"] in gone or compression.is_response(message):
+                break
+            start -= 1
+            if compression.is_snapshot(message):
+                break
+        return start
+
+    def _settle(self, dropped: list[Record], start: int) -> None:
+        """Mark what a rewrite dropped, and take out what it only copied to the timeline from `start` on."""
+        added = self.timeline[start:]
+        written = [step for step in added if isinstance(step, dict)]
+        copied = {copy["id"]: original for copy, original in compression.copies(written, dropped)}
+        self.live |= copied
+        fresh = {message["id"] for message in written} - copied.keys()
+        kept = dict.fromkeys(message["id"] for name, message in self.live.items() if name not in fresh)
+        self.timeline[start:] = [step for step in added if not isinstance(step, dict) or step["id"] in fresh]
         # Notices and slash commands fall out of every rewrite; the model's own turns only when it is compressed.
-        if any(gone.get("type") == "gemini" and (gone.get("content") or gone.get("toolCalls")) for gone in dropped):
-            self.timeline.append(Compacted(trigger="history rewritten", kept=tuple(self.live)))
+        lost = [gone for gone in dropped if gone["type"] == "gemini" and gone["id"] not in kept]
+        if any(gone.get("content") or gone.get("toolCalls") for gone in lost):
+            self.timeline.insert(start, Compacted(trigger="history rewritten", kept=tuple(kept)))
 
     def _rewind(self, name: str) -> None:
         names = list(self.live)
         if gone := names[names.index(name) if name in self.live else 0 :]:
-            self.timeline += [Rewind(gone[0])]
+            self.timeline += [Rewind(self.live[gone[0]]["id"])]
             self.live = {kept: self.live[kept] for kept in names[: -len(gone)]}
 
     def _keep_results(self, message: Record) -> None:
@@ -103,7 +128,6 @@ class ChangeLog:
 
     def project_folder(self) -> str:
         """Only a hash of the folder is recorded, so it is worked out from the paths that the calls used."""
-
         calls = (call for message in self.timeline for call in listed(member(message, "toolCalls")))
         for call in calls:
             given = str(member(call, "args", "file_path") or member(call, "args", "absolute_path"))
