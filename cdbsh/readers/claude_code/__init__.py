@@ -1,19 +1,23 @@
-"""Claude Code: `<uuid>.jsonl`, with subagents and persisted outputs beside it."""
+"""Claude Code: `<uuid>.jsonl` with subagents and persisted outputs beside it, or what `claude -p` prints."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
 from cdbsh.core.events import Event
+from cdbsh.readers.common.paths import agent_folder
 from cdbsh.readers.common.stand_ins import links, user_message
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
 
-# The record types that hold state and no message, each with a field that marks it as Claude Code's.
+# The records of state that a file may open with, each with a field that marks it as Claude Code's.
 STATE_RECORDS = {
     "agent-name": "agentName",
+    "agent-setting": "sessionId",
     "ai-title": "aiTitle",
+    "api-request-route": "sessionId",
     "bridge-session": "sessionId",
     "custom-title": "customTitle",
     "file-history-delta": "messageId",
@@ -24,21 +28,28 @@ STATE_RECORDS = {
     "pr-link": "prUrl",
     "queue-operation": "operation",
     "summary": "leafUuid",
+    "worktree-state": "sessionId",
 }
+_IFLOW_ID = r"session-[0-9a-f]{8}-[-0-9a-f]+"
 
 
 class ClaudeCode:
     def recognises(self, head: Sequence[Mapping[str, Any]]) -> bool:
-        return any(map(_is_ours, head))
+        return any(map(_is_ours, head)) and not any(map(_is_look_alike, head))
 
     def read(self, transcript: Transcript) -> Iterator[Event]:
         from cdbsh.readers.claude_code.session import SessionReader
 
+        if any("session_id" in record and "sessionId" not in record for record in transcript.main.head(1)):
+            from cdbsh.readers.claude_code.stream import StreamReader
+
+            return StreamReader(transcript).events()
         return SessionReader(transcript).events()
 
     def history(self) -> Iterator[Path]:
         chosen = os.environ.get("CLAUDE_CONFIG_DIR")
-        for root in [Path(chosen)] if chosen else [Path.home() / ".claude", Path.home() / ".config/claude"]:
+        usual = [Path.home() / ".claude", agent_folder("XDG_CONFIG_HOME", ".config") / "claude"]
+        for root in [Path(chosen).expanduser()] if chosen else usual:
             yield from root.glob("projects/*/*.jsonl")
 
     def may_be_side_file(self, path: PurePath) -> bool:
@@ -62,8 +73,26 @@ def _is_ours(record: Mapping[str, Any]) -> bool:
             return True
         case {"type": "progress" | "attachment" | "system", "uuid": _, "parentUuid": _}:
             return True
+        case {"type": "system", "subtype": "init", "session_id": _, "tools": _}:
+            return True
+        case {"type": "system", "subtype": str(subtype), "session_id": _, "uuid": _} if subtype.startswith("hook_"):
+            return True
+        case {"type": "result", "session_id": _, "num_turns": _}:
+            return True
         case {"type": str(kind)}:
             return STATE_RECORDS.get(kind) in record
+    return False
+
+
+def _is_look_alike(record: Mapping[str, Any]) -> bool:
+    """Other agents borrow these records, and give them other meanings."""
+    match record:
+        case {"message": {"parts": _}} | {"systemPayload": _}:  # Qwen Code
+            return True
+        case {"type": "system", "subtype": "init"}:  # Cursor's CLI lists no tools, and has its own records for calls
+            return "tools" not in record and "uuid" not in record
+        case {"sessionId": str(session_id)}:  # iFlow, which repeats its calls while it streams
+            return re.fullmatch(_IFLOW_ID, session_id) is not None
     return False
 
 

@@ -33,6 +33,12 @@ class SideFiles:
             if name.startswith("agent-") and name.endswith(".jsonl"):
                 yield name.removeprefix("agent-").removesuffix(".jsonl"), source
 
+    def call_of(self, agent_id: str) -> str:
+        """The id of the call that started a subagent, if that was recorded beside it."""
+        source = self._by_name.get(f"agent-{agent_id}.meta.json")
+        records = source.head(1) if source else []
+        return str(records[0].get("toolUseId") or "") if records else ""
+
     def full_output(self, stub: str) -> Source | None:
         """The recorded path is on its author's machine: only its base name is used, and only beside the session."""
         named = _PERSISTED_NAME.search(stub, 0, 2000)

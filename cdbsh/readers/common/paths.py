@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 _WORKTREE = r"[/\\]\.(?:(?:claude|gemini|qwen)[/\\])?worktrees[/\\]"
+_HOME = r"/root|(?:\w:)?[/\\](?:Users|home)[/\\][^/\\]+"  # where worktrees of many repositories may be kept
 
 
 def absolute(path: str, cwd: str) -> str:
@@ -20,7 +21,8 @@ def absolute(path: str, cwd: str) -> str:
 def repository_of(cwd: str) -> str:
     """The repository's own folder, if `cwd` is in a worktree that is kept inside it. Otherwise empty."""
     worktree = re.search(_WORKTREE, cwd)
-    return cwd[: worktree.start()] if worktree else ""
+    folder = cwd[: worktree.start()] if worktree else ""
+    return "" if re.fullmatch(_HOME, folder) else folder
 
 
 def agent_folder(variable: str, default: str) -> Path:
