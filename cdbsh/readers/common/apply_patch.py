@@ -1,9 +1,7 @@
-"""The patch language of `apply_patch`, which comes as a tool's input, in a shell command or in a script."""
+"""The patch language of `apply_patch`, which comes as a tool's input or in a shell command."""
 
-import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from cdbsh.core.pages import Action, FileFact
@@ -27,16 +25,6 @@ _INVOCATION = (
     r"""\s*(?:cd +(?P<folder>[^\s$`'"]+|'[^']*'|"[^"$`]*") *&& *)?apply_?patch\s+(?:<<-? *['"]?\w+['"]?\s+)?"""
 )
 
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_DECLARED = r"(?:const|let) (?P<{}>\w+) ?= ?"
-_LONE_PATCH = (
-    rf"(?:{_DECLARED.format('patch')}(?P<named>{_STRING});\s*)?(?:{_DECLARED.format('answer')})?"
-    rf"(?:text\()?await tools\.apply_patch\(\s*(?:(?P=patch)|(?P<inline>{_STRING}))\s*\)\)?;?"
-    r"(?:\s*text\([\w.(]+\)+;?)?"
-)
-_QUOTED_FILE = r"""\*\*\* (?:(?:Add|Update|Delete) File|Move to): ((?:[^\\\n"'`]|\\\\)+)"""
-_QUOTED_COMMAND = rf"""\b(?:cmd|command)"?: ?({_STRING})"""
-
 
 def effect(patch: str, cwd: str) -> Effect | None:
     """None if the text names no file. A patch that cannot be replayed in full gives paths and no facts."""
@@ -48,12 +36,8 @@ def effect(patch: str, cwd: str) -> Effect | None:
     ]
     paths = [path for fact in facts for path in ((fact.path, fact.text) if fact.verb == "move" else (fact.path,))]
     placed = all(fact.old for fact in facts if fact.verb == "edit")  # a hunk with no old lines could go anywhere
-    return _editing(paths, tuple(facts) if placed else ())
-
-
-def _editing(paths: list[str], facts: tuple[FileFact, ...]) -> Effect | None:
     distinct = tuple(dict.fromkeys(paths))
-    return Effect(" ".join(distinct), "edit", paths=distinct, facts=facts) if distinct else None
+    return Effect(" ".join(distinct), "edit", paths=distinct, facts=tuple(facts) if placed else ()) if paths else None
 
 
 def _section(verb: str, path: str, lines: list[str], cwd: str) -> Iterator[FileFact]:
@@ -91,19 +75,3 @@ def in_command(command: str, cwd: str) -> Effect | None:
     if not (invocation and closed and re.fullmatch(r"\w*", after.strip())) or f"\n{OPENING}" in patch:
         return None
     return effect(patch, absolute(invocation["folder"].strip("'\""), cwd) if invocation["folder"] else cwd)
-
-
-def in_script(script: str, cwd: str) -> Effect:
-    """The effect of JavaScript that calls the real tools. Only a lone, literal patch is sure to have been applied."""
-    lone = re.fullmatch(_LONE_PATCH, script.strip())
-    if lone and (certain := effect(_unquoted(lone["inline"] or lone["named"]), cwd)):
-        return certain
-    paths = [absolute(name.replace("\\\\", "\\").strip(), cwd) for name in re.findall(_QUOTED_FILE, script)]
-    commands = "\n".join(map(_unquoted, re.findall(_QUOTED_COMMAND, script)))
-    return _editing(paths, ()) or Effect(commands, "run", command=commands)
-
-
-def _unquoted(literal: str) -> str:
-    with suppress(ValueError):  # JavaScript has escapes that JSON lacks
-        return str(json.loads(literal, strict=False))
-    return ""

@@ -61,13 +61,17 @@ _COMMON_TAGS = (
 )
 _EDITOR_END = "## My request for Codex:\n"
 
-# Logs of plain API messages may come from any agent, so the readers of all but Claude Code share these.
-COMMON_MARKS = HarnessMarks(
-    leading=tuple(_COMMON_TAGS.split()),
+EDITOR_MARKS = HarnessMarks(
     preambles={
         ("# Context from my IDE setup", _EDITOR_END): "editor",
         ("# Files mentioned by the user", _EDITOR_END): "editor",
-    },
+    }
+)
+
+# Logs of plain API messages may come from any agent, so the readers of all but Claude Code share these.
+COMMON_MARKS = HarnessMarks(
+    leading=tuple(_COMMON_TAGS.split()),
+    preambles=EDITOR_MARKS.preambles,
     openings={
         "# AGENTS.md instructions": "AGENTS.md",
         "Warning: apply_patch was requested via": "harness",

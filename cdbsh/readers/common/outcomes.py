@@ -1,36 +1,52 @@
-"""Telling from a result's own text whether its call failed, for the formats that record no status."""
+"""Telling from a result's own text how its call ended, for the formats that record no status."""
 
 import re
 
+from cdbsh.core.pages import Flag
 from cdbsh.text.encoding import encode
 
+REJECTED = "rejected by user"
+
 _HEADER_STARTS = ("Chunk ID: ", "Command: ", "Exit code: ", "Wall time", "Script ")
-_HEADER_FAILURE = r"(?m)^(?:(?:Process exited with code|Exit code:) -?[1-9]\d*|Script failed)$"
-_SCRIPTED_FAILURE = r'(?m)^\{"chunk_id":"\w+","wall_time_seconds":[-+\d.e]+,"exit_code":-?[1-9]'
-_WRAPPED_FAILURE = r'"metadata": ?\{"exit_code": ?-?[1-9][^{}]*\}\}\Z'
-_REFUSAL = (
-    r"(?:\w+ (?:verification |spawn )?failed(?::| for `)|failed to parse function arguments|failed in sandbox"
-    r"|(?:patch|exec command) rejected|aborted(?: by user|\Z)|unsupported call|execution error:)"
-)
-_TRAILER = r"(?m)^(?:[<\[][^\n]* with exit code|Exit Code:) (-?\d+)[.\]>]*$"
+_HEADER_CODE = r"(?m)^(?:Process exited with code|Exit code:) (-?\d{1,10})$"
+_SCRIPTED_CODE = r'\{"chunk_id":"\w+","wall_time_seconds":[-+\d.e]+,"exit_code":(-?\d{1,10})'
+_WRAPPED_CODE = r'"metadata": ?\{"exit_code": ?(-?\d{1,10})[^{}]*\}\}\Z'
+_TRAILER = r"(?m)^(?:[<\[][^\n]* with exit code|Exit Code:) (-?\d{1,10})[.\]>]*$"
 _TRAILER_REACH = 600
+_ABORTED = r"(?:Wall time: [\d.]+ seconds\n)?aborted(?: by user|\Z)"
+_REFUSAL = (
+    r"(?:\w+ )?\w+ (?:verification )?failed(?::| for `)|failed to parse function arguments|failed in sandbox"
+    rf"|(?:patch|exec command) rejected|{_ABORTED}|unsupported call|execution error:"
+)
 
 
 def outcome(text: str, is_command: bool) -> tuple[bool, int]:
     """Whether the call failed, and the size in bytes of the header that differs on every run."""
-    if header := _header(text):
-        scripted = text.startswith("Script ") and re.search(_SCRIPTED_FAILURE, text)
-        return bool(scripted or re.search(_HEADER_FAILURE, header)), len(encode(header))
+    header = _header(text)
+    return header.startswith("Script failed") or bool(stated_exit_code(text, is_command)), len(encode(header))
+
+
+def stated_exit_code(text: str, is_command: bool) -> int | None:
+    """Of the commands whose results a script printed, that of the first which failed."""
     end = text[-_TRAILER_REACH:]
-    if text.startswith('{"output"'):
-        return bool(re.search(_WRAPPED_FAILURE, end)), 0
-    codes = re.findall(_TRAILER, end) if is_command else []
-    return bool(codes and int(codes[-1])), 0
+    if header := _header(text):
+        codes = re.findall(_SCRIPTED_CODE, text) if header.startswith("Script ") else re.findall(_HEADER_CODE, header)
+    elif text.startswith('{"output"'):
+        codes = re.findall(_WRAPPED_CODE, end)
+    else:
+        codes = re.findall(_TRAILER, end)[-1:] if is_command else []
+    return next(filter(None, map(int, codes)), 0) if codes else None
 
 
 def is_refusal(text: str) -> bool:
     """Whether this is the prose that Codex gives the model when it could not run a tool."""
     return re.match(_REFUSAL, text) is not None
+
+
+def flag_of_refusal(text: str) -> Flag:
+    if re.match(_ABORTED, text):
+        return "interrupted"
+    return "rejected" if REJECTED in text[-_TRAILER_REACH:] else ""
 
 
 def _header(text: str) -> str:

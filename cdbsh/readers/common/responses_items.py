@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from cdbsh.core.events import Compacted, Entry, Event, Skipped
-from cdbsh.readers.common import apply_patch
+from cdbsh.readers.common import exec_scripts
 from cdbsh.readers.common.entries import EntryMaker, listed, member
-from cdbsh.readers.common.outcomes import is_refusal
+from cdbsh.readers.common.outcomes import flag_of_refusal, is_refusal, stated_exit_code
 
 _INPUTS = ("arguments", "input", "action", "actions", "queries", "code", "revised_prompt")
 # A tool that the provider runs has its output, if any is recorded, in the item of its call.
@@ -53,7 +53,8 @@ def _call(maker: EntryMaker, kind: str, item: Mapping[str, Any]) -> Iterator[Ent
         arguments = f"*** {_PATCH_VERBS[operation['type']]} File: {operation['path']}\n{operation.get('diff', '')}"
     entry = maker.call(tool, arguments, call_id)
     if kind == "custom_tool" and tool == "exec":
-        entry = entry._replace(**apply_patch.in_script(entry.text, maker.cwd)._asdict())
+        entry = exec_scripts.described(entry, maker.cwd)
+        maker.commands[call_id] = entry.command
     yield entry
     if kind == "image_generation" and item.get("result"):
         yield maker.result(call_id, [{"type": "image", "data": item["result"]}])
@@ -69,7 +70,9 @@ def _result(maker: EntryMaker, item: Mapping[str, Any]) -> Entry:
     elif isinstance(output, dict):
         output = output.get("content", [output])
     result = maker.result(_call_id(item), output, failed)
-    return result._replace(error=True) if is_refusal(result.text) else result
+    if is_refusal(result.text):
+        return result._replace(error=True, flag=flag_of_refusal(result.text))
+    return result._replace(exit_code=stated_exit_code(result.text, result.call_id in maker.commands))
 
 
 def _call_id(item: Mapping[str, Any]) -> str:

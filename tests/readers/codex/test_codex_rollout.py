@@ -4,38 +4,8 @@ import pytest
 
 from cdbsh.core.events import About, Compacted, Entry, Rewind, Skipped, Usage
 from cdbsh.core.pages import FileFact
-from tests.readers.reading import Reading, write
-
-PICTURE = {"type": "input_image", "image_url": "data:image/png;base64,AAAA"}
-
-
-def line(kind, **payload):
-    return {"timestamp": "2026-03-01T09:00:00Z", "type": kind, "payload": payload}
-
-
-def item(kind, **fields):
-    return line("response_item", type=kind, **fields)
-
-
-def event(kind, **fields):
-    return line("event_msg", type=kind, **fields)
-
-
-def user(*blocks):
-    content = [{"type": "input_text", "text": block} if isinstance(block, str) else block for block in blocks]
-    return item("message", role="user", content=content)
-
-
-def used(tokens):
-    return {"input_tokens": tokens, "cached_input_tokens": 10, "output_tokens": 5}
-
-
-def counted(tokens, total):
-    return event("token_count", info={"total_token_usage": used(total), "last_token_usage": used(tokens)})
-
-
-HEADER = line("session_meta", id="s", cwd="/p")
-REPLY = item("message", role="assistant", content=[{"type": "output_text", "text": "done"}])
+from tests.readers.codex.records import HEADER, PICTURE, REPLY, counted, event, item, line, reply, used, user
+from tests.readers.reading import Reading
 
 
 def test_a_result_is_what_the_model_saw_and_its_event_gives_the_exit_code(read):
@@ -103,7 +73,7 @@ def test_a_rollback_counts_only_the_turns_that_stand(read):
 def test_a_fork_goes_by_its_first_header(read):
     fork = line("session_meta", id="fork", cwd="/f", forked_from_id="s", source={"subagent": {}})
     named = event("thread_name_updated", thread_id="s", thread_name="the parent's")
-    assert read(fork, HEADER, named, user("a")).of(About) == [About("fork", "/f")]
+    assert read(fork, HEADER, named, user("a")).of(About) == [About("fork", "/f", forked_from="s")]
 
 
 def test_a_deleted_file_has_a_pre_image(read):
@@ -112,19 +82,65 @@ def test_a_deleted_file_has_a_pre_image(read):
     assert reading.first("ok").facts == (FileFact("/p/a", "before", "x"),)
 
 
-@pytest.mark.parametrize(("folder", "prompts"), [(".", ["kept", "new"]), ("../elsewhere", ["new"])])
-def test_a_history_base_is_followed_only_in_the_folder(tmp_path, folder, prompts):
-    def based_on(name):
-        return line("session_meta", id="s", history_base={"thread_id": name, "end_ordinal_exclusive": 2})
-
-    main = write(tmp_path / "day/rollout-2-s_next.jsonl", based_on("s"), user("new"))
-    base = [record | {"ordinal": n} for n, record in enumerate([based_on("next"), user("kept"), user("reverted")])]
-    write(main.parent / folder / "rollout-1-s.jsonl", *base)
-    assert Reading(main).texts("prompt") == prompts
-
-
 def test_records_that_run_together_and_unknown_ones(save):
     records = [HEADER, user("a"), line("novelty"), item("novel_item"), line("world_state")]
     reading = Reading(save("".join(map(json.dumps, records)).encode()))
     assert reading.texts("prompt") == ["a"]
     assert reading.of(Skipped) == [Skipped("novelty"), Skipped("novel_item")]
+
+
+def marked(*blocks):
+    message = user(*(text for _, text in blocks))
+    kinds = {"content_item_kinds": [kind for kind, _ in blocks]}
+    message["payload"]["internal_chat_message_metadata_passthrough"] = kinds
+    return message
+
+
+def developer(text):
+    return item("message", role="developer", content=[{"type": "input_text", "text": text}])
+
+
+def test_the_marks_of_a_message_outrank_its_wording(read):
+    reading = read(HEADER, marked(("goals.continuation", "Go on."), ("user.text", "<skill>mine</skill>")))
+    assert [(entry.kind, entry.tool) for entry in reading.of(Entry)] == [("note", "continuation"), ("prompt", "")]
+
+
+def test_the_system_prompt_counts_once(read):
+    header = line("session_meta", id="s", base_instructions={"text": "Be tidy."})
+    tools = item("additional_tools", role="developer", tools=[{"name": "exec"}])
+    reading = read(header, tools, developer("Be tidy."), user("a"))
+    assert [note.tool for note in reading.entries("note")] == ["system prompt", "tools"]
+    assert not reading.transcript.main.damaged
+
+
+def test_the_header_gives_the_branch_and_the_project(read):
+    header = line("session_meta", id="s", cwd="/p/.worktrees/w", git={"branch": "tea"})
+    assert [(about.branch, about.project) for about in read(header, user("a")).of(About)] == [("tea", "/p")]
+
+
+@pytest.mark.parametrize("before", [[], [event("error", message="over quota")]])
+def test_a_failed_turn_is_one_error(read, before):
+    reading = read(HEADER, user("a"), *before, event("task_complete", error={"message": "over quota"}))
+    assert [(note.text, note.error) for note in reading.entries("note")] == [("over quota", True)]
+
+
+@pytest.mark.parametrize("marker", [[], [user("<turn_aborted>x</turn_aborted>")], [developer("<turn_aborted>x")]])
+def test_a_stopped_turn_is_flagged_once(read, marker):
+    reading = read(HEADER, user("a"), *marker, event("turn_aborted", reason="interrupted"))
+    assert [note.flag for note in reading.entries("note")] == ["interrupted"]
+
+
+def test_responses_of_one_size_count_apart_if_their_ids_differ(read):
+    first, second = (line("token_usage_record", usage=used(100), response_id=name, model="m") for name in "ab")
+    reading = read(HEADER, REPLY, first, counted(100, 100), REPLY, second, counted(100, 200))
+    assert [(usage.response_id, usage.model) for usage in reading.of(Usage)] == [("a", "m"), ("b", "m")]
+
+
+def test_a_compaction_has_one_summary_and_adds_what_is_new(read):
+    written = reply("So far") | {"metadata": {"compaction_output": True}}
+    history = [record["payload"] for record in (developer("old"), user("Read: So far"), developer("new"))]
+    reading = read(
+        HEADER, developer("old"), written, line("compacted", message="Read: So far", replacement_history=history)
+    )
+    assert [entry.text for entry in reading.of(Entry)] == ["old", "Read: So far", "new"]
+    assert reading.of(Compacted)[0].kept == (reading.first("old").id,)

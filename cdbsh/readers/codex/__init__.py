@@ -1,0 +1,51 @@
+"""Codex CLI: `rollout-*.jsonl`, and the events that `codex exec --json` prints."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from cdbsh.core.events import Event
+from cdbsh.readers.codex import exec_stream, offsets, places, titles
+from cdbsh.readers.codex.family import Family
+from cdbsh.readers.codex.header import is_old_header
+from cdbsh.readers.common.paths import agent_folder
+from cdbsh.readers.common.stand_ins import picked
+from cdbsh.sources.source import Record
+from cdbsh.sources.transcript import Transcript
+
+_MAIN_RECORDS = ("session_meta", "response_item", "event_msg", "turn_context")
+
+
+class Codex:
+    def recognises(self, head: Sequence[Mapping[str, Any]]) -> bool:
+        if any(record.get("type") in _MAIN_RECORDS and isinstance(record.get("payload"), dict) for record in head):
+            return True
+        match head:
+            case [{"session": {"id": _}, "items": list()}]:
+                return True
+            case [first, *rest] if is_old_header(first):
+                return any("record_type" in record or record.get("type") == "message" for record in rest)
+        return exec_stream.opens(head)
+
+    def read(self, transcript: Transcript) -> Iterator[Event]:
+        if exec_stream.opens(transcript.main.head(1)):
+            return exec_stream.events(transcript.main)
+        return Family(transcript).events()
+
+    def history(self) -> Iterator[Path]:
+        return places.newest_rollouts(agent_folder("CODEX_HOME", ".codex"))
+
+    def title_of(self, transcript: Path, session_id: str) -> str:
+        return titles.title_of(transcript, session_id)
+
+    def mend_offsets(self, original: Path, copy: Path, names: Sequence[str]) -> None:
+        offsets.mend([copy / name for name in names])
+
+    def stand_in(self, gone: Sequence[Mapping[str, Any]], text: str) -> Record:
+        item = {"type": "message", "role": "user", "content": [{"type": "input_text", "text": text}]}
+        if "payload" not in gone[-1]:  # an older rollout
+            return item
+        return picked(gone[-1], "timestamp", "ordinal") | {"type": "response_item", "payload": item}
+
+
+PLUGIN = Codex
