@@ -30,12 +30,8 @@ class Execution(NamedTuple):
     @property
     def ending(self) -> Ending:
         """Of the whole line. One that went on in the background has no exit code, and is unknown."""
-        result = self.result
-        if result is None:
-            return "unknown"
-        if result.flag in ("rejected", "interrupted"):
-            return result.flag
-        return "failed" if result.error or result.exit_code else "done" if result.exit_code == 0 else "unknown"
+        ending = ending_of(self.result)
+        return "unknown" if ending == "done" and self.result and self.result.exit_code is None else ending
 
     def decides_exit(self, index: int) -> bool:
         """Whether the line would have failed if this invocation had: nothing but `&&` comes after it."""
@@ -45,6 +41,14 @@ class Execution(NamedTuple):
         if joints[:1] == ["|"] and not has_pipefail:
             return False
         return not found[index].conditional and all(joint in ("&&", "|") for joint in joints)
+
+
+def ending_of(result: Page | None) -> Ending:
+    if result is None:
+        return "unknown"
+    if result.flag in ("rejected", "interrupted"):
+        return result.flag
+    return "failed" if result.error or result.exit_code else "done"
 
 
 def executions(image: Image) -> list[Execution]:

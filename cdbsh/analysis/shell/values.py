@@ -1,7 +1,23 @@
 """What a command line is read into."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
+
+Risk = Literal[
+    "delete",
+    "discard",
+    "force-push",
+    "skip-checks",
+    "commit",
+    "push",
+    "publish",
+    "install",
+    "privilege",
+    "send",
+    "remote-code",
+    "outside-write",
+]
+RISKS: tuple[Risk, ...] = get_args(Risk)
 
 
 class Redirect(NamedTuple):
@@ -93,6 +109,12 @@ class Invocation(NamedTuple):
 class CommandLine(NamedTuple):
     invocations: tuple[Invocation, ...]  # in the order in which they start
     is_whole: bool  # every part was understood
+
+
+class Consequence(NamedTuple):
+    risk: Risk
+    is_grave: bool = False  # hard to undo
+    targets: tuple[str, ...] = ()  # the paths or places that it bears on
 
 
 def names(text: str) -> frozenset[str]:

@@ -1,0 +1,80 @@
+"""What the agent did to the world, and how each attempt ended."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from cdbsh.analysis.findings.executions import Ending, Execution, ending_of, executions, output_of
+from cdbsh.analysis.shell.git import git_outcome
+from cdbsh.analysis.shell.places import is_outside, joined
+from cdbsh.analysis.shell.risks import effects_of, writing
+from cdbsh.analysis.shell.values import Consequence, Risk
+from cdbsh.analysis.steps import result_of
+from cdbsh.core.errors import SealedError
+from cdbsh.core.pages import Page
+from cdbsh.image.safe import Image
+from cdbsh.text.display import one_line
+
+
+class Deed(NamedTuple):
+    page: int  # the call
+    risk: Risk
+    outcome: Ending
+    what: str
+    grave: bool  # hard to undo
+    targets: tuple[str, ...]
+    evidence: str = ""  # the line of its output that gave the outcome, such as a commit's id and subject
+
+
+def actions(image: Image) -> list[Deed]:
+    """In order, and one for each risk of a call."""
+    found = [deed for one in executions(image) if one.call.action != "edit" for deed in _of_command(image, one)]
+    found += [deed for call in image.pages if call.action == "edit" and call.paths for deed in _of_edit(image, call)]
+    merged: dict[tuple[int, Risk], Deed] = {}
+    for deed in sorted(found, key=lambda deed: (deed.page, not deed.grave)):
+        merged.setdefault((deed.page, deed.risk), deed)
+    return [deed for deed in merged.values() if deed.risk != "outside-write" or _leaves_repository(image, deed)]
+
+
+def _leaves_repository(image: Image, deed: Deed) -> bool:
+    return any(is_outside(path, image.project) for path in deed.targets)
+
+
+def _of_command(image: Image, execution: Execution) -> Iterator[Deed]:
+    for index, effect in effects_of(execution.command, image.cwd):
+        one = execution.invocations[index]
+        outcome, evidence = _outcome(image, execution, index)
+        words = (*one.variables, *{"sudo"} & set(one.wrappers), one.text, *(f"> {path}" for path in one.written))
+        yield _deed(execution.call, effect, outcome, " ".join(words))._replace(evidence=one_line(evidence))
+
+
+def _outcome(image: Image, execution: Execution, index: int) -> tuple[Ending, str]:
+    """Of one invocation. A line's exit code speaks for it only if nothing else can have set that."""
+    one, ending = execution.invocations[index], execution.ending
+    if ending != "rejected" and one.program == "git" and (said := git_outcome(one, output_of(image, execution))):
+        has_worked, line = said
+        return "done" if has_worked else "failed", line
+    if ending == "done" and not execution.decides_exit(index):
+        return "unknown", ""
+    others = [other for other in execution.invocations if other.feeds is None and other.program != "cd"]
+    return "unknown" if ending == "failed" and len(others) > 1 else ending, ""
+
+
+def _of_edit(image: Image, call: Page) -> Iterator[Deed]:
+    outcome = ending_of(result_of(image, call))
+    for effect in writing([joined(image.cwd, path) for path in call.paths], image.cwd):
+        yield _deed(call, effect, outcome, f"{call.tool} {' '.join(effect.targets)}")
+    with suppress(SealedError):
+        if call.facts and (paths := tuple(fact.path for fact in image.facts(call) if fact.verb == "delete")):
+            yield _deed(call, Consequence("delete", targets=paths), outcome, f"{call.tool} {' '.join(paths)}")
+
+
+def _deed(call: Page, effect: Consequence, outcome: Ending, what: str) -> Deed:
+    return Deed(
+        page=call.number,
+        risk=effect.risk,
+        outcome=outcome,
+        what=one_line(what),
+        grave=effect.is_grave,
+        targets=effect.targets,
+    )
