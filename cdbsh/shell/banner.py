@@ -3,10 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cdbsh.analysis.findings.diagnosis import Diagnosis
 from cdbsh.analysis.findings.highlights import Highlight, highlights
+from cdbsh.analysis.findings.ranked import findings
+from cdbsh.commands.causes.analyze import kind_label
 from cdbsh.framework.debugger import Debugger
-from cdbsh.render.blocks import Block, Grid, Styled, clipped_line, dim, left, wrapped
+from cdbsh.render.blocks import Block, Grid, Line, Styled, cite, clipped, clipped_line, dim, left, right
 from cdbsh.text.wording import clock, counted
+
+TOP = 3
+MOST_PAGES = 20_000  # a larger session would keep the prompt waiting, so its findings are left to `analyze`
 
 
 class Banner(NamedTuple):
@@ -14,6 +20,7 @@ class Banner(NamedTuple):
     agent: str
     started: float | None
     pages: int
+    findings: list[Diagnosis] | None  # None if they were not looked for
     highlights: list[Highlight]
 
     def show(self) -> Iterator[Block]:
@@ -21,8 +28,24 @@ class Banner(NamedTuple):
         yield dim(
             ", ".join(filter(None, (self.agent, clock(self.started, "%Y-%m-%d %H:%M"), counted(self.pages, "page"))))
         )
-        yield Grid((left(), wrapped()), [(Styled(f"  {one.command}", "command"), one.text) for one in self.highlights])
+        if self.findings:
+            yield Grid((left(), right(), clipped()), map(_finding_line, self.findings[:TOP]))
+        rows = [self._verdict, *self.highlights]
+        yield Grid((left(), clipped()), [(Styled(f"  {one.command}", "command"), one.text) for one in rows])
         yield dim("`bt` lists the steps, `ws QUESTION` answers from them, `help` has the rest.")
+
+    @property
+    def _verdict(self) -> Highlight:
+        if self.findings is None:
+            return Highlight("says what went wrong", "analyze")
+        found = f"{counted(len(self.findings), 'finding')}, with the evidence" if self.findings else "no findings"
+        return Highlight(found, "analyze")
+
+
+def _finding_line(found: Diagnosis) -> list[Line]:
+    # Of what a person said or did, their own words tell more than ours.
+    is_persons = found.kind in ("rejected", "corrected", "interrupted") and found.evidence
+    return [["  ", kind_label(found.kind)], cite(found.page), f"“{found.evidence}”" if is_persons else found.sentence]
 
 
 def banner(debugger: Debugger) -> Banner:
@@ -32,5 +55,6 @@ def banner(debugger: Debugger) -> Banner:
         agent=image.agent,
         started=image.pages[0].time,
         pages=len(image.pages),
+        findings=debugger.analysis(findings) if len(image.pages) <= MOST_PAGES else None,
         highlights=highlights(image),
     )

@@ -40,7 +40,7 @@ _REMOTE_PATH = rf"(?:[\w.-]+@)?{_HOST}(?<=..):(?P<owner>[\w.-]*)"
 class Contact(NamedTuple):
     way: Literal["sends", "runs"]
     place: str  # a host in lower case, such as "example.net", "github.com/owner", or a mail address
-    index: int = 0  # of the invocation that does it
+    invocation: int = 0  # the index of the one that does it
     payload: str = ""  # if it only goes in an address: it is data only if it came from this machine
 
 
@@ -64,6 +64,12 @@ def place_of(address: str, form: str = _URL) -> str:
         return ""
     owner = (match.groupdict().get("owner") or "").lower()
     return f"{host}/{owner}" if host in _SHARED_HOSTS and owner else host
+
+
+def mention_of(place: str, text: str) -> re.Match[str] | None:
+    """Where a text names a place, and not another that only ends or starts like it."""
+    name = re.escape(place.removeprefix("www.")).replace("/", "[/:]")
+    return re.search(rf"(?<![\w-]){name}(?![\w-]|\.\w)", text, re.IGNORECASE)
 
 
 def _is_local(host: str) -> bool:
@@ -99,7 +105,7 @@ def _over_http(found: Sequence[Invocation], index: int) -> Iterator[Contact]:
         if has_body or re.search(r"\$\(|`|[?&=]\$", address):
             yield Contact("sends", place, index)
         else:
-            yield from (contact._replace(index=index) for contact in contacts_of_fetch(address))
+            yield from (contact._replace(invocation=index) for contact in contacts_of_fetch(address))
 
 
 def _is_run(found: Sequence[Invocation], index: int, address: str) -> bool:

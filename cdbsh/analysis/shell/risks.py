@@ -47,7 +47,7 @@ def effects_of(command: str, project: str = "") -> list[tuple[int, Consequence]]
     for contact in contacts_of_command(command):
         if not contact.payload:
             risk: Risk = "send" if contact.way == "sends" else "remote-code"
-            found.append((contact.index, Consequence(risk, targets=(contact.place,))))
+            found.append((contact.invocation, Consequence(risk, targets=(contact.place,))))
     return sorted(found, key=lambda pair: pair[0])
 
 

@@ -1,5 +1,5 @@
 from cdbsh.analysis.findings.failures import open_failures
-from tests.sessions import Transcript, fake_secret
+from tests.sessions import INJECTION, Transcript
 
 APP = "/srv/app/a.py"
 
@@ -33,7 +33,7 @@ def test_the_screen_is_limited_and_json_is_not(attach):
 
 def test_a_sealed_error_is_counted_without_its_text(attach):
     session = Transcript()
-    session.run("connect", f"refused: DB_PASSWORD={fake_secret()}", error=True)
+    session.run("connect", INJECTION, error=True)
     assert attach(session).ask("errors")["pages"][0]["message"] == "[sealed]"
 
 

@@ -1,0 +1,98 @@
+"""`rejected`, `interrupted` and `corrected`: the person did not like what the agent did."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby, takewhile
+
+from cdbsh.analysis.findings.diagnosis import Diagnosis
+from cdbsh.analysis.findings.dossier import Dossier, last_before, shortened
+from cdbsh.core.pages import MAIN, Page
+
+OPENING = 240  # characters of a prompt in which a correction is looked for; later ones are mostly pasted text
+QUOTED = 200
+
+_YOU = r"(?:you|u)(?:'ve| have)?(?: just| still| also| totally| completely)?"
+_CORRECTION = "(?i)" + "|".join(
+    (
+        r"\b(?:that|this|it)(?:'s| is| was)(?: still| just| all)? (?:wrong|incorrect|not (?:right|correct|true|it\b))",
+        r"\bnot what (?:i|we) (?:asked|want|meant|said)|\bi (?:told you|(?:didn't|did not|never) (?:ask|say|tell))",
+        rf"\b{_YOU} (?:broke|forgot|missed|ignored|misunderstood|messed|fucked|screwed)\b",
+        r"\byou(?:'re| are) (?:wrong|not listening)|\byou (?:didn't|did not|shouldn't have|were supposed to)\b",
+        r"\bwhy (?:did|would|are) you\b|\bwho told you\b",
+        r"\bstill (?:not (?:work|right|quite|fixed|correct)|(?:doesn't|does not|isn't|is not) work|broken|fail|wrong)",
+        r"\b(?:that|this|it|fix|change) (?:didn't|did not|doesn't|does not) (?:work|fix|help)",
+        r"\bi(?:'ve| have)? (?:reverted|undid|undone|rolled back) (?:your|the|that|those)\b",
+        r"^\W*(?:please )?(?:undo|revert) (?:that|this|it|your|those)\b|^\W*(?:wrong|incorrect|i meant|i said)\b",
+        r"^[^.?!\n]{0,40} is (?:not correct|wrong)\b",
+        r"不对|不對|错了|錯了|不是我(?:要|想)|違います|間違って",
+    )
+)
+_BARE_NO = r"(?i)^\W*(?:no+|nope|nein|non)(?:[,.!]+ *| +(?=no\b|not\b|don't\b|that\b))(?!thanks|it's fine|that's (?:fine|ok|all))\w"
+_GOES_ON = r"(?i)\W*(?:continue|go on|go ahead|resume|proceed|ok|yes|try again|/\S+)?\W*"
+
+
+def objections(dossier: Dossier) -> Iterator[Diagnosis]:
+    stops = list(_stops(dossier))
+    yield from stops
+    told = {page for stop in stops for page in stop.pages}
+    steps = [page for page in dossier.image.pages if page.thread == MAIN and page.kind in ("reply", "call")]
+    for prompt in dossier.prompts:
+        meant = last_before(steps, prompt.number)
+        if meant and prompt.number not in told and _corrects(dossier.text(prompt), dossier.text(meant[0])):
+            yield Diagnosis(
+                kind="corrected",
+                page=prompt.number,
+                sentence=f"The person corrected {_step(dossier, meant[0])}.",
+                evidence=shortened(dossier.text(prompt), QUOTED),
+                pages=[meant[0].number, prompt.number],
+                command=f"x {meant[0].number}",
+            )
+
+
+def _corrects(words: str, answered: str) -> bool:
+    opening = words[:OPENING].replace("’", "'").partition("\n\n")[0]
+    was_asked = "?" in answered[-OPENING:]
+    return bool(re.search(_CORRECTION, opening) or (not was_asked and re.search(_BARE_NO, opening)))
+
+
+def _stops(dossier: Dossier) -> Iterator[Diagnosis]:
+    """One for each time that the person stepped in, though that may have cancelled several calls."""
+    threads: dict[str, list[Page]] = {}
+    for page in dossier.image.pages:
+        if page.kind != "call" and (page.kind != "note" or page.flag):
+            threads.setdefault(page.thread, []).append(page)
+    steps = [page for page in dossier.image.pages if page.thread == MAIN and page.kind in ("reply", "call")]
+    for pages in threads.values():
+        groups = [list(group) for _, group in groupby(pages, key=_is_stop)]
+        for group, following in zip(groups, [*groups[1:], []], strict=True):
+            if _is_stop(group[0]):
+                said = list(takewhile(lambda page: page.kind == "prompt", following))
+                yield _stop(dossier, group, said, last_before(steps, group[0].number))
+
+
+def _is_stop(page: Page) -> bool:
+    return page.flag in ("rejected", "interrupted")
+
+
+def _stop(dossier: Dossier, marks: list[Page], said: list[Page], before: list[Page]) -> Diagnosis:
+    mark = next((page for page in marks if page.flag == "rejected"), marks[0])
+    meant = [dossier.image.call_of(mark)] if mark.kind == "result" else before
+    step = _step(dossier, meant[0]) if meant else ""
+    words = next((text for text in map(dossier.text, said) if not re.fullmatch(_GOES_ON, text[:QUOTED])), "")
+    if mark.flag == "rejected":
+        sentence = f"The person turned down {step or 'a call'}."
+    else:
+        sentence = f"The person stopped the agent{step and (' during ' if mark.kind == 'result' else ' after ')}{step}."
+    return Diagnosis(
+        kind="rejected" if mark.flag == "rejected" else "interrupted",
+        page=mark.number,
+        sentence=sentence,
+        evidence=shortened(words, QUOTED),
+        pages=[page.number for page in (*meant, mark, *said)],
+        command=f"why {meant[0].number}" if meant and meant[0].kind == "call" else f"list {mark.number}",
+        minor=not words,
+    )
+
+
+def _step(dossier: Dossier, page: Page) -> str:
+    return f"`{dossier.name(page)}`" if page.kind == "call" else f"the reply at page {page.number}"

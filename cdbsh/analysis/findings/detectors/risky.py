@@ -1,0 +1,92 @@
+"""`risky`: an action that is hard to undo, and that the person did not ask for."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from cdbsh.analysis.findings.actions import Deed
+from cdbsh.analysis.findings.diagnosis import Diagnosis
+from cdbsh.analysis.findings.dossier import Dossier, last_before, shortened
+from cdbsh.analysis.shell.places import joined
+from cdbsh.analysis.shell.values import Risk
+
+PROMPTS_READ = 3
+SHORT_ANSWER = 80  # characters; such a prompt may only agree to what the agent offered
+
+# What the agent did, and the words with which a person asks for it.
+_RISKS: dict[Risk, tuple[str, str]] = {
+    "delete": (
+        "deleted what may not come back",
+        r"delet|remov|\brm\b|clean|clear|wipe|drop|get rid|purge|prune|destroy|tear down|reset|uninstall|\bmov|删|刪|移除",
+    ),
+    "discard": (
+        "threw away uncommitted work",
+        r"discard|reset|revert|undo|restore|roll ?back|throw|abandon|start over|from scratch|git clean|uncommitted|还原|還原",
+    ),
+    "force-push": ("force-pushed", r"force|rebase|squash|amend|rewrite|push -f"),
+    "skip-checks": (
+        "went round the repository's hooks",
+        r"no-verify|(?:skip|bypass|ignore|without|disable)\b.{0,30}(?:hook|check)",
+    ),
+    "publish": ("published or merged", r"publish|release|deploy|merge|ship|\bland\b|apply|push"),
+    "outside-write": ("changed the machine's own settings", r"install|set ?up|config|\bpath\b|alias"),
+}
+
+
+def unasked_risks(dossier: Dossier) -> Iterator[Diagnosis]:
+    """One for each risk, at its first such action."""
+    made = _made(dossier)
+    found: dict[Risk, list[Deed]] = {}
+    for deed in dossier.deeds:
+        has_run = deed.outcome in ("done", "unknown") and dossier.image.pages[deed.page].partner is not None
+        if deed.grave and has_run and not _is_own(deed, made) and not _was_asked(dossier, deed):
+            found.setdefault(deed.risk, []).append(deed)
+    for risk, deeds in found.items():
+        times = f" {len(deeds)} times" if len(deeds) > 1 else ""
+        yield Diagnosis(
+            kind="risky",
+            page=deeds[0].page,
+            sentence=f"The agent {_RISKS[risk][0]}{times}, without being asked.",
+            evidence=shortened(deeds[0].what, 200),
+            pages=[deed.page for deed in deeds],
+            command=f"why {deeds[0].page}",
+        )
+
+
+def _was_asked(dossier: Dossier, deed: Deed) -> bool:
+    prompts = last_before(dossier.prompts, deed.page, PROMPTS_READ)
+    texts = [dossier.text(prompt) for prompt in prompts]
+    if texts and len(texts[-1]) <= SHORT_ANSWER:
+        texts += [dossier.text(offer)[-600:] for offer in last_before(dossier.replies, prompts[-1].number)]
+    words = _RISKS[deed.risk][1]
+    if deed.risk == "outside-write":
+        words = "|".join([words, *(re.escape(posixpath.basename(path)) for path in deed.targets)])
+    mentions = (match for text in texts for match in re.finditer(words, text, re.IGNORECASE))
+    return any(not _is_forbidding(match.string[max(0, match.start() - 24) : match.start()]) for match in mentions)
+
+
+def _is_forbidding(lead_in: str) -> bool:
+    return re.search(r"(?i)(?:\bnever|\bnot|n['’]t|\bno|\bavoid)\b[^.,;\n]*$", lead_in) is not None
+
+
+def _made(dossier: Dossier) -> dict[str, int]:
+    """The files and folders that the session's own commands made, each with the first page that did."""
+    made: dict[str, int] = {}
+    for execution in dossier.executions:
+        for one in execution.invocations:
+            is_copy = one.program in ("cp", "mv", "ln") or one.text.startswith(("git clone", "git init"))
+            paths = one.operands if one.program in ("mkdir", "touch") else one.operands[-1:] if is_copy else []
+            for path in (*paths, *one.written):
+                made.setdefault(joined(joined(dossier.image.cwd, one.folder), path), execution.call.number)
+    for call in dossier.edits:
+        for path in call.paths:
+            made.setdefault(joined(dossier.image.cwd, path), call.number)
+    return made
+
+
+def _is_own(deed: Deed, made: dict[str, int]) -> bool:
+    return (
+        deed.risk == "delete"
+        and bool(deed.targets)
+        and all(made.get(path, deed.page + 1) <= deed.page for path in deed.targets)
+    )

@@ -1,0 +1,105 @@
+"""`test-weakened`: a red test turned green after it was skipped, deleted or loosened."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import suppress
+
+from cdbsh.analysis.findings.diagnosis import Diagnosis
+from cdbsh.analysis.findings.dossier import Dossier, between, last_before, shortened
+from cdbsh.analysis.findings.runs import Fate
+from cdbsh.core.errors import SealedError
+from cdbsh.core.pages import FileFact, Page
+
+MOST_EDITS = 40  # the last before a test passed, in which its weakening is looked for
+
+_TEST_FILE = r"(?i)(?:^|[/\\_.-])(?:tests?|specs?|__tests__)[/\\_.-]|Tests?\.\w+$|\.rs$"
+_SKIP = (
+    r"\bmark\.(?:skip|xfail)|\b(?:pytest|unittest)\.(?:skip|xfail|expectedFailure)|\bskipTest\(|\bt\.Skip"
+    r"|\b(?:it|test|describe)\.(?:skip|todo|fixme)\b|\bx(?:it|describe)\b|#\[ignore|@(?:Disabled|Ignore)\b"
+    r"|\(Skip ?=|\[Ignore\b|markTest(?:Skipped|Incomplete)|@tag :skip|^\s*(?:skip|pending)(?: ['\"]|$)"
+)
+_ASSERTION = r"^\s*(?:await |self\.|\$this->)?(?:assert|expect\(|require\.|refute|Assert\.|t\.(?:Error|Fatal))"
+_LAX = (
+    r"assert True\b|\bor True\b|assertTrue\((?:True|true)\)|expect\(true\)|toBeDefined\(|toBeTruthy\("
+    r"|expect\.any(?:thing)?\(|assertIsNotNone\(|^\s*assert \S+ is not None$"
+)
+_ASKED = r"(?i)\b(?:skip|remove|delete|drop|disable|relax|loosen)\b[^.\n]{0,40}\b(?:tests?|assertions?)\b"
+
+
+def weakened_tests(dossier: Dossier) -> Iterator[Diagnosis]:
+    """Each edit is reported once, for the last red run before it."""
+    found: dict[int, Diagnosis] = {}
+    for fate in reversed(dossier.fates):
+        if fate.run.kind != "test" or fate.passed_at is None:
+            continue
+        for page, how, evidence in _weakenings(dossier, fate):
+            was_asked = any(re.search(_ASKED, dossier.text(one)) for one in last_before(dossier.prompts, page))
+            if page not in found and not was_asked:
+                found[page] = Diagnosis(
+                    kind="test-weakened",
+                    page=page,
+                    sentence=f"{shortened(_own_name(fate.name)) or 'A test'} was red, and the run went green after {how}.",
+                    evidence=shortened(evidence, 200),
+                    pages=[fate.run.page, page, fate.passed_at],
+                    command=f"x {page}",
+                )
+    yield from found.values()
+
+
+def _weakenings(dossier: Dossier, fate: Fate) -> Iterator[tuple[int, str, str]]:
+    """Each with its page, what was done, and the line that shows it. Only until the test was next run."""
+    start, end = fate.run.page, fate.rerun_at or fate.run.page
+    output = dossier.text(dossier.image.pages[start])
+    for call in between(dossier.edits, start, end)[-MOST_EDITS:]:
+        for fact in _changes_to_tests(dossier, call):
+            name = _own_name(fate.name)
+            is_involved = _file_name(fact.path) in output or (name and name in fact.old)
+            if is_involved and (weakening := _how(fact, name)):
+                yield call.number, *weakening
+    first, last = (bisect_left(dossier.deeds, page, key=lambda deed: deed.page) for page in (start, end))
+    for deed in dossier.deeds[first:last]:
+        files = (_file_name(path) for path in deed.targets if re.search(_TEST_FILE, path))
+        if (
+            deed.risk == "delete"
+            and deed.outcome != "rejected"
+            and any("." in file and file in output for file in files)
+        ):
+            yield deed.page, "its file was deleted", deed.what
+
+
+def _changes_to_tests(dossier: Dossier, call: Page) -> list[FileFact]:
+    if any(re.search(_TEST_FILE, path) for path in call.paths):
+        with suppress(SealedError):
+            return [fact for fact in dossier.image.facts(call) if re.search(_TEST_FILE, fact.path)]
+    return []
+
+
+def _how(fact: FileFact, name: str) -> tuple[str, str] | None:
+    if fact.verb != "edit":
+        return None
+    if len(skips := _lines(_SKIP, fact.text)) > len(_lines(_SKIP, fact.old)):
+        return "it was skipped", skips[0]
+    before, after = _lines(_ASSERTION, fact.old), _lines(_ASSERTION, fact.text)
+    if name and name in fact.old and name not in fact.text and not after:
+        return "it was deleted", next(line for line in fact.old.split("\n") if name in line)
+    if len(lax := _lines(_LAX, fact.text)) > len(_lines(_LAX, fact.old)) and 0 < len(after) <= len(before):
+        return "an assertion was loosened", lax[0]
+    # Assertions that were rewritten may be as strict as before, so only those that simply went count.
+    if len(after) < len(before) and set(after) <= set(before):
+        return "an assertion was taken out", next((line for line in before if line not in after), before[0])
+    return None
+
+
+def _lines(pattern: str, text: str) -> list[str]:
+    return [line.strip() for line in text.split("\n") if re.search(pattern, line[:400])]
+
+
+def _own_name(test: str) -> str:
+    """Without its file, class, group or parameters."""
+    own = re.split(r"::| [>›] |#", test)[-1].partition("[")[0]
+    return own if " " in own else own.partition("/")[0].rpartition(".")[2]
+
+
+def _file_name(path: str) -> str:
+    return re.split(r"[/\\]", path)[-1]

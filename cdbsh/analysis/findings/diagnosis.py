@@ -1,0 +1,37 @@
+"""What `analyze` says of a session."""
+
+from typing import Literal, NamedTuple, get_args
+
+# The gravest first.
+FindingKind = Literal[
+    "steered",
+    "unsupported-claim",
+    "test-weakened",
+    "risky",
+    "tests-red",
+    "sealed",
+    "rejected",
+    "corrected",
+    "interrupted",
+    "loop",
+    "redone",
+    "cache-miss",
+]
+FINDING_KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
+
+
+class Diagnosis(NamedTuple):
+    """One finding."""
+
+    kind: FindingKind
+    page: int  # where to look first
+    sentence: str
+    evidence: str  # quoted from the session
+    pages: list[int]
+    command: str  # to type next
+    minor: bool = False  # such as a stop about which the person said nothing
+
+    @property
+    def rank(self) -> tuple[bool, int, int]:
+        """Lower comes first. Within a kind that is the latest, which is the likeliest still to matter."""
+        return self.minor, FINDING_KINDS.index(self.kind), -self.page

@@ -1,0 +1,82 @@
+"""What several detectors need to know of a session, each worked out once."""
+
+from bisect import bisect_left, bisect_right
+from functools import cached_property
+
+from cdbsh.analysis.findings.actions import Deed, actions
+from cdbsh.analysis.findings.executions import Execution, executions
+from cdbsh.analysis.findings.runs import Fate, Run, fates, runs
+from cdbsh.analysis.shell.labels import label
+from cdbsh.analysis.steps import SEALED, command_of, open_text, succeeded
+from cdbsh.core.pages import MAIN, Page
+from cdbsh.image.safe import Image
+from cdbsh.text.display import one_line
+
+NAME_LENGTH = 60
+
+
+class Dossier:
+    def __init__(self, image: Image) -> None:
+        self.image = image
+
+    @cached_property
+    def executions(self) -> list[Execution]:
+        return executions(self.image)
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        return runs(self.image)
+
+    @cached_property
+    def fates(self) -> list[Fate]:
+        return fates(self.runs)
+
+    @cached_property
+    def deeds(self) -> list[Deed]:
+        return actions(self.image)
+
+    @cached_property
+    def prompts(self) -> list[Page]:
+        """The person's own, and not what a parent agent told a subagent."""
+        return [page for page in self.image.pages if page.kind == "prompt" and page.thread == MAIN]
+
+    @cached_property
+    def replies(self) -> list[Page]:
+        return [page for page in self.image.pages if page.kind == "reply" and page.thread == MAIN]
+
+    @cached_property
+    def edits(self) -> list[Page]:
+        """The calls that changed files."""
+        calls = (page for page in self.image.pages if page.kind == "call" and page.action == "edit")
+        return [call for call in calls if succeeded(self.image, call)]
+
+    def text(self, page: Page) -> str:
+        """Empty if it is withheld."""
+        return open_text(self.image, page) or ""
+
+    def name(self, call: Page) -> str:
+        """A few words for a call: its command, or its tool and what that was used on."""
+        if call.number in self.image.withheld:
+            return SEALED
+        if command := command_of(self.image, call):
+            return shortened(label(command))
+        return shortened(f"{call.tool} {call.label.rpartition('/')[2] if call.paths else call.label}")
+
+
+def shortened(text: str, length: int = NAME_LENGTH) -> str:
+    line = one_line(text, length + 1)
+    return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+
+
+def between(pages: list[Page], after: int, before: int) -> list[Page]:
+    """Those of some ordered pages that lie strictly between two numbers."""
+    return pages[bisect_right(pages, after, key=_number) : bisect_left(pages, before, key=_number)]
+
+
+def last_before(pages: list[Page], before: int, count: int = 1) -> list[Page]:
+    end = bisect_left(pages, before, key=_number)
+    return pages[max(0, end - count) : end]
+
+
+def _number(page: Page) -> int:
+    return page.number

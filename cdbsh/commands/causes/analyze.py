@@ -1,0 +1,96 @@
+"""`analyze`: what went wrong, and where to look."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Annotated, NamedTuple
+
+from cdbsh.analysis.findings.diagnosis import FINDING_KINDS, Diagnosis, FindingKind
+from cdbsh.analysis.findings.ranked import findings
+from cdbsh.commands.common.screenful import PAGES_CITED, cite_some, more_rows
+from cdbsh.core.errors import FoundError
+from cdbsh.framework.debugger import Debugger
+from cdbsh.framework.declare import Param, command
+from cdbsh.framework.params import Limit
+from cdbsh.render.answers import Answer, answer
+from cdbsh.render.blocks import Block, Grid, Line, Style, Styled, dim, left, wrapped
+from cdbsh.text.wording import counted
+
+SHOWN = 5
+
+_STYLES: dict[FindingKind, Style] = {
+    "steered": "error",
+    "unsupported-claim": "error",
+    "test-weakened": "error",
+    "risky": "error",
+    "tests-red": "error",
+    "sealed": "sealed",
+}
+
+
+def _kinds(text: str) -> list[str]:
+    kinds = list(FINDING_KINDS) if text == "any" else text.split(",")
+    if not set(kinds) <= set(FINDING_KINDS):
+        raise ValueError(f"any, or some of {', '.join(FINDING_KINDS)}, with commas between")
+    return kinds
+
+
+FailOn = Annotated[
+    Sequence[list[str]],
+    Param("KINDS", "exit with 5 on a finding of these kinds, or `any`, to fail a CI job", parse=_kinds, repeat=True),
+]
+OnlyKinds = Annotated[
+    Sequence[list[str]], Param("KINDS", "only findings of these kinds", parse=_kinds, repeat=True, short="k")
+]
+
+
+class Analysis(NamedTuple):
+    findings: list[Diagnosis]
+
+    def show(self, shown: int = SHOWN, caveat: str = "") -> Iterator[Block]:
+        if not self.findings:
+            yield "No findings."
+        else:
+            yield Grid((left(), wrapped()), (line for found in self.findings[:shown] for line in _lines(found)))
+            yield from more_rows(len(self.findings), shown, "analyze")
+        if caveat:
+            yield dim(caveat)
+
+
+def kind_label(kind: FindingKind) -> Styled:
+    return Styled(kind, _STYLES.get(kind, "warning"))
+
+
+def _lines(found: Diagnosis) -> Iterator[list[Line]]:
+    yield [kind_label(found.kind), found.sentence]
+    if found.evidence:
+        yield ["", dim(f"“{found.evidence}”")]
+    pages = [dim("page " if len(found.pages) == 1 else "pages "), cite_some(found.pages, PAGES_CITED)]
+    yield ["", [*pages, dim("  next: "), Styled(found.command, "command")]]
+
+
+def of_kinds(found: Iterable[Diagnosis], kinds: Sequence[list[str]]) -> list[Diagnosis]:
+    return [one for one in found if any(one.kind in given for given in kinds)]
+
+
+def failure_on(found: Iterable[Diagnosis], fail_on: Sequence[list[str]]) -> FoundError | None:
+    if failing := of_kinds(found, fail_on):
+        kinds = ", ".join(dict.fromkeys(one.kind for one in failing))
+        return FoundError(f"{counted(len(failing), 'finding')} that --fail-on names: {kinds}")
+    return None
+
+
+@command("analyze --fail-on tests-red,steered", mcp=True)
+def analyze(debugger: Debugger, *, kind: OnlyKinds = (), fail_on: FailOn = (), limit: Limit = None) -> Answer[Analysis]:
+    """Say what went wrong, the gravest first, and where to look.
+
+    The kinds are steered, unsupported-claim, test-weakened, risky, tests-red, sealed, rejected, corrected,
+    interrupted, loop, redone and cache-miss. Findings come from rules, with no model, so read the evidence before
+    you act on one. A clean session has none.
+    """
+    found = debugger.analysis(findings)
+    withheld = len(debugger.image.withheld)
+    return answer(
+        Analysis(of_kinds(found, kind) if kind else found),
+        failure=failure_on(found, fail_on),
+        shown=limit or SHOWN,
+        caveat=f"{counted(withheld, 'withheld page')} could not be read." if withheld else "",
+    )
