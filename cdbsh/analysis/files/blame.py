@@ -1,16 +1,14 @@
 """Which edit wrote each line of a file."""
 
-from contextlib import suppress
-
-from cdbsh.analysis.files.diffing import changes, split_lines
-from cdbsh.analysis.files.history import FileHistory, FileVersion
+from cdbsh.analysis.files.diffing import changes, differing_part
+from cdbsh.analysis.files.history import FileHistory
 from cdbsh.analysis.files.touched import TouchedFile
-from cdbsh.core.errors import SealedError
+from cdbsh.analysis.files.versions import FileVersion
 
 
 def authors(history: FileHistory, file: TouchedFile, target: FileVersion) -> list[int | None]:
     """For each line of a version, the call that wrote it. None if no recorded edit did."""
-    lines: list[str] = []
+    text = ""
     owners: list[int | None] = []
     unplaced: dict[str, int] = {}  # lines that were written while the file was not known exactly
     was_exact = False
@@ -18,27 +16,26 @@ def authors(history: FileHistory, file: TouchedFile, target: FileVersion) -> lis
         is_exact = version.certainty == "exact"
         is_target = (version.page, version.content) == (target.page, target.content)
         if version.edit is not None and not (was_exact and is_exact):
-            unplaced |= dict.fromkeys(_lines_added(history, file, version.edit), version.edit)
+            unplaced |= dict.fromkeys(_lines_added(version), version.edit)
         if is_exact or is_target:
             author = version.edit if was_exact else None
-            current, carried, position = split_lines(version.content.text), [], 0
-            for change in changes(lines, current):
-                added = current[change.new_start : change.new_end]
-                carried += owners[position : change.old_start]
-                carried += [unplaced.get(line.removesuffix("\n")) if author is None else author for line in added]
-                position = change.old_end
-            lines, owners, unplaced = current, carried + owners[position:], {}
+            above, old, new = differing_part(text, version.content.text)
+            for change in reversed(list(changes(old, new))):
+                added = new[change.new_start : change.new_end]
+                owners[above + change.old_start : above + change.old_end] = [
+                    unplaced.get(line.removesuffix("\n")) if author is None else author for line in added
+                ]
+            text, unplaced = version.content.text, {}
         if is_target:
             break
         was_exact = is_exact
     return owners
 
 
-def _lines_added(history: FileHistory, file: TouchedFile, call: int) -> set[str]:
+def _lines_added(version: FileVersion) -> set[str]:
     added: set[str] = set()
-    with suppress(SealedError):
-        for fact in history.facts(history.image.pages[call], file):
-            lines = set(fact.text.split("\n")) - set(fact.old.split("\n"))
-            # A blank line or a lone bracket could have come from anywhere.
-            added |= lines if fact.verb == "write" else {line for line in lines if any(map(str.isalnum, line))}
+    for fact in version.asked or version.hunks:
+        lines = set(fact.text.split("\n")) - set(fact.old.split("\n"))
+        # A blank line or a lone bracket could have come from anywhere.
+        added |= lines if fact.verb == "write" else {line for line in lines if any(map(str.isalnum, line))}
     return added

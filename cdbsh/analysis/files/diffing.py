@@ -7,6 +7,7 @@ from itertools import compress, count
 from operator import ne
 from typing import NamedTuple
 
+CONTEXT = 3
 MAX_DEPTH = 8  # what still differs after this many rounds of anchoring is replaced whole
 
 
@@ -22,7 +23,7 @@ class Change(NamedTuple):
 def split_lines(text: str) -> list[str]:
     """Lines with their ends. As in git, only LF ends one."""
     *whole, rest = text.split("\n")
-    return [line + "\n" for line in whole] + [rest] * bool(rest)
+    return [line + "\n" for line in whole] + ([rest] if rest else [])
 
 
 def changes(old: Sequence[str], new: Sequence[str]) -> Iterator[Change]:
@@ -77,14 +78,53 @@ def _longest_rising(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
     return chosen[::-1]
 
 
-def hunks(old: str, new: str, context: int = 3) -> Iterator[str]:
+def differing_part(old: str, new: str) -> tuple[int, list[str], list[str]]:
+    """How many lines two texts share at the start, and the lines of each from there up to what they share at the end.
+
+    It costs little more than the part, however long the texts are.
+    """
+    head = old.rfind("\n", 0, _shared_characters(old, new, from_end=False)) + 1
+    shared = min(_shared_characters(old, new, from_end=True), len(old) - head, len(new) - head)
+    line_end = old.find("\n", len(old) - shared)
+    tail = 0 if line_end < 0 else len(old) - line_end - 1
+    return old.count("\n", 0, head), split_lines(old[head : len(old) - tail]), split_lines(new[head : len(new) - tail])
+
+
+def _shared_characters(old: str, new: str, *, from_end: bool) -> int:
+    """By halving, so that the comparing is done on whole slices."""
+    low, high = 0, min(len(old), len(new))
+    while low < high:
+        middle = (low + high + 1) // 2
+        if from_end:
+            same = old.startswith(new[len(new) - middle : len(new) - low], len(old) - middle)
+        else:
+            same = old.startswith(new[low:middle], low)
+        low, high = (middle, high) if same else (low, middle - 1)
+    return low
+
+
+def hunks(old: str, new: str, context: int = CONTEXT) -> Iterator[str]:
     """The body of a unified diff: each line with its end."""
     before, after = split_lines(old), split_lines(new)
-    for group in _grouped(changes(before, after), 2 * context):
+    return hunks_of(changes(before, after), before, after, context=context)
+
+
+def hunks_of(
+    found: Iterable[Change],
+    before: list[str],
+    after: list[str],
+    *,
+    context: int = CONTEXT,
+    lines_above: tuple[int, int] = (0, 0),
+) -> Iterator[str]:
+    """Likewise for given changes, in a part of a file that has so many lines above it before and after."""
+    old_above, new_above = lines_above
+    for group in _grouped(found, 2 * context):
         first, last = group[0], group[-1]
         lead, trail = min(context, first.old_start), min(context, len(before) - last.old_end)
-        old_range = _range(first.old_start - lead, last.old_end + trail)
-        yield f"@@ -{old_range} +{_range(first.new_start - lead, last.new_end + trail)} @@\n"
+        old_range = _range(old_above + first.old_start - lead, old_above + last.old_end + trail)
+        new_range = _range(new_above + first.new_start - lead, new_above + last.new_end + trail)
+        yield f"@@ -{old_range} +{new_range} @@\n"
         position = first.old_start - lead
         for change in group:
             yield from _marked(" ", before[position : change.old_start])

@@ -11,6 +11,8 @@ MAX_CHARACTERS = 16 << 20  # an edit that would make more is not replayed
 CLIPPED_LINE = 2000  # tools cut longer lines short
 HARNESS_LINES = 6  # the most that come before a numbered listing
 
+_CUT = r"(?i)\d+ (?:tokens|lines|chars|characters|bytes) (?:truncated|omitted)|output truncated|\[truncated"
+
 
 @dataclass(frozen=True)
 class KnownText:
@@ -40,8 +42,10 @@ def edited(content: KnownText, fact: FileFact) -> KnownText | None:
     """The content after a write, an edit or a deletion. None if that cannot be told."""
     if fact.verb == "delete":
         return ABSENT
-    if fact.verb == "write" or (fact.verb == "edit" and not fact.old and not content.text):
+    if fact.verb == "write":
         return KnownText(fact.text, ended=True)
+    if fact.verb == "edit" and not fact.old and content.ended:  # it appends
+        return KnownText(content.text + fact.text, ended=True) if not content.text.endswith(GAP) else None
     copies = content.text.count(fact.old) if fact.old else 0
     if not copies or len(content.text) + copies * len(fact.text) > MAX_CHARACTERS:
         return None
@@ -68,6 +72,21 @@ def listing(body: str, fact: FileFact) -> Listing | None:
     return Listing(
         start=start, lines=[line if len(line) < CLIPPED_LINE else GAP for line in numbered], total=total, ended=ended
     )
+
+
+def printed(output: str, fact: FileFact) -> Listing | None:
+    """The file's lines in the output of a command that prints them. None if the agent may have cut or trimmed it."""
+    *shown, rest = output.split("\n")
+    start, asked = fact.first_line - 1, fact.total_lines - fact.first_line + 1
+    if rest or not shown or re.search(_CUT, output) or not 0 <= start < MAX_LINES - len(shown):
+        return None
+    if len(numbered := _numbered(shown, fact.first_line)) == len(shown) and "\t" in shown[0][:8]:
+        return Listing(start=start, lines=[*numbered, GAP], total=0, ended=False)
+    if len(shown) == asked:
+        return Listing(start=start, lines=[*shown, GAP], total=0, ended=False)
+    if fact.total_lines and len(shown) > asked:
+        return None
+    return Listing(start=start, lines=[*shown, ""], total=start + len(shown) + 1, ended=True)
 
 
 def _numbered(shown: list[str], first_line: int) -> list[str]:

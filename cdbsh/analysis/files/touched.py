@@ -34,6 +34,12 @@ def _normal(path: str) -> str:
     return path[0].upper() + path[1:] if path[1:2] == ":" else path
 
 
+def with_folders(path: str) -> list[str]:
+    """The path, and each folder that holds it."""
+    parts = path.split("/")
+    return [*("/".join(parts[:length]) for length in range(len(parts), 0, -1)), "."]
+
+
 def paths_of(image: Image, call: Page) -> list[str]:
     return list(dict.fromkeys(tidy_path(path, image.cwd) for path in call.paths))
 

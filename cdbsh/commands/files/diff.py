@@ -1,46 +1,85 @@
 """`diff`: what changed."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Annotated, NamedTuple
 
-from cdbsh.analysis.files import patches
-from cdbsh.analysis.files.history import FileHistory, refuse_if_sealed
-from cdbsh.analysis.files.touched import TouchedFile
+from cdbsh.analysis.files.history import FileHistory
+from cdbsh.analysis.files.patching.session import Caveat, PatchedFile, file_patch, session_patch
+from cdbsh.analysis.files.patching.unified import edits_asked
 from cdbsh.analysis.steps import step_end
-from cdbsh.core.errors import SealedError
+from cdbsh.commands.common.screenful import clip_left
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import Param, command
 from cdbsh.framework.params import page_number
-from cdbsh.render.blocks import Block, Raw, dim
+from cdbsh.render.answers import Answer, answer
+from cdbsh.render.blocks import Block, Grid, Line, Raw, Styled, clipped, dim, left, right
 from cdbsh.text.display import printable
 from cdbsh.text.encoding import encode
+from cdbsh.text.wording import counted, first_few
 
-
-class Omission(NamedTuple):
-    path: str
-    reason: str
+PATH_WIDTH = 48
+NAMED = 3  # pages or files in one comment
 
 
 class Diff(NamedTuple):
-    patch: str
-    exact: bool  # if not, `patch` holds the edits as they were asked for, and git cannot apply it
-    left_out: list[Omission]
-    changed_later: list[Omission]
+    patch: str  # for one file that is left out, its edits as they were asked for, which git cannot apply
+    exact: bool  # the patch is all that is known or suspected to have changed
+    files: list[PatchedFile]
+    left_out: list[Caveat]
+    assumed: list[Caveat]
+    changed_later: list[Caveat]
+    suspects: list[int]  # the calls that may have changed other files
 
-    def show(self) -> Iterator[Block]:
+    def show(self, stat: bool = False) -> Iterator[Block]:
+        if stat and self.files:
+            yield from self._stat()
         # git skips whatever comes before the first file's header.
-        for heading, omissions in (("Left out", self.left_out), ("As last edited", self.changed_later)):
-            for path, reason in omissions:
-                yield dim(f"# {heading}: {printable(path).replace(chr(10), ' ')}: {reason}.")
-        if not self.exact:
-            yield dim("# These are its edits, as they were asked for." if self.patch else "# It has no edit there.")
-        elif self.left_out:
-            yield dim("# `diff PATH` shows the edits of a file that was left out.")
-        if self.patch:
+        for comment in self._comments(stat):
+            yield dim("# " + printable(comment).replace("\n", " "))
+        if self.patch and not stat:
             yield Raw(encode(self.patch), "diff")
-        elif not self.left_out:
+        elif not (self.files or self.left_out):
             yield "No change was recorded."
+
+    def _comments(self, stat: bool) -> Iterator[str]:
+        yield from (f"Left out: {path}: {reason}." for path, reason in self.left_out)
+        if not stat:
+            yield from _by_reason("Not confirmed", self.assumed)
+            yield from _by_reason("As last edited", self.changed_later)
+        for worktree in sorted({file.worktree for file in self.files} - {""}):
+            paths = [file.path for file in self.files if file.worktree == worktree]
+            yield f"From the worktree {worktree}: {first_few(paths, NAMED)}."
+        if self.suspects:
+            pages = first_few([str(page) for page in self.suspects], NAMED)
+            yield f"Other files may have been changed, at {'pages' if self.suspects[1:] else 'page'} {pages}."
+        if self.left_out and self.patch and not self.files:
+            yield "These are its edits, as they were asked for."
+        elif self.left_out:
+            yield "`diff PATH` shows the edits of a file that was left out."
+
+    def _stat(self) -> Iterator[Block]:
+        remarks = {path: "as last edited" for path, _ in self.changed_later}
+        remarks |= {path: "not confirmed" for path, _ in self.assumed}
+        rows: list[list[Line]] = [
+            [
+                clip_left(file.path, PATH_WIDTH),
+                Styled(f"+{file.added:,}", "good"),
+                Styled(f"-{file.removed:,}", "error"),
+                dim(remarks.get(file.path, "")),
+            ]
+            for file in self.files
+        ]
+        yield Grid((left(), right(), right(), clipped()), rows)
+        added, removed = sum(file.added for file in self.files), sum(file.removed for file in self.files)
+        yield f"{counted(len(self.files), 'file')} changed, {counted(added, 'line')} added, {removed:,} removed."
+
+
+def _by_reason(heading: str, caveats: list[Caveat]) -> Iterator[str]:
+    """One command often casts the same doubt on every file."""
+    paths: dict[str, list[str]] = {}
+    for path, reason in caveats:
+        paths.setdefault(reason, []).append(path)
+    yield from (f"{heading}: {first_few(some, NAMED)}: {reason}." for reason, some in paths.items())
 
 
 @command("diff shop/fees.py 7 32", mcp=True)
@@ -49,52 +88,32 @@ def diff(
     path: Annotated[str, Param("PATH", "a file or the end of its path; by default all", completes="path")] = "",
     start: Annotated[int | None, Param("FROM", "the page to start after", parse=page_number, completes="page")] = None,
     end: Annotated[int | None, Param("TO", "the page to end after", parse=page_number, completes="page")] = None,
-) -> Diff:
+    *,
+    stat: Annotated[bool, Param("", "only count each file's added and removed lines")] = False,
+) -> Answer[Diff]:
     """Show how a file changed, or the whole session's change as a patch.
 
     It runs from before the first edit to after the last, unless pages are given. Piped, it is a patch that
-    `git apply` takes in the session's folder. A file that is not known exactly at both ends is left out and named in
-    a comment, and so is one outside the folder; `diff PATH` then shows its edits one by one. What shell commands did
-    to other files is not in it.
+    `git apply` takes in the session's folder. It follows here-documents, `rm`, `mv`, git's reverts and worktrees.
+    Where a file was never shown whole, it is made of the recorded hunks. Comments name each file that is left out or
+    not confirmed, and the commands that may have changed others; it is exact only if there are none.
     """
-    history = debugger.analysis(FileHistory)
-    if path:
-        return _diff_of_one(debugger, history, history.find(path), start, end)
-    parts, left_out, changed_later = [], [], []
-    for changed in (file for file in history.files.values() if file.edits):
-        ends = patches.edited_ends(history, changed)
-        reason = "it is outside the folder" if patches.is_outside(changed.path) else patches.shortfall(ends)
-        try:
-            parts.append("" if reason else patches.patch(history, changed, ends))
-        except SealedError:
-            reason = "it is sealed"
-        if reason:
-            left_out.append(Omission(changed.path, reason))
-        else:
-            changed_later += _later(changed, ends)
-    sealed = (debugger.image.pages[number] for number in sorted(debugger.image.withheld))
-    edits = (page for page in sealed if (page.kind, page.action) == ("call", "edit"))
-    left_out += [Omission(f"the edit at page {page.number}", "it is sealed") for page in edits]
-    return Diff(patch="".join(parts), exact=True, left_out=left_out, changed_later=changed_later)
-
-
-def _diff_of_one(
-    debugger: Debugger, history: FileHistory, file: TouchedFile, start: int | None, end: int | None
-) -> Diff:
-    image, ends = debugger.image, patches.edited_ends(history, file)
-    first, last = -1, len(image.pages)
-    if start is not None:
-        first = step_end(image, debugger.page(start))
-        ends = replace(ends, before=history.at(file, first)[0])
-    if end is not None:
-        last = step_end(image, debugger.page(end))
-        ends = patches.Ends(ends.before, history.at(file, last)[0])
-    refuse_if_sealed(file, ends.before, ends.after)
-    if reason := patches.shortfall(ends):
-        asked = "".join(patches.edits_asked(history, file, first, last))
-        return Diff(patch=asked, exact=False, left_out=[Omission(file.path, reason)], changed_later=[])
-    return Diff(patch=patches.patch(history, file, ends), exact=True, left_out=[], changed_later=_later(file, ends))
-
-
-def _later(file: TouchedFile, ends: patches.Ends) -> list[Omission]:
-    return [Omission(file.path, f"page {ends.later.page} {ends.later.reason}")] if ends.later else []
+    history, image = debugger.analysis(FileHistory), debugger.image
+    if not path:
+        found = session_patch(history)
+    else:
+        file = history.find(path)
+        first, last = (None if page is None else step_end(image, debugger.page(page)) for page in (start, end))
+        found = file_patch(history, file, first, last)
+        if found.left_out:
+            found.parts += edits_asked(history, file, first or -1, len(image.pages) if last is None else last)
+    result = Diff(
+        patch="".join(found.parts),
+        exact=found.exact,
+        files=found.files,
+        left_out=found.left_out,
+        assumed=found.assumed,
+        changed_later=found.changed_later,
+        suspects=found.suspects,
+    )
+    return answer(result, stat=stat)

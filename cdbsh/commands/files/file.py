@@ -6,11 +6,13 @@ from typing import Annotated, NamedTuple
 
 from cdbsh.analysis.files.blame import authors
 from cdbsh.analysis.files.diffing import split_lines
-from cdbsh.analysis.files.history import Certainty, FileHistory, FileVersion, refuse_if_sealed
+from cdbsh.analysis.files.history import FileHistory
 from cdbsh.analysis.files.known_text import GAP
 from cdbsh.analysis.files.touched import TouchedFile
+from cdbsh.analysis.files.versions import Certainty, FileVersion, refuse_if_sealed
 from cdbsh.analysis.steps import step_end
-from cdbsh.core.errors import CdbshError
+from cdbsh.core.errors import CdbshError, SealedError
+from cdbsh.core.verdict import has_mask
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import Param, command
 from cdbsh.framework.params import page_number
@@ -20,7 +22,7 @@ from cdbsh.text.encoding import encode
 
 FileAtPage = Annotated[
     str,
-    Param("PATH[@PAGE]", "a file or the end of its path, and a page", completes="path", rest=True),
+    Param("PATH[@PAGE]", "a file or the end of its path, and a page, first or last-known", completes="path", rest=True),
 ]
 
 
@@ -80,12 +82,15 @@ def file(
 ) -> Answer[Rebuilt]:
     """Show a file as it was just after a step, by default the current one.
 
-    It is replayed from recorded pre-images, reads, writes and edits, and is called exact, partial or unknown. It is
+    `@first` is the file as it was first seen or written, and `@last-known` as it was last known whole. It is replayed
+    from recorded pre-images, hunks, reads, edits and here-documents, and is called exact, partial or unknown. It is
     unknown after anything that may have changed it: a shell command that is not known to be harmless, a formatter, a
     rewind. Tests, builds and commits count as harmless. A change that left no trace, such as the person's own, shows
     only if the file was looked at again. Some agents record CRLF line ends as LF.
     """
     rebuilt = rebuild(debugger, place, blamed=False)
+    if format and has_mask(rebuilt.text or ""):
+        raise SealedError(f"{rebuilt.path} holds a credential, so its exact bytes are sealed; `file {place}` masks it")
     if format and not rebuilt.exact:
         raise CdbshError(f"the file is {rebuilt.certainty} at page {rebuilt.page}; `file {place}` shows what is known")
     return answer(rebuilt, raw=bool(format))
@@ -93,22 +98,31 @@ def file(
 
 def rebuild(debugger: Debugger, place: str, blamed: bool) -> Rebuilt:
     history = debugger.analysis(FileHistory)
-    name, number = _split(place)
-    page = debugger.page(number)
-    if page.action == "edit":
-        debugger.image.read(debugger.image.call_of(page))  # a sealed edit does not say which file it changed
-    chosen = history.find(name)
-    version, known = history.at(chosen, step_end(debugger.image, page))
+    name, moment = _split(place)
+    known: FileVersion | None
+    if isinstance(moment, str):
+        chosen = history.find(name)
+        version = known = _landmark(history, chosen, moment)
+        page = debugger.page(version.page)
+    else:
+        page = debugger.page(moment)
+        if page.action == "edit":
+            debugger.image.read(debugger.image.call_of(page))  # a sealed edit does not say which file it changed
+        chosen = history.find(name)
+        version, known = history.at(chosen, step_end(debugger.image, page))
     refuse_if_sealed(chosen, version)
     text = history.screened(chosen, known.content.text) if known else None
     stale = known if version.certainty == "unknown" else None
+    certainty, caveat = version.certainty, _caveat(chosen, version)
+    if certainty == "exact" and has_mask(text or ""):
+        certainty, caveat = "partial", "A credential in it is masked."
     return Rebuilt(
         path=chosen.path,
         page=page.number,
-        certainty=version.certainty,
-        exact=version.certainty == "exact",
+        certainty=certainty,
+        exact=certainty == "exact",
         exists=version.content.exists,
-        caveat=_caveat(chosen, version),
+        caveat=caveat,
         text=None if stale else text,
         last_known_page=stale.page if stale else None,
         last_known_text=text if stale else None,
@@ -116,11 +130,29 @@ def rebuild(debugger: Debugger, place: str, blamed: bool) -> Rebuilt:
     )
 
 
-def _split(place: str) -> tuple[str, int | None]:
+def _landmark(history: FileHistory, file: TouchedFile, which: str) -> FileVersion:
+    """The fullest version up to the first edit, or the last that is known whole, or failing that, in part."""
+    found: FileVersion | None = None
+    for version in history.versions(file):
+        if version.certainty == "unknown" or not version.content.exists:
+            continue
+        if which == "first" and found and (found.content.whole or version.edit is not None):
+            break
+        if found is None or version.content.whole or not found.content.whole:
+            found = version
+        if which == "first" and version.edit is not None:
+            break
+    if found is None:
+        refuse_if_sealed(file, *history.versions(file))
+        raise CdbshError(f"the content of {file.name} was never recorded; `diff {file.name}` shows its edits")
+    return found
+
+
+def _split(place: str) -> tuple[str, int | str | None]:
     name, _, page = place.rpartition("@")
     with suppress(ValueError):
         if name:
-            return name.strip("'\""), page_number(page)
+            return name.strip("'\""), page if page in ("first", "last-known") else page_number(page)
     return place.strip("'\""), None
 
 

@@ -21,7 +21,7 @@ class Files(NamedTuple):
 
     def show(self, shown: int = ROWS) -> Iterator[Block]:
         if not self.files:
-            yield "No file tool read or changed such a file. `grep` finds what shell commands did."
+            yield "No such file was read or changed. `grep` finds what other commands did."
             return
         yield Grid(
             (clipped("file"), right("reads"), right("edits"), left("pages")), map(self._line, self.files[:shown])
@@ -44,7 +44,8 @@ def files(
 ) -> Answer[Files]:
     """List the files that were read and changed, the most edited first.
 
-    These are the successful calls of the agent's file tools. What a shell command read or wrote is not among them.
+    These are the successful calls of the agent's file tools, and the shell commands whose effect is plain: `cat`,
+    `sed -n`, a here-document, and `rm` or `mv` of a file that was used.
     """
     found = [file for file in debugger.analysis(FileHistory).files.values() if text.replace("\\", "/") in file.path]
     return answer(Files(sorted(found, key=lambda file: (-len(file.edits), -len(file.reads)))), shown=limit or ROWS)

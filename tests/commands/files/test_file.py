@@ -39,7 +39,7 @@ def test_files_counts_only_calls_that_succeeded(attach):
 
 @pytest.mark.parametrize(
     ("command", "certainty"),
-    [("pytest -q", "exact"), ("rm other.py", "exact"), ("rm -r src", "unknown"), ("ls\n./tidy.sh", "unknown")],
+    [("pytest -q", "exact"), ("rm other.py", "exact"), ("black src", "unknown"), ("ls\n./tidy.sh", "unknown")],
 )
 def test_nothing_is_guessed_past_a_command_that_may_have_changed_the_file(attach, command, certainty):
     session = edited_twice()

@@ -3,16 +3,20 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from cdbsh.analysis.files.shell_effects import ANY_FILE, names_changed
+from cdbsh.analysis.files.effects.commands import CommandEffect
+from cdbsh.analysis.files.effects.suspects import ANY_FILE, names_changed
+from cdbsh.analysis.shell.parsing import parse
+from cdbsh.analysis.shell.places import joined
 from cdbsh.analysis.steps import command_of, open_text, step_end
 from cdbsh.core.pages import MAIN, Page
 from cdbsh.image.safe import Image
 
 _FILE_NAME = r"(?<![\w.-])[\w-]++(?:\.\w++)++"
 _FORMATTER = r"(?i)format|fmt|prettier|--fix|--write"
+_TELLS_OF_CHANGE = r"(?i)^(?:hook|bash|edited_text_file) |\bwas modified\b"
 _PATH_ARGUMENT = r"(?m)^\w+: (\S+)$"
 
 
@@ -23,15 +27,23 @@ class Doubt(NamedTuple):
     reason: str  # follows "page N"
     sealed: bool = False  # the content is on record, but withheld
 
+    @property
+    def text(self) -> str:
+        return f"page {self.page} {self.reason}"
+
 
 class SideEffects:
-    def __init__(self, image: Image) -> None:
+    def __init__(self, image: Image, commands: Mapping[int, CommandEffect]) -> None:
+        self.suspects: list[int] = []  # the calls that may have changed some file
         self._image = image
+        self._commands = commands
         self._spawns = {thread.call for thread in image.threads}
         self._by_name: defaultdict[str, list[tuple[int, Doubt]]] = defaultdict(list)
         rewound = after_edit = False
         for page in image.pages:
             names, cause = self._judge(page)
+            if names and page.kind == "call":
+                self.suspects.append(page.number)
             if page.kind != "note":
                 after_edit = page.action == "edit"
             elif after_edit and re.search(_FORMATTER, page.label):
@@ -49,16 +61,15 @@ class SideEffects:
     def first(self, path: str, after: int, before: int) -> tuple[int, Doubt] | None:
         """The first suspect that ends strictly between two pages, with the page at which it ends."""
         found = []
-        for name in (ANY_FILE, *path.split("/")):
+        for name in (ANY_FILE, *joined(self._image.cwd, path).split("/")):
             doubts = self._by_name.get(name, [])
             index = bisect_right(doubts, after, key=lambda entry: entry[0])
             found += [entry for entry in doubts[index : index + 1] if entry[0] < before]
         return min(found, default=None)
 
     def _judge(self, page: Page) -> tuple[Iterable[str], str]:
-        image = self._image
         if page.kind == "note":
-            return set(re.findall(_FILE_NAME, page.label)), "is a note from the harness, which"
+            return self._named_by_note(page), "is a note from the harness, which"
         if page.kind != "call" or page.action in ("read", "search", "fetch"):
             return (), ""
         if page.action == "delegate":
@@ -66,10 +77,22 @@ class SideEffects:
         if page.action == "edit":
             if page.paths and page.partner is not None:
                 return (), ""
-            names = [re.split(r"[/\\]", path)[-1] for path in page.paths]
-            return names or [ANY_FILE], f"is an edit {'with no result' if names else 'of a file not named'}, which"
+            named = _names(page)
+            return named or [ANY_FILE], f"is an edit {'with no result' if named else 'of a file not named'}, which"
         if page.action == "run":
-            command = command_of(image, page)
-            return [ANY_FILE] if command is None else names_changed(command), "ran a command that"
-        values = re.findall(_PATH_ARGUMENT, open_text(image, page) or "")
+            effect = self._commands.get(page.number)
+            return effect.suspected if effect else (), "ran a command that"
+        values = re.findall(_PATH_ARGUMENT, open_text(self._image, page) or "")
         return set(re.findall(_FILE_NAME, " ".join(values))), "called a tool that"
+
+    def _named_by_note(self, note: Page) -> set[str]:
+        """Most notes only mention a file. Those count that say it changed, or come of a hook or the person's shell."""
+        if note.command is not None:
+            command = command_of(self._image, note)
+            return {ANY_FILE} if command is None else set().union(*map(names_changed, parse(command).invocations))
+        tells_of_change = re.search(_TELLS_OF_CHANGE, f"{note.tool} {note.label}")
+        return _names(note) or set(re.findall(_FILE_NAME, note.label) if tells_of_change else ())
+
+
+def _names(page: Page) -> set[str]:
+    return {re.split(r"[/\\]", path)[-1] for path in page.paths}

@@ -1,6 +1,11 @@
 import pytest
 
-from cdbsh.analysis.files.shell_effects import ANY_FILE, names_changed
+from cdbsh.analysis.files.effects.suspects import ANY_FILE, names_changed
+from cdbsh.analysis.shell.parsing import parse
+
+
+def changed_by(command):
+    return {name for invocation in parse(command).invocations for name in names_changed(invocation)}
 
 
 @pytest.mark.parametrize(
@@ -15,7 +20,7 @@ from cdbsh.analysis.files.shell_effects import ANY_FILE, names_changed
     ],
 )
 def test_a_harmless_command_changes_nothing(command):
-    assert names_changed(command) == set()
+    assert changed_by(command) == set()
 
 
 @pytest.mark.parametrize(
@@ -24,12 +29,14 @@ def test_a_harmless_command_changes_nothing(command):
         ("echo hi >> docs/notes.md", {"notes.md"}),
         ("rm -rf build/ old.py", {"build", "old.py"}),
         ("sed -i '' 's/a/b/' src/app.py", {"app.py"}),
+        ("uv run black src tests", {"src", "tests"}),
+        ("curl -sS -o page.html https://example.com", {"page.html"}),
         ("gofmt -w cmd/main.go && go vet ./...", {"main.go"}),
         ("cat > 'my file.txt' <<END\ngit reset\nEND\nls", {"my file.txt"}),
     ],
 )
 def test_a_writer_changes_what_it_names(command, names):
-    assert names_changed(command) == names
+    assert changed_by(command) == names
 
 
 @pytest.mark.parametrize(
@@ -43,7 +50,9 @@ def test_a_writer_changes_what_it_names(command, names):
         "find . -delete",
         "ls | xargs rm",
         "make lint",
+        "./rewrite.sh tests",
+        "git checkout main",
     ],
 )
 def test_any_other_command_may_change_any_file(command):
-    assert ANY_FILE in names_changed(command)
+    assert ANY_FILE in changed_by(command)

@@ -1,0 +1,1 @@
+"""What steps other than the file tools did, or may have done, to files."""

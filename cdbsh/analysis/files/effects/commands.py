@@ -1,0 +1,137 @@
+"""What a shell command surely did to files, such as a here-document that it wrote, and what else it may have done."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from cdbsh.analysis.files.effects.suspects import ANY_FILE, names_changed
+from cdbsh.analysis.shell.parsing import parse
+from cdbsh.analysis.shell.places import joined, moved_to
+from cdbsh.analysis.shell.values import CommandLine, Invocation
+from cdbsh.analysis.steps import command_of, open_text, result_of
+from cdbsh.core.pages import FileFact, Page
+from cdbsh.image.safe import Image
+
+UNKNOWN_FOLDER = "$PWD"
+COMPLAINT_WITHIN = 4000  # characters of a command's output
+
+_OWN_FOLDER = r"(?m)^(?:workdir|working_directory|dir_path|directory): (.+)$"
+_FILE_COMPLAINT = r"(?i)no such file|permission denied|not permitted|read-only file|is a directory|cannot overwrite"
+_NEVER_FAIL = ("cd", "mkdir", "cat", "rm", "mv", "echo")  # without a complaint
+
+
+class CommandEffect(NamedTuple):
+    call: Page
+    facts: list[FileFact]  # a "read" has the last line that was asked for as its `total_lines`, or 0 for all
+    suspected: set[str]  # names, as `names_changed` gives them
+    git: list[Invocation]  # its git commands that ran, each with its whole folder
+
+
+def command_effects(image: Image) -> Iterator[CommandEffect]:
+    """One for each call that ran a command, in order."""
+    folders: dict[str, str] = {}  # by thread
+    for call in image.pages:
+        if call.kind != "call" or call.action != "run" or call.flag == "poll":
+            continue
+        result, command = result_of(image, call), command_of(image, call)
+        if result and result.flag == "rejected":
+            continue
+        if command is None:
+            yield CommandEffect(call=call, facts=[], suspected={ANY_FILE}, git=[])
+            continue
+        line, home = parse(command), joined(".", image.cwd)
+        own_folder = re.search(_OWN_FOLDER, (open_text(image, call) or "").replace(command, ""))
+        start = joined(home, own_folder[1]) if own_folder else folders.get(call.thread, home)
+        yield _effect(image, call, line, start)
+        if line.invocations and not own_folder:
+            # Some agents' shells stay where a `cd` left them, and some go back.
+            last = line.invocations[-1]
+            folders[call.thread] = home if joined(start, moved_to(last, last.folder)) == home else UNKNOWN_FOLDER
+
+
+def _effect(image: Image, call: Page, line: CommandLine, start: str) -> CommandEffect:
+    effect = CommandEffect(call=call, facts=[], suspected=set(), git=[])
+    invocations = [one._replace(folder=joined(start, one.folder)) for one in line.invocations]
+    result = result_of(image, call)
+    if not invocations and not line.is_whole:
+        effect.suspected.add(ANY_FILE)
+    if line.is_whole and result and not result.error and (read := _read(invocations)):
+        effect.facts.append(read)
+        return effect
+    for invocation, ran in zip(invocations, _surely_ran(invocations, result), strict=True):
+        facts = _changes(invocation) if ran and line.is_whole else []
+        if facts and result and _is_literal(facts) and not _complains(image, result):
+            effect.facts.extend(facts)
+        else:
+            effect.suspected.update(names_changed(invocation))
+        if ran and invocation.program == "git":
+            effect.git.append(invocation)
+    return effect
+
+
+def _surely_ran(invocations: Sequence[Invocation], result: Page | None) -> Iterator[bool]:
+    """What follows `&&` ran if nothing before it could fail unseen, or if the line ended well with that list."""
+    if result is None or (result.error and result.exit_code is None):
+        yield from (False for _ in invocations)
+        return
+    last_list = max((index for index, one in enumerate(invocations) if one.joint in ("", "||")), default=0)
+    reached, may_have_left = True, False
+    for index, one in enumerate(invocations):
+        reached = not may_have_left if one.joint == "" else reached and one.joint != "||"
+        in_good_end = index >= last_list and invocations[last_list].joint != "||" and not result.error
+        yield (reached or in_good_end) and not (one.conditional or one.machine) and one.feeds is None
+        reached &= one.program in _NEVER_FAIL
+        may_have_left |= one.program == "exit" or (one.program == "set" and result.error)
+
+
+def _complains(image: Image, result: Page) -> bool:
+    output = open_text(image, result)
+    return output is None or re.search(_FILE_COMPLAINT, output[:COMPLAINT_WITHIN]) is not None
+
+
+def _is_literal(facts: list[FileFact]) -> bool:
+    paths = [fact.path for fact in facts] + [fact.text for fact in facts if fact.verb == "move"]
+    return not any(re.search(r"[*?$[{`~%]", path) for path in paths)
+
+
+def _changes(invocation: Invocation) -> list[FileFact]:
+    """An "edit" with no old text appends."""
+    paths = [joined(invocation.folder, operand) for operand in invocation.operands]
+    outputs = [redirect for redirect in invocation.redirects if redirect.writes_file]
+    text = None if invocation.stdin_expands else invocation.stdin
+    if "xargs" in invocation.wrappers:
+        return []
+    match invocation.program, paths, outputs:
+        case "cat", [], [output] if text is not None and output.operator in (">", ">>") and not invocation.arguments:
+            path = joined(invocation.folder, output.target)
+            return [FileFact(path, "write" if output.operator == ">" else "edit", text=text)]
+        case "tee", [path], [] if text is not None:
+            return [FileFact(path, "edit" if invocation.has("-a", "--append") else "write", text=text)]
+        case "rm", _, [] if not invocation.has("-i", "-I"):
+            return [FileFact(path, "delete") for path in paths]
+        case "mv", [source, target], [] if len(invocation.arguments) == 2 and _suffix(source) == _suffix(target) != "":
+            return [FileFact(source, "move", text=target)]  # with another suffix, the target may be a folder
+    return []
+
+
+def _suffix(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[2]
+
+
+def _read(invocations: Sequence[Invocation]) -> FileFact | None:
+    """If all that the line prints is one file, or one range of its lines."""
+    printing = [one for one in invocations if one.program != "cd"]
+    if any(one.redirects or one.conditional or one.machine or one.joint == "||" for one in printing):
+        return None
+    match [(one.program, *one.arguments) for one in printing]:
+        case [("cat", name)] if not name.startswith("-"):
+            lines = "1,0p"
+        case [("sed", "-n", lines, name)] | [("nl", "-ba", name), ("sed", "-n", lines)]:
+            pass
+        case _:
+            return None
+    asked = re.fullmatch(r"(\d{1,9}),(\d{1,9})p", lines)
+    if not asked:
+        return None
+    read = FileFact(joined(printing[0].folder, name), "read", first_line=int(asked[1]), total_lines=int(asked[2]))
+    return read if _is_literal([read]) else None

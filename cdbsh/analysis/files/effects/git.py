@@ -1,0 +1,64 @@
+"""The git commands that take edits back, and those that make another tree to edit in."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from cdbsh.analysis.files.effects.commands import CommandEffect
+from cdbsh.analysis.files.effects.suspects import GIT_VALUED
+from cdbsh.analysis.files.touched import tidy_path, with_folders
+from cdbsh.analysis.shell.places import joined
+from cdbsh.analysis.shell.values import Invocation
+
+
+class Revert(NamedTuple):
+    page: int  # the call
+    back_to: int  # the last call that staged or committed, whose work stays; -1 if there is none
+
+
+class GitEffects:
+    def __init__(self, effects: Iterable[CommandEffect], cwd: str) -> None:
+        self.worktrees: list[str] = []  # those that the session added to its own repository
+        self._reverts: defaultdict[str, list[Revert]] = defaultdict(list)  # by the whole path of a file or a folder
+        self._cwd = cwd
+        staged = committed = -1
+        for effect in effects:
+            for git in effect.git:
+                folder = (
+                    joined(git.folder, git.arguments[1])
+                    if git.arguments[:1] == ("-C",) and git.arguments[1:]
+                    else git.folder
+                )
+                operands = git.operands_without((*GIT_VALUED, "-b", "-B"))
+                match operands:
+                    case ["add", *_]:
+                        staged = effect.call.number
+                    case ["commit", *_]:
+                        staged = committed = effect.call.number
+                    case ["worktree", "add", path, *_] if tidy_path(folder, "") == tidy_path(cwd, ""):
+                        self.worktrees.append(joined(folder, path))
+                from_commit = "HEAD" in operands or git.has("--hard", "--staged")
+                revert = Revert(page=effect.call.number, back_to=committed if from_commit else staged)
+                for path in _reverted(git, operands):
+                    self._reverts[joined(folder, path)].append(revert)
+
+    def reverts(self, path: str) -> list[Revert]:
+        """Those that name a file or a folder that holds it, in order."""
+        places = with_folders(joined(self._cwd or ".", path))
+        return sorted(revert for place in places for revert in self._reverts.get(place, ()))
+
+
+def _reverted(git: Invocation, operands: list[str]) -> list[str]:
+    """A branch's name may be among them, and matches no file."""
+    match operands:
+        case ["reset"] | ["reset", "HEAD"] if git.has("--hard"):
+            return ["."]
+        case ["restore", *paths] if not git.has("--source", "-s", "-p"):
+            return [] if git.has("--staged", "-S") and not git.has("--worktree", "-W") else paths
+        case ["checkout", "HEAD", *paths]:
+            return paths
+        case ["checkout", *paths] if "--" in git.arguments:
+            return paths if git.arguments[git.arguments.index("--") - 1] == "checkout" else []
+        case ["checkout", path] if "." in path:
+            return [path]
+    return []

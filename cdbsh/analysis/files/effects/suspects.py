@@ -1,0 +1,86 @@
+"""Which files a program may change, judged from its words. One that is not known may change any."""
+
+import re
+from collections.abc import Iterator
+
+from cdbsh.analysis.shell.labels import LOOKERS
+from cdbsh.analysis.shell.values import Invocation, names
+
+ANY_FILE = "*"
+
+_READERS = LOOKERS | names(
+    ": [ [[ break cd chmod cmp comm command continue diff echo exit export false hexdump hostname id kill lsof md5sum"
+    " mkdir mktemp od pgrep popd printenv printf ps pushd pwd read return seq set sha256sum shasum sleep strings test"
+    " true uname unset wait whoami xxd dir set-location test-path write-host write-output"
+)
+_WRITERS_OF_OPERANDS = names(
+    "autopep8 black clang-format gofmt gofumpt goimports isort mv prettier rm rmdir shfmt tee touch truncate unlink"
+)
+_COPIERS = names("cp install ln")
+_CHECKERS = names("jest mocha mypy phpunit pyright pytest rspec tsc unittest vitest")
+_TASK_RUNNERS = names("bun cargo deno dotnet go gradle gradlew just make mise mix mvn npm pnpm rake swift task yarn")
+_CHECKING_TASKS = names("build clippy compile test tests typecheck vet") | _CHECKERS
+_REWRITING = names("add fix fmt format gen generate install lint remove u update w write")
+_READING_SUBCOMMANDS = {
+    "git": names(
+        "add blame branch cat-file check-ignore commit config describe diff diff-tree fetch for-each-ref grep log"
+        " ls-files ls-remote ls-tree merge-base push reflog remote rev-list rev-parse shortlog show show-ref status tag"
+        " worktree"
+    ),
+    "go": names("doc env list version"),
+}
+GIT_VALUED = ("-C", "-c")
+
+
+def names_changed(invocation: Invocation) -> set[str]:
+    """The last parts of the paths that it may change, files or folders, and ANY_FILE if there is no telling."""
+    return {_last_part(target) for target in (*invocation.written, *_targets(invocation))}
+
+
+def _targets(invocation: Invocation) -> Iterator[str]:
+    program, operands = invocation.program, invocation.operands
+    if program in _WRITERS_OF_OPERANDS or program in _COPIERS:
+        if not operands or "xargs" in invocation.wrappers:
+            yield ANY_FILE
+        yield from operands
+    elif program == "sed" and any(re.match(r"-[A-Za-z]?i|--in-place", word) for word in invocation.arguments):
+        _script, *files = [word for word in operands if word] or [""]
+        yield from files if files and "xargs" not in invocation.wrappers else [ANY_FILE]
+    elif program == "curl":
+        yield from invocation.values_of("-o", "--output") or ([ANY_FILE] if invocation.has("-o", "-O") else [])
+    elif not _only_reads(invocation):
+        yield ANY_FILE
+
+
+def _only_reads(invocation: Invocation) -> bool:
+    program = invocation.program
+    operands = invocation.operands_without(GIT_VALUED)
+    if not program or invocation.arguments in (("--version",), ("--help",)):
+        return True
+    if operands and operands[0] in _READING_SUBCOMMANDS.get(program, ()):
+        return True
+    if program == "git":
+        starts_branch = operands[:1] in (["checkout"], ["switch"]) and invocation.arguments[1:2] in (("-b",), ("-c",))
+        return starts_branch and len(invocation.arguments) == 3
+    if program == "gh":
+        return not {"checkout", "clone", "download", "merge", "sync"} & set(operands[:2])
+    if program in ("awk", "sort"):
+        return not invocation.has("-i", "-o")
+    if program in ("find", "fd"):
+        return not {"-delete", "-exec", "-execdir", "-x", "--exec"} & set(invocation.arguments)
+    return program in _READERS or _only_checks(invocation)
+
+
+def _only_checks(invocation: Invocation) -> bool:
+    """Whether it runs tests or a build, and was not asked to rewrite anything."""
+    plain = (word for word in invocation.arguments if " " not in word and "/" not in word)
+    if any(part in _REWRITING for word in plain for part in re.split(r"[-:]", word)):
+        return False
+    task = next((word for word in invocation.operands if word != "run"), "")
+    is_checking_task = invocation.program in _TASK_RUNNERS and not _CHECKING_TASKS.isdisjoint(re.split(r"[-:]", task))
+    return is_checking_task or invocation.program in _CHECKERS
+
+
+def _last_part(path: str) -> str:
+    name = path.replace("\\", "/").rstrip("/").rpartition("/")[2]
+    return ANY_FILE if not name.strip(".") or re.search(r"[*?$[{`~]", name) else name

@@ -1,0 +1,1 @@
+"""What the edits add up to, as a patch that `git apply` takes."""

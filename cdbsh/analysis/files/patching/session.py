@@ -1,0 +1,93 @@
+"""The patch of one file or of the whole session, with all that keeps it from being exact."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cdbsh.analysis.files.history import FileHistory
+from cdbsh.analysis.files.patching.draft import MisfitError
+from cdbsh.analysis.files.patching.net_change import MASKED, net_change
+from cdbsh.analysis.files.patching.unified import patch
+from cdbsh.analysis.files.patching.worktrees import Worktrees
+from cdbsh.analysis.files.touched import TouchedFile
+from cdbsh.core.errors import SealedError
+from cdbsh.core.verdict import has_mask
+
+
+class Caveat(NamedTuple):
+    path: str
+    reason: str
+
+
+class PatchedFile(NamedTuple):
+    path: str  # as the patch names it
+    added: int  # lines
+    removed: int
+    worktree: str  # empty for the session's own folder
+
+
+@dataclass
+class PatchSet:
+    parts: list[str] = field(default_factory=list)
+    files: list[PatchedFile] = field(default_factory=list)
+    left_out: list[Caveat] = field(default_factory=list)
+    assumed: list[Caveat] = field(default_factory=list)  # in the patch, although the record does not confirm all of it
+    changed_later: list[Caveat] = field(default_factory=list)
+    suspects: list[int] = field(default_factory=list)  # the calls that may have changed other files
+
+    @property
+    def exact(self) -> bool:
+        return not (self.left_out or self.assumed or self.changed_later or self.suspects)
+
+    def add(
+        self,
+        history: FileHistory,
+        file: TouchedFile,
+        place: tuple[str, str],
+        first: int | None = None,
+        last: int | None = None,
+    ) -> None:
+        """Raises SealedError."""
+        worktree, path = place
+        try:
+            change = net_change(history, file, first, last)
+            made = patch(history, file, change, path)
+        except MisfitError as misfit:
+            self.left_out.append(Caveat(file.path, str(misfit)))
+            return
+        if made.text:
+            self.parts.append(made.text)
+            self.files.append(PatchedFile(path=path, added=made.added, removed=made.removed, worktree=worktree))
+        if assumed := MASKED if has_mask(made.text) else change.assumed:
+            self.assumed.append(Caveat(path, assumed))
+        if change.later:
+            self.changed_later.append(Caveat(path, change.later.text))
+
+
+def file_patch(history: FileHistory, file: TouchedFile, first: int | None, last: int | None) -> PatchSet:
+    """Raises SealedError."""
+    found = PatchSet()
+    found.add(history, file, Worktrees(history).place(file.path) or ("", file.path), first, last)
+    return found
+
+
+def session_patch(history: FileHistory) -> PatchSet:
+    image, worktrees = history.image, Worktrees(history)
+    found = PatchSet(suspects=history.side_effects.suspects)
+    places = {file.path: worktrees.place(file.path) for file in history.changed}
+    # One patch can change a path only once. The session's own folder has the first claim to it.
+    claims = {place[1]: place for place in sorted(filter(None, places.values()), reverse=True)}
+    for file in history.changed:
+        place = places[file.path]
+        if place is None:
+            found.left_out.append(Caveat(file.path, "it is outside the folder"))
+        elif claims[place[1]] != place:
+            found.left_out.append(Caveat(file.path, "another worktree's copy of it is in the patch"))
+        else:
+            try:
+                found.add(history, file, place)
+            except SealedError:
+                found.left_out.append(Caveat(file.path, "it is sealed"))
+    sealed = (image.pages[number] for number in sorted(image.withheld))
+    edits = (page for page in sealed if (page.kind, page.action) == ("call", "edit"))
+    found.left_out += [Caveat(f"the edit at page {page.number}", "it is sealed") for page in edits]
+    return found

@@ -1,0 +1,29 @@
+"""Where a file stands in the repository, when the session edited it in another worktree."""
+
+import re
+
+from cdbsh.analysis.files.history import FileHistory
+from cdbsh.analysis.files.touched import tidy_path, with_folders
+
+_REFUSED_BY_GIT = r"(?i)^(/|~|[a-z]:|\.\./)|(^|/)\.git/"
+
+
+class Worktrees:
+    def __init__(self, history: FileHistory) -> None:
+        image = history.image
+        self._roots = {tidy_path(root, image.cwd) for root in (image.project, *history.git.worktrees) if root}
+        self._roots.discard(tidy_path(image.cwd, image.cwd))
+        # Tools that make worktrees put them in the repository, or in a folder beside it that is named after it.
+        name = re.escape(tidy_path(image.project, "").rpartition("/")[2])
+        self._usual_root = rf"(?:(?:\.\w+/|\.)|.*/{name}[-._]+)worktrees/[^/]+"
+
+    def place(self, path: str) -> tuple[str, str] | None:
+        """The worktree, which is empty for the session's own, and the path within it. None if it is in none."""
+        roots = (
+            folder
+            for folder in with_folders(path)[1:]
+            if folder in self._roots or re.fullmatch(self._usual_root, folder)
+        )
+        root = next(roots, "")
+        within = path.removeprefix(f"{root}/") if root else path
+        return None if re.search(_REFUSED_BY_GIT, within) else (root, within)

@@ -1,0 +1,100 @@
+"""All that a session recorded of each file, whether a file tool or a shell command did it."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from cdbsh.analysis.files.effects.commands import CommandEffect, command_effects
+from cdbsh.analysis.files.effects.git import GitEffects
+from cdbsh.analysis.files.effects.timeline import SideEffects
+from cdbsh.analysis.files.touched import TouchedFile, file_named, tidy_path, touched_files, with_folders
+from cdbsh.analysis.steps import step_end
+from cdbsh.core.pages import FileFact, Page
+from cdbsh.image.safe import Image
+
+
+class FileRecords:
+    def __init__(self, image: Image) -> None:
+        self.image = image
+        self.files = touched_files(image)
+        self._commands = {effect.call.number: effect for effect in command_effects(image)}
+        self._facts: dict[int, dict[str, list[FileFact]]] = {}  # by page and path
+        self._held: defaultdict[str, set[str]] = defaultdict(set)  # the files used so far, by each folder above them
+        self._add_commands()
+
+    @cached_property
+    def side_effects(self) -> SideEffects:
+        return SideEffects(self.image, self._commands)
+
+    @cached_property
+    def git(self) -> GitEffects:
+        return GitEffects(self._commands.values(), self.image.cwd)
+
+    @property
+    def changed(self) -> list[TouchedFile]:
+        return [file for file in self.files.values() if file.edits]
+
+    def find(self, name: str) -> TouchedFile:
+        return file_named(self.files, name, self.image.cwd)
+
+    def facts(self, page: Page, file: TouchedFile) -> list[FileFact]:
+        """What a page recorded of one file. A move is a fact of both its ends. Raises SealedError."""
+        by_path = self._facts.get(page.number)
+        if by_path is None:
+            if page.facts is None:
+                return []
+            by_path = defaultdict(list)
+            for fact in map(self._tidied, self.image.facts(page)):
+                for path in _ends(fact):
+                    by_path[path].append(fact)
+            if len(by_path) > 1:  # or else one patch to many files would be read once for each
+                self._facts[page.number] = by_path
+        return by_path.get(file.path, [])
+
+    def _tidied(self, fact: FileFact) -> FileFact:
+        fact = fact._replace(path=tidy_path(fact.path, self.image.cwd))
+        return fact._replace(text=tidy_path(fact.text, self.image.cwd)) if fact.verb == "move" else fact
+
+    def _add_commands(self) -> None:
+        first_uses = defaultdict(list)
+        for file in self.files.values():
+            first_uses[min(file.reads + file.edits)].append(file.path)
+        for number in sorted(first_uses.keys() | self._commands.keys()):
+            for path in first_uses.get(number, ()):
+                self._hold(path)
+            if effect := self._commands.get(number):
+                for fact in effect.facts:
+                    self._add_fact(effect, self._tidied(fact))
+        for file in self.files.values():
+            file.reads.sort()
+            file.edits.sort()
+
+    def _add_fact(self, effect: CommandEffect, fact: FileFact) -> None:
+        if fact.verb in ("delete", "move"):
+            # It may name a folder, or files that no step has shown. Only those that were used can be followed.
+            paths = sorted(self._held.pop(fact.path, ()))
+            if paths != [fact.path]:
+                effect.suspected.update(path.rpartition("/")[2] for path in _ends(fact))
+            if fact.verb == "delete":
+                for path in paths:
+                    self._record(effect.call, fact._replace(path=path))
+            if fact.verb == "delete" or paths != [fact.path]:
+                return
+        self._record(effect.call, fact)
+        self._hold(_ends(fact)[-1])
+
+    def _record(self, call: Page, fact: FileFact) -> None:
+        page = step_end(self.image, call) if fact.verb == "read" else call.number
+        for path in _ends(fact):
+            file = self.files.setdefault(path, TouchedFile(path=path, reads=[], edits=[]))
+            calls = file.reads if fact.verb == "read" else file.edits
+            if calls[-1:] != [call.number]:
+                calls.append(call.number)
+            self._facts.setdefault(page, {}).setdefault(path, []).append(fact)
+
+    def _hold(self, path: str) -> None:
+        for place in with_folders(path):
+            self._held[place].add(path)
+
+
+def _ends(fact: FileFact) -> tuple[str, ...]:
+    return (fact.path, fact.text) if fact.verb == "move" else (fact.path,)
