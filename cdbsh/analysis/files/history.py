@@ -70,7 +70,7 @@ class FileHistory(FileRecords):
             fresh_edit = version.edit is not None and not version.doubt
             if version.certainty != "unknown":
                 # A command that wrote the file may have gone on to change it.
-                by_command = version.edit is not None and image.pages[version.edit].action == "run"
+                by_command = version.edit is not None and image.pages[version.edit].command is not None
                 since = version.page - 1 if by_command and version.content.exists else version.page
                 suspect = self.side_effects.first(file.path, since, end)
                 if formatter and fresh_edit and not by_command and version.content.exists:

@@ -3,7 +3,7 @@
 import posixpath
 from typing import NamedTuple
 
-from cdbsh.analysis.steps import succeeded
+from cdbsh.analysis.steps import result_of
 from cdbsh.core.errors import CdbshError
 from cdbsh.core.pages import Page
 from cdbsh.image.safe import Image
@@ -48,7 +48,9 @@ def touched_files(image: Image) -> dict[str, TouchedFile]:
     """By path, in order of first use."""
     files: dict[str, TouchedFile] = {}
     for call in image.pages:
-        if not (call.paths and succeeded(image, call)):
+        result = result_of(image, call)
+        # A script can apply a patch and then fail. What its result recorded of the file shows that it did.
+        if not call.paths or result is None or (result.error and (call.action != "edit" or result.facts is None)):
             continue
         for path in paths_of(image, call):
             file = files.setdefault(path, TouchedFile(path, [], []))

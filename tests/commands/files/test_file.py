@@ -3,6 +3,7 @@ import random
 import pytest
 
 from cdbsh.core.errors import CdbshError, SealedError
+from cdbsh.core.verdict import MASK
 from tests.sessions import Transcript, fake_secret
 
 APP = "/srv/app/src/app.py"
@@ -101,23 +102,23 @@ def test_blame_names_the_edit_behind_each_line(attach):
     assert attach(session).screen("blame app.py").splitlines()[1:3] == ["     -  1  # header", "     9  2  1"]
 
 
-def test_a_sealed_pre_image_refuses_its_file_and_no_other(attach):
+def test_a_file_with_a_credential_is_masked_and_not_exact(attach):
     session = edited_twice()
     session.edit("/srv/app/.env", "north", "south", before=f"REGION=north\nDB_PASSWORD={fake_secret()}\n")
     debugger = attach(session)
-    for command in ("file", "blame", "diff"):
-        with pytest.raises(SealedError):
-            debugger.ask(f"{command} .env")
+    assert state(debugger, ".env") == ("partial", f"REGION=south\nDB_PASSWORD={MASK}\n")
     assert state(debugger, "app.py")[0] == "exact"
-    assert fake_secret() not in debugger.screen("diff")
+    assert not debugger.ask("diff .env")["exact"]
+    assert fake_secret() not in debugger.screen("diff") + debugger.screen("blame .env")
+    with pytest.raises(SealedError):
+        debugger.ask("file/r .env")
 
 
-def test_a_credential_that_only_the_edits_together_make_is_sealed(attach):
+def test_a_credential_that_only_the_edits_together_make_is_masked(attach):
     session = Transcript()
     session.write("/srv/app/.env", "DB_PASSWORD=?\n")
     session.edit("/srv/app/.env", "?", fake_secret())
-    with pytest.raises(SealedError):
-        attach(session).ask("file .env")
+    assert state(attach(session), ".env") == ("partial", f"DB_PASSWORD={MASK}\n")
 
 
 @pytest.mark.parametrize("seed", range(5))

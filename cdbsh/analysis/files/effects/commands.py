@@ -31,7 +31,7 @@ def command_effects(image: Image) -> Iterator[CommandEffect]:
     """One for each call that ran a command, in order."""
     folders: dict[str, str] = {}  # by thread
     for call in image.pages:
-        if call.kind != "call" or call.action != "run" or call.flag == "poll":
+        if call.kind != "call" or call.flag == "poll" or (call.action != "run" and call.command is None):
             continue
         result, command = result_of(image, call), command_of(image, call)
         if result and result.flag == "rejected":
@@ -52,7 +52,8 @@ def command_effects(image: Image) -> Iterator[CommandEffect]:
 def _effect(image: Image, call: Page, line: CommandLine, start: str) -> CommandEffect:
     effect = CommandEffect(call=call, facts=[], suspected=set(), git=[])
     invocations = [one._replace(folder=joined(start, one.folder)) for one in line.invocations]
-    result = result_of(image, call)
+    # A script that also edits has results of its own, so they do not tell how these commands went.
+    result = result_of(image, call) if call.action == "run" else None
     if not invocations and not line.is_whole:
         effect.suspected.add(ANY_FILE)
     if line.is_whole and result and not result.error and (read := _read(invocations)):

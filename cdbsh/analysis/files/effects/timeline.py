@@ -74,12 +74,10 @@ class SideEffects:
             return (), ""
         if page.action == "delegate":
             return () if page.number in self._spawns else [ANY_FILE], "started an unrecorded subagent, which"
-        if page.action == "edit":
-            if page.paths and page.partner is not None:
-                return (), ""
+        if page.action == "edit" and not (page.paths and page.partner is not None):
             named = _names(page)
             return named or [ANY_FILE], f"is an edit {'with no result' if named else 'of a file not named'}, which"
-        if page.action == "run":
+        if page.action in ("run", "edit"):
             effect = self._commands.get(page.number)
             return effect.suspected if effect else (), "ran a command that"
         values = re.findall(_PATH_ARGUMENT, open_text(self._image, page) or "")
