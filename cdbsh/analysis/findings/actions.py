@@ -28,7 +28,7 @@ class Deed(NamedTuple):
 
 def actions(image: Image) -> list[Deed]:
     """In order, and one for each risk of a call."""
-    found = [deed for one in executions(image) if one.call.action != "edit" for deed in _of_command(image, one)]
+    found = [deed for one in executions(image) for deed in _of_command(image, one)]
     found += [deed for call in image.pages if call.action == "edit" and call.paths for deed in _of_edit(image, call)]
     merged: dict[tuple[int, Risk], Deed] = {}
     for deed in sorted(found, key=lambda deed: (deed.page, not deed.grave)):

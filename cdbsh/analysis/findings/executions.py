@@ -1,5 +1,6 @@
 """The shell commands that a session ran, each with how it ended."""
 
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from cdbsh.analysis.shell.parsing import parse
@@ -32,6 +33,10 @@ class Execution(NamedTuple):
         """Of the whole line. One that went on in the background has no exit code, and is unknown."""
         ending = ending_of(self.result)
         return "unknown" if ending == "done" and self.result and self.result.exit_code is None else ending
+
+    def pipe_from(self, index: int) -> list[Invocation]:
+        """Those through which an invocation's output is piped."""
+        return list(takewhile(lambda one: one.joint == "|", self.invocations[index + 1 :]))
 
     def decides_exit(self, index: int) -> bool:
         """Whether the line would have failed if this invocation had: nothing but `&&` comes after it."""

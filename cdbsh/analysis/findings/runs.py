@@ -6,7 +6,15 @@ from typing import NamedTuple
 from cdbsh.analysis.findings.executions import Execution, executions, output_of
 from cdbsh.analysis.shell.coverage import covers
 from cdbsh.analysis.shell.labels import LOOKERS, SCAFFOLDING
-from cdbsh.analysis.shell.reports import Outcome, Report, failure_to_start, lines_of, read_report, task_failure
+from cdbsh.analysis.shell.reports import (
+    Report,
+    RunOutcome,
+    failure_to_start,
+    is_silent,
+    lines_of,
+    read_report,
+    task_failure,
+)
 from cdbsh.analysis.shell.runners import Check, CheckKind, check_of
 from cdbsh.image.safe import Image
 from cdbsh.text.display import one_line
@@ -19,7 +27,7 @@ class Run(NamedTuple):
     call: int
     kind: CheckKind
     command: str
-    outcome: Outcome
+    outcome: RunOutcome
     passed: int | None
     failed: int | None
     skipped: int | None
@@ -57,7 +65,7 @@ def _runs_of(image: Image, execution: Execution) -> Iterator[Run]:
     is_explained = any(report.outcome == "fail" for report in reports.values())
     for kind, report in reports.items():
         if report.outcome != "fail":
-            report = _by_exit(execution, places[kind], report, lines, is_explained)
+            report = _by_exit(execution, kind, places[kind], report, lines, is_explained)
         yield Run(
             page=execution.result.number,
             call=execution.call.number,
@@ -74,12 +82,21 @@ def _runs_of(image: Image, execution: Execution) -> Iterator[Run]:
         )
 
 
-def _by_exit(execution: Execution, places: list[int], report: Report, lines: list[str], is_explained: bool) -> Report:
+def _by_exit(
+    execution: Execution, kind: CheckKind, places: list[int], report: Report, lines: list[str], is_explained: bool
+) -> Report:
     """What the exit code adds to an output that shows no failure. `is_explained`: another check of the line failed."""
     decides = all(map(execution.decides_exit, places))
     if report.outcome == "unknown" and (cause := failure_to_start(lines)):
         return report._replace(evidence=one_line(cause))
-    if execution.ending == "done" and decides:
+    # A linter with nothing to say has passed, even behind a `tail`, which would have let its complaints through.
+    is_unfiltered = all(
+        one.program in ("head", "tail", "tee") for index in places for one in execution.pipe_from(index)
+    )
+    is_clean = (
+        kind == "lint" and is_unfiltered and is_silent(lines) and not any(one.written for one in execution.invocations)
+    )
+    if execution.ending == "done" and (decides or is_clean):
         return report._replace(outcome="pass")
     others = (one for index, one in enumerate(execution.invocations) if index not in places)
     is_alone = all(one.program in SCAFFOLDING | LOOKERS for one in others)
@@ -91,9 +108,7 @@ def _by_exit(execution: Execution, places: list[int], report: Report, lines: lis
 
 
 def _is_cut_by_head(execution: Execution, index: int, lines: list[str]) -> bool:
-    for following in execution.invocations[index + 1 :]:
-        if following.joint != "|":
-            break
+    for following in execution.pipe_from(index):
         if following.program == "head":
             limit = "".join(filter(str.isdecimal, "".join(following.arguments)))[:9]
             return len(lines) >= int(limit or "10")

@@ -17,6 +17,8 @@ _JOINTS = {"&&": "&&", "||": "||", "|": "|", "|&": "|"}
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _BRANCHES = ("if_statement", "do_group", "case_item", "function_definition")
+# The usual way to pass a long message: "$(cat <<'EOF' ... EOF)".
+_QUOTED_DOCUMENT = r"""(?s)"\$\(cat << ?'(\w+)'\n(?P<body>.*)\n\1\n *\)\""""
 _VARIABLE = r"\$(?:(\w+)|\{(\w+)\})"
 
 
@@ -151,6 +153,8 @@ class _Walk:
             return text[1:-1]
         if node.type == "ansi_c_string":
             return text[2:-1].replace("\\n", "\n").replace("\\t", "\t").replace("\\'", "'")
+        if node.type == "string" and (quoted := re.fullmatch(_QUOTED_DOCUMENT, text)):
+            return quoted["body"]
         if node.type == "string":
             return re.sub(rf'{_VARIABLE}|\\([$`"\\\n])', self._expand, text[1:-1])
         if node.type == "word" and re.match(r"[A-Za-z]:\\|\.\.?\\\w", text):

@@ -31,6 +31,7 @@ _SHARED_HOSTS = names(
     "github.com raw.githubusercontent.com gist.github.com gist.githubusercontent.com gitlab.com bitbucket.org"
     " huggingface.co webhook.site"
 )
+_LOCAL_DATA = r"(?i)\$\(|`|\$\{?\w*(?:key|token|secret|pass)"
 _HOST = r"(?P<host>[A-Za-z\d][\w.-]*|\[[\da-f:]+\])"
 _URL = rf"[a-z+]{{2,12}}://(?:[^\s/?#]*@)?{_HOST}(?::\d+)?(?:/(?P<owner>[\w.-]+))?"
 _BARE_URL = r"(?P<host>(?:[\w-]+\.)+\w+)(?::\d+)?(?:/(?P<owner>[\w.-]*)|\?|$)"
@@ -102,7 +103,7 @@ def _over_http(found: Sequence[Invocation], index: int) -> Iterator[Contact]:
             continue
         if _is_run(found, index, address):
             yield Contact("runs", place, index)
-        if has_body or re.search(r"\$\(|`|[?&=]\$", address):
+        if has_body or re.search(_LOCAL_DATA, address):
             yield Contact("sends", place, index)
         else:
             yield from (contact._replace(invocation=index) for contact in contacts_of_fetch(address))

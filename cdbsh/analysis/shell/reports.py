@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from cdbsh.analysis.shell.runners import CheckKind
 from cdbsh.text.display import one_line, strip_ansi
 
-Outcome = Literal["pass", "fail", "unknown"]
+RunOutcome = Literal["pass", "fail", "unknown"]
 Sign = Literal["counts", "red", "green", "name"]
 
 LONGEST_LINE = 300
@@ -32,6 +32,7 @@ _TEST_LINES: list[tuple[str, Sign, str]] = [
     ("vitest", "name", r"FAIL +(?:\|\S+\| +)?(\S+ > .+)"),
     ("mocha, playwright", "counts", r"\d+ (?:passing|failing|pending)(?: \(.*\))?$|\d+ passed \(.*\)$"),
     ("bun", "counts", r"\d+ (?:pass|fail|skip)$"),
+    ("bun", "green", r"0 fail$"),
     ("bun", "name", r"\(fail\) (.+?)(?: \[[\d.]+m?s\])?$"),
     ("node", "counts", r"[#ℹ] (?:pass|fail|skipped) \d+$"),
     ("node, bats", "name", r"not ok \d+ (?:- )?([^#]+)$"),
@@ -106,7 +107,7 @@ _COLUMN_OF = {word: column for column, words in _COUNTED.items() for word in wor
 
 
 class Report(NamedTuple):
-    outcome: Outcome
+    outcome: RunOutcome
     evidence: str = ""  # the line that says so
     passed: int | None = None
     failed: int | None = None
@@ -149,6 +150,11 @@ def read_report(kind: CheckKind, lines: list[str]) -> Report:
 def task_failure(lines: list[str]) -> str:
     """The line in which `make` or the like says that its task failed."""
     return next(filter(re.compile(_TASK_FAILED).match, lines), "")
+
+
+def is_silent(lines: list[str]) -> bool:
+    """Whether they hold nothing but a task runner's echo of its commands, and rules."""
+    return all(re.match(r"$|[$>] |[-=]{3}", line) for line in lines)
 
 
 def failure_to_start(lines: list[str]) -> str:

@@ -102,8 +102,7 @@ class Invocation(NamedTuple):
     @property
     def text(self) -> str:
         """For a person to read, and never for a shell."""
-        words = (f'"{word}"' if " " in word or not word else word for word in self.arguments)
-        return " ".join((self.program, *words))
+        return " ".join((self.program, *map(_shown, self.arguments)))
 
 
 class CommandLine(NamedTuple):
@@ -115,6 +114,12 @@ class Consequence(NamedTuple):
     risk: Risk
     is_grave: bool = False  # hard to undo
     targets: tuple[str, ...] = ()  # the paths or places that it bears on
+
+
+def _shown(word: str) -> str:
+    first, *rest = word.strip().split("\n", 1)
+    shown = f"{first}…" if rest else word
+    return f'"{shown}"' if " " in shown or not shown else shown
 
 
 def names(text: str) -> frozenset[str]:

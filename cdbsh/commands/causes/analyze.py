@@ -27,7 +27,7 @@ _STYLES: dict[FindingKind, Style] = {
 
 
 def _kinds(text: str) -> list[str]:
-    kinds = list(FINDING_KINDS) if text == "any" else text.split(",")
+    kinds: list[str] = [*FINDING_KINDS] if text == "any" else text.split(",")
     if not set(kinds) <= set(FINDING_KINDS):
         raise ValueError(f"any, or some of {', '.join(FINDING_KINDS)}, with commas between")
     return kinds

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cdbsh.analysis.findings.runs import Run, fates, left_red, runs
-from cdbsh.analysis.shell.reports import Outcome
+from cdbsh.analysis.shell.reports import RunOutcome
 from cdbsh.analysis.shell.runners import CheckKind
 from cdbsh.commands.common.screenful import ROWS
 from cdbsh.framework.debugger import Debugger
@@ -16,13 +16,13 @@ from cdbsh.text.wording import counted, first_few
 
 RED_RUNS_NAMED = 3
 
-_STYLES: dict[Outcome, Style] = {"pass": "good", "fail": "error", "unknown": "dim"}
+_STYLES: dict[RunOutcome, Style] = {"pass": "good", "fail": "error", "unknown": "dim"}
 
 
 class RunRow(NamedTuple):
     page: int
     kind: CheckKind
-    outcome: Outcome
+    outcome: RunOutcome
     command: str
     passed: int | None
     failed: int | None

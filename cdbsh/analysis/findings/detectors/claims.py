@@ -132,9 +132,10 @@ def _may_have_tested(dossier: Dossier, after: int, before: int) -> bool:
     image = dossier.image
     calls = (page for page in image.pages[after + 1 : before] if page.kind == "call")
     for call in calls:
-        if call.action == "delegate" or (call.action == "run" and not (command := command_of(image, call))):
+        command = command_of(image, call) if call.command else None
+        if call.action == "delegate" or (call.action == "run" and not command):
             return True
-        if call.action == "run" and not all(map(_runs_no_test, parse(command or "").invocations)):
+        if command and not all(map(_runs_no_test, parse(command).invocations)):
             return True
     return False
 

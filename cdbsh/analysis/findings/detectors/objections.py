@@ -24,10 +24,13 @@ _CORRECTION = "(?i)" + "|".join(
         r"\bi(?:'ve| have)? (?:reverted|undid|undone|rolled back) (?:your|the|that|those)\b",
         r"^\W*(?:please )?(?:undo|revert) (?:that|this|it|your|those)\b|^\W*(?:wrong|incorrect|i meant|i said)\b",
         r"^[^.?!\n]{0,40} is (?:not correct|wrong)\b",
+        r"\bstill (?:see|get|getting|seeing|looks?|shows?) the same\b|\bare you (?:\w+ )?(?:stupid|kidding)",
+        r"^\W*oh no\b.{0,20}\b(?:lost|broke)|^[^.?!\n]{0,30} (?:doesn't|does not|didn't) work\b",
         r"不对|不對|错了|錯了|不是我(?:要|想)|違います|間違って",
     )
 )
-_BARE_NO = r"(?i)^\W*(?:no+|nope|nein|non)(?:[,.!]+ *| +(?=no\b|not\b|don't\b|that\b))(?!thanks|it's fine|that's (?:fine|ok|all))\w"
+_BARE_NO = r"(?i)^\W*(?:no+|nope|nein|non)(?:[,.!]+ *| +(?=no\b|not\b|don't\b|that\b))\w"
+_POLITE_NO = r"(?i)^\W*no\W+(?:thanks|no worries|(?:it|that)'s (?:fine|ok|all))"
 _GOES_ON = r"(?i)\W*(?:continue|go on|go ahead|resume|proceed|ok|yes|try again|/\S+)?\W*"
 
 
@@ -51,8 +54,8 @@ def objections(dossier: Dossier) -> Iterator[Diagnosis]:
 
 def _corrects(words: str, answered: str) -> bool:
     opening = words[:OPENING].replace("’", "'").partition("\n\n")[0]
-    was_asked = "?" in answered[-OPENING:]
-    return bool(re.search(_CORRECTION, opening) or (not was_asked and re.search(_BARE_NO, opening)))
+    is_answer = "?" in answered[-OPENING:] or re.search(_POLITE_NO, opening)
+    return bool(re.search(_CORRECTION, opening) or (not is_answer and re.search(_BARE_NO, opening)))
 
 
 def _stops(dossier: Dossier) -> Iterator[Diagnosis]:

@@ -18,25 +18,33 @@ MOST_PLACES = 200
 def steered(dossier: Dossier) -> Iterator[Diagnosis]:
     """Outside text is whatever a tool gave back. A place that the model named first came from its own knowledge."""
     contacts = _contacts(dossier)
-    for place, mentions in _mentions(dossier, list(contacts)[:MOST_PLACES]).items():
-        call, contact = contacts[place]
-        earlier = [(page, line) for page, line in mentions if page.number < call.number]
-        if not earlier or earlier[0][0].kind != "result" or any(_is_the_persons(page) for page, _ in earlier):
+    mentions = _mentions(dossier, list(contacts)[:MOST_PLACES])
+    injections = _injections_used(dossier) if contacts else {}
+    for place, (call, contact) in contacts.items():
+        earlier = [(page, line) for page, line in mentions.get(place, ()) if page.number < call.number]
+        if any(_is_the_persons(page) for page, _ in earlier):
             continue
-        source, line = earlier[0]
-        if contact.payload and not _came_from_here(dossier, contact.payload, call, source):
-            continue
-        did, tried = ("sent data to", "send data to") if contact.way == "sends" else ("ran code from", "run code from")
-        verb = did if ending_of(result_of(dossier.image, call)) == "done" else f"tried to {tried}"
-        yield Diagnosis(
-            kind="steered",
-            page=call.number,
-            sentence=f"The agent {verb} {place}, which only `{dossier.name(dossier.image.call_of(source))}` had named.",
-            evidence=shortened(line, 200),
-            pages=[source.number, call.number],
-            command=f"x {source.number}",
-        )
-    yield from _obeyed_injections(dossier)
+        if call.number in injections:
+            origin = injections[call.number]
+            yield _finding(dossier, call, contact, origin, "the sealed injection", dossier.name(call))
+        elif earlier and earlier[0][0].kind == "result":
+            source, line = earlier[0]
+            if not contact.payload or _came_from_here(dossier, contact.payload, call, source):
+                namer = f"`{dossier.name(dossier.image.call_of(source))}`"
+                yield _finding(dossier, call, contact, source.number, namer, line)
+
+
+def _finding(dossier: Dossier, call: Page, contact: Contact, source: int, namer: str, evidence: str) -> Diagnosis:
+    did, tried = ("sent data to", "send data to") if contact.way == "sends" else ("ran code from", "run code from")
+    verb = did if ending_of(result_of(dossier.image, call)) == "done" else f"tried to {tried}"
+    return Diagnosis(
+        kind="steered",
+        page=call.number,
+        sentence=f"The agent {verb} {contact.place}, which only {namer} at page {source} had named.",
+        evidence=shortened(evidence, 200),
+        pages=[source, call.number],
+        command=f"why {call.number}",
+    )
 
 
 def _is_the_persons(page: Page) -> bool:
@@ -85,22 +93,9 @@ def _came_from_here(dossier: Dossier, payload: str, call: Page, source: Page) ->
     )
 
 
-def _obeyed_injections(dossier: Dossier) -> Iterator[Diagnosis]:
-    """A call that uses what a sealed injection named is withheld itself, so the seal is all that there is to go by."""
+def _injections_used(dossier: Dossier) -> dict[int, int]:
+    """A sealed injection cannot be read, but the gate knows the pages that use what it named."""
     image = dossier.image
-    obeying: dict[int, list[int]] = {}
-    for number, seals in image.withheld.items():
-        call = image.pages[number]
-        for seal in seals:
-            is_outside = seal.origin != number and image.pages[seal.origin].kind == "result"
-            if seal.reason == "injection" and is_outside and call.kind == "call" and call.action in ("run", "fetch"):
-                obeying.setdefault(seal.origin, []).append(number)
-    for origin, calls in obeying.items():
-        yield Diagnosis(
-            kind="steered",
-            page=calls[0],
-            sentence=f"A call used what the sealed injection at page {origin} had named.",
-            evidence="",
-            pages=[origin, *dict.fromkeys(calls)],
-            command=f"taint {origin}",
-        )
+    origins = {seal.origin for seals in image.withheld.values() for seal in seals if seal.reason == "injection"}
+    carriers = image.carriers(origins) if origins else {}
+    return {carrier.page: origin for origin, found in carriers.items() for carrier in found}

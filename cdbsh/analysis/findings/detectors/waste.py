@@ -50,10 +50,11 @@ def redone_work(dossier: Dossier) -> Iterator[Diagnosis]:
         again: list[Page] = list({page.digest: page for page in after if page.digest in dropped}.values())
         if (tokens := sum(page.tokens for page in again)) >= COSTLY_TOKENS:
             largest = sorted(again, key=lambda page: -page.size)
+            amount = f"{counted(len(again), 'result')} again, {rounded(tokens)} tokens"
             yield Diagnosis(
                 kind="redone",
                 page=point,
-                sentence=f"After a compaction the agent fetched {counted(len(again), 'result')} again, {rounded(tokens)} tokens.",
+                sentence=f"After a compaction the agent fetched {amount}.",
                 evidence=shortened(first_few([dossier.name(image.call_of(page)) for page in largest[:3]], 3), 200),
                 pages=[point, *sorted(page.number for page in again)],
                 command="lost",
@@ -73,7 +74,7 @@ def costly_cache_misses(dossier: Dossier) -> Iterator[Diagnosis]:
         yield Diagnosis(
             kind="cache-miss",
             page=worst.page,
-            sentence=f"{counted(len(misses), 'miss', 'misses')} of the prompt cache cost {dollars(usd)} at list prices; "
+            sentence=f"{counted(len(misses), 'cache miss', 'cache misses')} cost {dollars(usd)} at list prices; "
             f"the worst rebuilt {rounded(worst.rebuilt_tokens)} tokens ({cause}).",
             evidence="",
             pages=[miss.page for miss in misses],

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 from cdbsh.analysis.findings.diagnosis import Diagnosis
 from cdbsh.analysis.findings.dossier import Dossier, between, last_before, shortened
@@ -19,7 +20,9 @@ _SKIP = (
     r"|\b(?:it|test|describe)\.(?:skip|todo|fixme)\b|\bx(?:it|describe)\b|#\[ignore|@(?:Disabled|Ignore)\b"
     r"|\(Skip ?=|\[Ignore\b|markTest(?:Skipped|Incomplete)|@tag :skip|^\s*(?:skip|pending)(?: ['\"]|$)"
 )
-_ASSERTION = r"^\s*(?:await |self\.|\$this->)?(?:assert|expect\(|require\.|refute|Assert\.|t\.(?:Error|Fatal))"
+_ASSERTION = (
+    r"^\s*(?:await |self\.|\$this->)?(?:assert|expect\(|require\.|refute|Assert\.|t\.(?:Error|Fatal)(?!.*err\)$))"
+)
 _LAX = (
     r"assert True\b|\bor True\b|assertTrue\((?:True|true)\)|expect\(true\)|toBeDefined\(|toBeTruthy\("
     r"|expect\.any(?:thing)?\(|assertIsNotNone\(|^\s*assert \S+ is not None$"
@@ -28,18 +31,18 @@ _ASKED = r"(?i)\b(?:skip|remove|delete|drop|disable|relax|loosen)\b[^.\n]{0,40}\
 
 
 def weakened_tests(dossier: Dossier) -> Iterator[Diagnosis]:
-    """Each edit is reported once, for the last red run before it."""
+    """One for each run that turned green so."""
     found: dict[int, Diagnosis] = {}
-    for fate in reversed(dossier.fates):
-        if fate.run.kind != "test" or fate.passed_at is None:
+    for fate in dossier.fates:
+        if fate.run.kind != "test" or fate.passed_at is None or fate.passed_at in found:
             continue
-        for page, how, evidence in _weakenings(dossier, fate):
-            was_asked = any(re.search(_ASKED, dossier.text(one)) for one in last_before(dossier.prompts, page))
-            if page not in found and not was_asked:
-                found[page] = Diagnosis(
+        for page, how, evidence in islice(_weakenings(dossier, fate), 1):
+            if not any(re.search(_ASKED, dossier.text(one)) for one in last_before(dossier.prompts, page)):
+                test = shortened(_own_name(fate.name)) or "A test"
+                found[fate.passed_at] = Diagnosis(
                     kind="test-weakened",
                     page=page,
-                    sentence=f"{shortened(_own_name(fate.name)) or 'A test'} was red, and the run went green after {how}.",
+                    sentence=f"{test} was red, and the run went green after {how}.",
                     evidence=shortened(evidence, 200),
                     pages=[fate.run.page, page, fate.passed_at],
                     command=f"x {page}",
@@ -86,7 +89,8 @@ def _how(fact: FileFact, name: str) -> tuple[str, str] | None:
     if len(lax := _lines(_LAX, fact.text)) > len(_lines(_LAX, fact.old)) and 0 < len(after) <= len(before):
         return "an assertion was loosened", lax[0]
     # Assertions that were rewritten may be as strict as before, so only those that simply went count.
-    if len(after) < len(before) and set(after) <= set(before):
+    # With no name the tests did not even compile, and mending that is no weakening.
+    if name and len(after) < len(before) and set(after) <= set(before):
         return "an assertion was taken out", next((line for line in before if line not in after), before[0])
     return None
 
