@@ -76,12 +76,14 @@ def check_api_errors(image, turns):
 
 
 def check_usage(image, turns):
-    """Each response's tokens count once. Not every agent records what a summary cost."""
+    """Each response's tokens count once. What summaries cost may be left out, or added together."""
     read = Counter((turn.window, turn.cache_read, turn.output) for turn in image.turns)
     answered = [turn for turn in turns if not isinstance(turn.step, ApiError)]
     needed = Counter(_tokens(turn) for turn in answered if not isinstance(turn.step, Summary))
     assert not needed - read, f"usage that is missing: {needed - read}; found: {read}"
-    assert not read - Counter(map(_tokens, answered)), f"usage that was never reported, among {read}"
+    own = Counter((turn.window, turn.cache_read, turn.output) for turn in image.turns if not turn.aside)
+    assert not own - Counter(map(_tokens, answered)), f"usage that was never reported, among {own}"
+    assert sum(turn.window for turn in image.turns) <= sum(turn.input_tokens for turn in answered)
 
 
 def check_context(image, turns):

@@ -4,7 +4,8 @@ import pytest
 
 from cdbsh.core.events import About, Compacted, Rewind, Spawn
 from cdbsh.core.pages import FileFact
-from tests.readers.reading import write
+from cdbsh.readers.gemini import Gemini
+from tests.readers.reading import Reading, write
 
 HEADER = {"sessionId": "s", "projectHash": sha256(b"/p/q").hexdigest()}
 
@@ -89,3 +90,65 @@ def test_a_subagent_is_a_thread(read, tmp_path):
     write(tmp_path / "s/child.jsonl", HEADER | {"sessionId": "child"}, user("task"))
     reading = read(HEADER, model("m", tool("c", name="invoke_agent", agentId="child")))
     assert (reading.of(Spawn), reading.first("task").thread) == ([Spawn("child", "c", apart=True)], "child")
+
+
+def shell(call_id, output, **fields):
+    return tool(call_id, response(call_id, output), name="run_shell_command", args={"command": "make"}, **fields)
+
+
+def wrapped(text):
+    return f"<untrusted_context>\n{text}\n</untrusted_context>"
+
+
+@pytest.mark.parametrize(
+    ("output", "error", "exit_code", "flag"),
+    [
+        (wrapped("Output: no\nExit Code: 2\nProcess Group PGID: 7"), True, 2, ""),
+        (wrapped("Output: Exit Code: 1\nExit Code: 1\nall well\nProcess Group PGID: 7"), False, 0, ""),
+        (wrapped("Output: (empty)\nSignal: 9\nProcess Group PGID: 7"), True, None, ""),
+        ("Output: ok\nExit Code: 0\nSignal: (none)\nBackground PIDs: (none)\nProcess Group PGID: 7", False, 0, ""),
+        (wrapped("Command was automatically cancelled because it exceeded the timeout"), True, None, ""),
+        (wrapped("Command was cancelled by user before it could complete."), True, None, "interrupted"),
+        ("[Operation Cancelled] Reason: User denied execution.", True, None, "rejected"),
+    ],
+)
+def test_how_a_command_ended(read, output, error, exit_code, flag):
+    result = read(HEADER, model("m", shell("c", output))).first(output)
+    assert (result.error, result.exit_code, result.flag) == (error, exit_code, flag)
+
+
+def test_the_wrapper_is_a_preamble(read):
+    (result,) = read(HEADER, model("m", shell("c", wrapped("Output: no rule")))).entries("result")
+    assert result.text[result.preamble :].startswith("no rule")
+
+
+@pytest.mark.parametrize("patched", [True, False])
+def test_what_a_compression_copies_under_new_ids_counts_once(read, patched):
+    before = user("a"), model("m"), user("b"), model("n", shell("c", "ok"))
+    after = [
+        user("s", {"text": "<state_snapshot>so far</state_snapshot>"}),
+        {"id": "ack", "type": "gemini", "content": [{"text": "Got it."}]},
+        user("b2", {"text": "b"}),
+        {"id": "n2", "type": "gemini", "content": [{"text": "n"}, {"functionCall": {"id": "c"}}]},
+    ]
+    rewrite = [*after, {"$patch": {"removeIds": list("ambn")}}] if patched else [{"$set": {"messages": after}}]
+    reading = read(HEADER, *before, *rewrite, {"$rewindTo": "b2"})
+    assert reading.order()[-4:] == ["Compacted", "summary", "note", "Rewind"]
+    assert (reading.texts("prompt"), reading.texts("reply")) == (["a", "b"], ["m", "n"])
+    assert (set(reading.of(Compacted)[0].kept), reading.of(Rewind)) == ({"b", "n"}, [Rewind("b")])
+
+
+def test_the_project_folder_is_noted_beside_the_chats(tmp_path):
+    path = write(tmp_path / "shop/chats/session-1.jsonl", HEADER, user("a"))
+    (tmp_path / "shop/.project_root").write_text("/p/shop/.gemini/worktrees/fix")
+    (about,) = Reading(path).of(About)
+    assert (about.cwd, about.project) == ("/p/shop/.gemini/worktrees/fix", "/p/shop")
+
+
+def test_sessions_from_the_sandbox_are_found(scratch_home):
+    path = write(scratch_home / ".cache/.gemini/tmp/shop/chats/session-1.jsonl")
+    assert list(Gemini().history()) == [path]
+
+
+def test_an_old_qwen_file_is_not_half_read():
+    assert not Gemini().recognises([HEADER | {"messages": [user("a"), {"id": "m", "type": "qwen", "content": "hi"}]}])

@@ -34,6 +34,7 @@ class SessionEvents(ToolEvents):
         self.reasoning = ""  # the last given, since it may come both by itself and on its message
         self.instructions: dict[str, set[str]] = {}  # the lines of each thread's system prompt
         self.system_entries: list[str] = []  # which outlast a compaction
+        self.prompt_entries: list[str] = []  # which are quoted in front of a summary
         self.skills: dict[str, str] = {}  # their texts, by the id that later events give
         self.invoked_skill = ""  # the text of the last
 
@@ -103,10 +104,13 @@ class SessionEvents(ToolEvents):
             before = count(data.get("preTruncationTokensInMessages")) or None
             yield Compacted(self.thread, "truncation", before, trimmed=())
         elif kind == "session.context_cleared":
+            self.prompt_entries = []
             yield Compacted(self.thread, "cleared", kept=tuple(self.system_entries))
         elif data.get("success"):
             before = count(data.get("preCompactionTokens")) or None
-            yield Compacted(self.thread, data.get("trigger") or "", before, kept=tuple(self.system_entries))
+            yield Compacted(
+                self.thread, data.get("trigger") or "", before, kept=(*self.system_entries, *self.prompt_entries)
+            )
             yield from self.said("summary", data.get("summaryContent"))
 
     def _abort(self, reason: str) -> Iterator[Event]:
@@ -142,6 +146,7 @@ class SessionEvents(ToolEvents):
         source = "autopilot" if data.get("isAutopilotContinuation") else data.get("source") or "user"
         pictures = self.pictures(data.get("attachments"))
         if source == "user" or (source.startswith("agent-") and self.thread != MAIN):  # a subagent's task
+            self.prompt_entries.append(self.id)
             yield from self.user([typed, *pictures])
         elif source.startswith("skill-"):
             yield from self.said("note", self._wrapper(typed), tool="skill")

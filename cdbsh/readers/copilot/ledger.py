@@ -20,6 +20,7 @@ class Ledger:
         self.counted: defaultdict[str, Counter[str]] = defaultdict(Counter)  # by model, of what the totals cover
         self.counted_earlier: dict[str, Counter[str]] = {}  # as of the last totals
         self.totals_since: Any = None
+        self.unnamed: list[Usage] = []  # responses that did not name their model
 
     @property
     def caveat(self) -> str:
@@ -34,12 +35,15 @@ class Ledger:
         self._count(used.get("model"), used)
         return self._usage(self.maker.id, used.get("model"), used, aside=False)
 
-    def response(self, message: Record) -> Iterable[Usage]:
+    def response(self, message: Record) -> Iterator[Usage]:
         if self.itemised:
-            return ()
+            return
         used = {"outputTokens": message.get("outputTokens")}
         self._count(message.get("model"), used)
-        return self._usage(self.maker.id, message.get("model"), used, aside=False)
+        for usage in self._usage(self.maker.id, message.get("model"), used, aside=False):
+            if not usage.model:
+                self.unnamed.append(usage)
+            yield usage
 
     def summary(self, used: Any) -> Iterable[Usage]:
         """Where it is not clear that the totals leave it out, it is left to them."""
@@ -50,13 +54,19 @@ class Ledger:
         if shutdown.get("sessionStartTime") != self.totals_since:  # they started again when the session was resumed
             for model, earlier in self.counted_earlier.items():
                 self.counted[model] -= earlier
-        for model, metrics in (shutdown.get("modelMetrics") or {}).items():
-            self.counted[model] += self.counted.pop("", Counter())  # responses that named no model
+        models = shutdown.get("modelMetrics") or {}
+        for model, metrics in models.items():
             total = Counter({name: count(member(metrics, "usage", name)) for name in _TOKENS})
+            unnamed = self.counted[""] & (total - self.counted[model])  # as much of theirs as this total can hold
+            self.counted[""] -= unnamed
+            self.counted[model] += unnamed
             rest = total - self.counted[model]
             self.counted[model] += rest
             self.totalled |= bool(total["inputTokens"])
             yield from self._usage(f"{self.maker.id} {model}", model, dict(rest), aside=True)
+            if len(models) == 1:
+                yield from (usage._replace(model=model) for usage in self.unnamed)
+        self.unnamed = []
         self.totals_since = shutdown.get("sessionStartTime")
         self.counted_earlier = {model: counted.copy() for model, counted in self.counted.items()}
 
