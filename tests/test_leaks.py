@@ -98,7 +98,7 @@ def test_no_command_leaks_through_python(transcript):
 
 
 def test_no_tool_leaks_over_mcp(transcript):
-    tools, shown = LibraryTools(Shell()), []
+    tools, shown = LibraryTools(Shell(), everything=True), []
     for (name, declared), argument in product(tools.tools.items(), ARGUMENTS):
         first = [parameter.name.rstrip("_") for parameter in declared.parameters if not parameter.is_option][:1]
         session = {} if name in ("search", "sessions") else {"session": "last"}

@@ -15,7 +15,7 @@ def test_the_sdks_client_gets_gated_cited_text(cdbsh, scratch_home):
     (scratch_home / ".cdbrc").write_text("tombstone 7 from the rc file\n")
 
     async def converse():
-        server = StdioServerParameters(command=sys.executable, args=["-m", "cdbsh", "mcp"], env=dict(os.environ))
+        server = StdioServerParameters(command=sys.executable, args=["-m", "cdbsh", "mcp", "--all"], env=dict(os.environ))
         async with Client(server) as client:
             calls = [
                 ("search", {"question": "gold refund fee", "budget": 500}),
@@ -28,7 +28,7 @@ def test_the_sdks_client_gets_gated_cited_text(cdbsh, scratch_home):
     offered = {tool.name: tool.input_schema["properties"] for tool in tools}
     assert {"sessions", "search", "bt", "ws", "why", "info_threads"} < offered.keys()
     assert offered.keys().isdisjoint({"clear", "peek", "pipe", "source", "attach", "report", "tombstone", "set"})
-    assert offered["x"].keys() == {"session", "page"}
+    assert offered["x"].keys() == {"session", "page", "skip"}
     assert searched.content[0].text.startswith(NOTICE)
     assert '"gold": Decimal("25.00")' in shown.content[0].text
     assert refused.is_error
@@ -38,7 +38,7 @@ def test_the_sdks_client_gets_gated_cited_text(cdbsh, scratch_home):
 def test_no_path_is_opened_or_written(cdbsh):
     cdbsh("sync", DEMO)
     tools = LibraryTools(Shell())
-    assert tools.call("bt", {"session": str(DEMO)})[1]
+    assert tools.call("x", {"session": str(DEMO)})[1]
     assert tools.call("x", {"session": "last", "save": "out.png"})[1]
     assert list(Path.cwd().iterdir()) == []
 

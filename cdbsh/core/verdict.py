@@ -8,6 +8,7 @@ from cdbsh.text.spans import Span, merged
 Reason = Literal["credential", "injection", "pollution"]
 REASONS: tuple[Reason, ...] = ("credential", "injection", "pollution")
 WITHHELD = "[withheld]"  # stands for a name or a reason that the gate refuses
+OUTSIDE = "outside."  # before a rule's name, in a waiver of what lies near a page but in none
 MASK = "[REDACTED-cdbsh]"  # stands for a credential. Other programs write a plain [REDACTED], and so does real code
 
 
@@ -71,6 +72,7 @@ class Sighting(NamedTuple):
     rule: str
     preview: str
     advice: str
+    outside: str = ""  # where it lies in the transcript, if it is in no page; `page` is then one near it
 
 
 class Carrier(NamedTuple):

@@ -36,8 +36,13 @@ def search() -> ExactValues[str]:
     return _search(_folder(), _names())
 
 
-def findings(values: ExactValues[str], body: bytes) -> list[Finding]:
-    return [Finding(reason="credential", rule=rule, start=start, end=end) for rule, start, end in values.find(body)]
+def values() -> list[bytes]:
+    """In each of their spellings, so that an index can be asked which sessions may hold them."""
+    return list(search())
+
+
+def findings(wanted: ExactValues[str], body: bytes) -> list[Finding]:
+    return [Finding(reason="credential", rule=rule, start=start, end=end) for rule, start, end in wanted.find(body)]
 
 
 def learn(source: str, its_state: str, values: Callable[[], Iterable[bytes]]) -> None:

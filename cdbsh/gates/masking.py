@@ -77,7 +77,7 @@ class Preview(NamedTuple):
 
     finding: Finding
     line: int
-    masked: str  # of a credential: its name and public prefix, and then the mask
+    masked: str
 
     def __str__(self) -> str:
         place = f"line {self.line}, {counted(self.finding.end - self.finding.start, 'byte')}"
@@ -89,12 +89,14 @@ def previews(body: bytes, findings: Iterable[Finding]) -> Iterator[Preview]:
     line, counted_to = 1, 0
     for finding in sorted(findings, key=lambda finding: finding.start):
         line, counted_to = line + body.count(b"\n", counted_to, finding.start), finding.start
-        masked = (
-            _name(body, finding) + _public_prefix(body, finding) + _PREVIEW_MASK
-            if finding.reason == "credential"
-            else b""
-        )
-        yield Preview(finding=finding, line=line, masked=masked.decode())
+        yield Preview(finding=finding, line=line, masked=named_mask(body, finding))
+
+
+def named_mask(body: bytes, finding: Finding) -> str:
+    """Of a credential: its name and public prefix, and then a mask."""
+    if finding.reason != "credential":
+        return ""
+    return (_name(body, finding) + _public_prefix(body, finding) + _PREVIEW_MASK).decode()
 
 
 def advice(reason: str, rule: str) -> str:

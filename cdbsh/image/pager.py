@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from cdbsh.core.errors import DamageError, SealedError
 from cdbsh.core.pages import FileFact, Kind, Page
-from cdbsh.core.verdict import Carrier, Finding, Reason, Seal, Sighting, seals_from
+from cdbsh.core.verdict import OUTSIDE, Carrier, Finding, Reason, Seal, Sighting, seals_from
 from cdbsh.gates import known
 from cdbsh.gates.masking import covers, mask_in_place
 from cdbsh.image import cache, forensics
@@ -141,7 +141,15 @@ class Pager(Image):
         return was_named
 
     def rules_firing(self, page: Page) -> tuple[str, ...]:
-        return forensics.rules_firing(self._raw, page)
+        outside = {OUTSIDE + found.rule for found in self.strays() if found.page == page.number}
+        return (*forensics.rules_firing(self._raw, page), *sorted(outside))
+
+    def strays(self) -> list[Sighting]:
+        from cdbsh.image.records.strays import strays  # most commands never read the source
+
+        found = strays(self._raw)
+        self._take_words()
+        return found
 
     def sightings(self) -> list[Sighting]:
         return list(forensics.sightings(self._raw))
@@ -158,6 +166,8 @@ class Pager(Image):
 
     def decide(self, decision: Decision) -> None:
         self._raw.decide(decision)
+        if decision.action == "waive":
+            self.strays()  # so that what was waived outside the pages is no longer taught
         cache.discard_paged_out(self.pages[number] for number in self.sealed)
 
     def refresh(self) -> None:

@@ -168,22 +168,22 @@ class RawImage:
         raise DamageError(f"the image is damaged at page {page.number}; ingest the transcript again")
 
     def findings_in(self, text: bytes, kind: Kind, before: int = 0) -> list[Finding]:
-        """In a text that is no page: what the gate finds, the sealed content that it repeats, and known values.
-
-        What the person or the model wrote before the page `before` is no injection.
-        """
+        """In a text that is no page: what the gate finds, the sealed content that it repeats, and known values."""
         if self._trail is None:
             self._trail = self.trail_of(sorted({seal.origin for seals in self.sealed.values() for seal in seals}))
         echoes = [echo.finding for echo in self._trail.find(text)]
-        found = [
+        return [*self.screen(text, kind, before), *echoes, *known.findings(known.search(), text)]
+
+    def screen(self, text: bytes, kind: Kind, before: int) -> list[Finding]:
+        """What the gate finds. What the person or the model wrote before the page `before` is no injection."""
+        return [
             one
             for one in self.gate.screen(text, kind)
-            if not (before and one.reason == "injection" and self.own_words.cover(text[one.start : one.end], before))
+            if not (before and one.reason == "injection" and self._own_words.cover(text[one.start : one.end], before))
         ]
-        return [*found, *echoes, *known.findings(known.search(), text)]
 
     @cached_property
-    def own_words(self) -> OwnWords:
+    def _own_words(self) -> OwnWords:
         pages = (page for page in self.table.pages if page.kind in OWN_KINDS)
         return OwnWords((page.number, self.swap.get(page.digest)) for page in pages)
 

@@ -167,6 +167,10 @@ class Image(ABC):
         """Each rule that fires on a sealed page itself."""
 
     @abstractmethod
+    def strays(self) -> list[Sighting]:
+        """What lies in the transcript but in no page. The first call reads it all, and may mask more pages."""
+
+    @abstractmethod
     def carriers(self, numbers: Iterable[int]) -> dict[int, list[Carrier]]:
         """For each page, the later ones that repeat its sealed content or use what its injection named.
 

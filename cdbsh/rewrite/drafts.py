@@ -4,40 +4,25 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from hashlib import sha256
+from itertools import starmap
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import mkdtemp
 
 from cdbsh.core.errors import CdbshError
-from cdbsh.core.protocols import Gate, Reader, RenamesSideFiles
-from cdbsh.image.format import archive
+from cdbsh.core.protocols import Gate, KeepsOffsets, Reader, RenamesSideFiles
 from cdbsh.image.ingest.writer import ingest
 from cdbsh.image.opening import open_image
 from cdbsh.image.raw import RawImage
+from cdbsh.image.records.kept import SessionFiles, kept_files
+from cdbsh.image.records.nodes import Node
 from cdbsh.readers.detect import reader_for
-from cdbsh.rewrite.json import splice
-from cdbsh.rewrite.json.nodes import Node
 from cdbsh.sources.source import Source
 from cdbsh.system import files
 
 
 @dataclass(frozen=True)
-class Draft:
+class Draft(SessionFiles):
     reader: Reader
-    folder: Path
-    names: list[str]  # the main file first
-    plain: frozenset[str]  # the side files that are not JSON records
-
-    def lines(self, name: str) -> Iterator[bytes]:
-        return Source(self.folder, name).lines()
-
-    def parts(self, name: str) -> Iterator[tuple[bytes, list[Node]]]:
-        """Each record of a file with its leaves. A plain file is one part, and one leaf."""
-        if name in self.plain:
-            text = b"".join(self.lines(name))
-            yield text, [Node("text", 0, len(text), text)]
-        else:
-            yield from ((record, splice.leaves(record)) for record in splice.records(self.lines(name)))
 
     def copied(self, content: Callable[[str], Iterable[bytes]]) -> "Draft":
         """A new draft, with this content for each file."""
@@ -45,10 +30,13 @@ class Draft:
         for name in self.names:
             files.make_folder((copy.folder / name).parent)
             files.write(copy.folder / name, content(name), durable=False)
+        if isinstance(self.reader, KeepsOffsets):
+            self.reader.mend_offsets(self.folder, copy.folder, self.names)
         return copy
 
-    def changed(self, change: splice.LeafChange) -> "Draft":
-        return self.copied(lambda name: (splice.changed(data, found, change) for data, found in self.parts(name)))
+    def changed(self, change: Callable[[bytes, list[Node]], bytes]) -> "Draft":
+        """`change` takes each record with its leaves."""
+        return self.copied(lambda name: starmap(change, self.parts(name)))
 
     def ingested(self, gate: Gate) -> RawImage:
         """The draft as anyone who receives it would read it: with no journal."""
@@ -71,30 +59,16 @@ class Draft:
 @contextmanager
 def drafted(image: RawImage, output: Path, *, force: bool) -> Iterator[Draft]:
     """The files that an image kept, named as they will be beside `output`."""
-    with TemporaryDirectory(prefix="cdbsh-", ignore_cleanup_errors=True) as scratch:
-        kept = archive.extract(image.folder, image.table, Path(scratch, "kept"))
-        _, reader = reader_for(Source(kept[0].parent, kept[0].name))
-        names = [
-            output.name,
-            *(_side_name(image, reader, original.name, output) for original in image.table.originals[1:]),
-        ]
+    with kept_files(image) as kept:
+        _, reader = reader_for(Source(kept.folder, kept.names[0]))
+        names = [output.name, *(_side_name(image, reader, name, output) for name in kept.names[1:])]
         _check_targets(image, output, names, force)
-        folder = Path(scratch, "named")
-        for file, name in zip(kept, names, strict=True):
+        folder = kept.folder.with_name("named")
+        for old, name in zip(kept.names, names, strict=True):
             files.make_folder((folder / name).parent)
-            file.rename(folder / name)
-        pages = {page.digest for page in image.pages}
-        yield Draft(
-            reader=reader,
-            folder=folder,
-            names=names,
-            plain=frozenset(name for name in names[1:] if _is_plain(folder / name, pages)),
-        )
-
-
-def _is_plain(file: Path, pages: set[bytes]) -> bool:
-    """A tool's saved output is a page as it stands, even when that output is JSON."""
-    return ".json" not in file.name or (file.suffix == ".json" and sha256(file.read_bytes()).digest() in pages)
+            (kept.folder / old).rename(folder / name)
+        plain = frozenset(name for old, name in zip(kept.names, names, strict=True) if old in kept.plain)
+        yield Draft(reader=reader, folder=folder, names=names, plain=plain)
 
 
 def _side_name(image: RawImage, reader: Reader, name: str, output: Path) -> str:
@@ -106,8 +80,8 @@ def _side_name(image: RawImage, reader: Reader, name: str, output: Path) -> str:
 def _check_targets(image: RawImage, output: Path, names: list[str], force: bool) -> None:
     home = Path(image.table.origin).parent
     originals = {os.path.realpath(home / original.name) for original in image.table.originals}
-    if not output.name or not output.parent.is_dir():
-        raise CdbshError(f"{output} cannot be written; name a file in a folder that exists")
+    if not output.name:
+        raise CdbshError(f"{output} cannot be written; name a file")
     if any(name.partition("/")[0] in (output.name, "") for name in names[1:]):
         raise CdbshError(f"the side files cannot be laid out beside {output}; choose a name such as copy.jsonl")
     for name in names:

@@ -10,8 +10,8 @@ from functools import cache, lru_cache
 from hashlib import sha256
 
 from cdbsh.core.pages import Page
-from cdbsh.rewrite.json.leaves import is_id
-from cdbsh.rewrite.json.nodes import Node
+from cdbsh.image.records.leaves import is_id
+from cdbsh.image.records.nodes import Node
 from cdbsh.text.encoding import encode
 
 SHARED_WORDS = 0.7

@@ -128,6 +128,7 @@ def test_a_decision_that_cannot_be_written_is_not_made(debugger, monkeypatch):
     def refuse(*_):
         raise PermissionError(13, "Permission denied")
 
+    debugger.ask("audit")
     monkeypatch.setattr("cdbsh.system.files.create", refuse)
     with pytest.raises(CdbshError, match="decision was not made"):
         debugger.ask("clear --waive 2 fine")

@@ -1,16 +1,20 @@
 """`cdbsh audit`: where a credential or an injection landed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, NamedTuple
 
 from cdbsh.cli.targets import Targets, images_of
 from cdbsh.commands.library.filters import OnlyAgent, OnlyProject, Since, Until, chosen
 from cdbsh.core.errors import CdbshError, DamageError, SealedError
 from cdbsh.framework.declare import Param, command
+from cdbsh.gates import known
+from cdbsh.image.safe import Image
 from cdbsh.library.catalog import Catalog
+from cdbsh.library.sync import keep_up
 from cdbsh.render.answers import Answer, answer
 from cdbsh.render.blocks import Block, Grid, Styled, cite, clipped, dim, left, right
 from cdbsh.shell.dispatch import Shell
+from cdbsh.system.progress import progress
 from cdbsh.text.wording import counted
 
 
@@ -21,6 +25,7 @@ class Landing(NamedTuple):
     rule: str
     preview: str
     advice: str
+    outside: str
 
 
 class LibraryAudit(NamedTuple):
@@ -29,7 +34,7 @@ class LibraryAudit(NamedTuple):
 
     def show(self) -> Iterator[Block]:
         rows = [
-            (Styled(one.session, "heading"), cite(one.page), Styled(one.rule, "sealed"), one.preview)
+            (Styled(one.session, "heading"), cite(one.page), Styled(one.rule, "sealed"), _found(one))
             for one in self.findings
         ]
         if rows:
@@ -38,6 +43,10 @@ class LibraryAudit(NamedTuple):
         yield f"{counted(len(rows), 'finding')} in {hit:,} of {counted(self.audited, 'session')}."
         if rows:
             yield dim(f"`cdbsh attach {self.findings[0].session} -c audit` says where one went, and what to do.")
+
+
+def _found(one: Landing) -> str:
+    return f"{one.preview} (in no page: {one.outside})".strip() if one.outside else one.preview
 
 
 @command("cdbsh audit --since 1w --check")
@@ -51,17 +60,33 @@ def audit(
     since: Since = None,
     until: Until = None,
 ) -> Answer[LibraryAudit]:
-    """List the sessions in which a credential or an injection landed."""
+    """List the sessions in which a credential or an injection landed, in a page or anywhere else in their files.
 
-    findings: list[Landing] = []
-    failure: CdbshError | None = None
+    With no target it first syncs what was synced before. With --check, having nothing to audit is a failure.
+    """
+    if not targets:
+        keep_up(shell.gate, shell.store)
     with Catalog(shell.gate) as catalog:
         listed = chosen(catalog, project, agent, since, until)
-    try:
-        for name, image in images_of(shell, targets, catalog, [one for one in listed if one.sealed or not one.pages]):
-            findings += [Landing(name, *found) for found in image.sightings() if found.reason != "pollution"]
-    except DamageError as error:
-        failure = error
+    total, known_before = len(targets or listed), known.state()
+    findings, failure = _landings(images_of(shell, targets, catalog, listed), total)
+    if known.state() != known_before:  # a later session has taught what an earlier one may hold
+        findings, failure = _landings(images_of(shell, targets, catalog, listed), total)
     if check and findings:
         failure = SealedError("the audit found sealed content; rotate what leaked, or waive it with `clear --waive`")
-    return answer(LibraryAudit(findings, len(targets or listed)), failure=failure)
+    elif check and not total:
+        failure = CdbshError("there is no session to audit; name a transcript, or run `cdbsh sync`")
+    return answer(LibraryAudit(findings, total), failure=failure)
+
+
+def _landings(images: Iterable[tuple[str, Image]], total: int) -> tuple[list[Landing], CdbshError | None]:
+    findings: list[Landing] = []
+    with progress("Auditing") as advance:
+        try:
+            for name, image in images:
+                strays = image.strays()
+                findings += [Landing(name, *one) for one in (*image.sightings(), *strays) if one.reason != "pollution"]
+                advance(1, total)
+        except DamageError as error:
+            return findings, error
+    return findings, None

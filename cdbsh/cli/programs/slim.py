@@ -26,6 +26,7 @@ class SlimmedCopy(NamedTuple):
     files: list[Path]
     masked: int
     stubbed: int
+    thinking_dropped: int
     shortened: int
     removed: int
     tokens_before: int
@@ -35,7 +36,7 @@ class SlimmedCopy(NamedTuple):
     over_budget: bool
 
     def show(self) -> Iterator[Block]:
-        yield from ScrubbedCopy(self.files, self.masked, self.stubbed).show()
+        yield from ScrubbedCopy(self.files, self.masked, self.stubbed, self.thinking_dropped).show()
         if self.refusal:
             yield Styled(f"Nothing was shortened ({self.refusal}): {_REFUSALS[self.refusal]}.", "warning")
         else:
@@ -45,9 +46,7 @@ class SlimmedCopy(NamedTuple):
         if self.over_budget:
             yield Styled("That is still over the budget: the rest cannot be cut safely.", "warning")
         if self.prefix_changed:
-            yield Styled(
-                "Sealed text was taken out of the cached prefix, so the next request misses the cache.", "warning"
-            )
+            yield Styled("Text before the last cache mark changed, so the next request misses the cache.", "warning")
 
 
 @command("cdbsh slim last -o share/session.jsonl -b 30000")
@@ -61,10 +60,11 @@ def slim(
     ] = None,
     force: Force = False,
 ) -> SlimmedCopy:
-    """Write a scrubbed copy with old, oversize results shortened.
+    """Write a copy to resume: scrubbed, with its names kept, and old, oversize results shortened.
 
     It takes a transcript or an Anthropic Messages request.
-    The last four results and a request's cached prefix stay whole. Each marker names the command that gives the rest
+    The last four results stay whole, as does a request up to its first cache mark.
+    Each marker names the command that gives the rest
     back. With a budget it shortens more, oldest first, and then replaces the middle turns with one stub.
     """
 

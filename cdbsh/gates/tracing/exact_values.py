@@ -19,6 +19,9 @@ class ExactValues(Generic[Label]):
     def __bool__(self) -> bool:
         return bool(self._labels)
 
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self._labels)
+
     def add(self, value: bytes, label: Label) -> None:
         """A value keeps its first label."""
         if value not in self._labels:

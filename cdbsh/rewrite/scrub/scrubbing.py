@@ -1,6 +1,8 @@
-"""A copy of a session that is safe to share: credentials masked, and injected or withdrawn pages stubbed."""
+"""A copy of a session to share: credentials masked, injected or withdrawn pages stubbed, and people unnamed."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from hashlib import sha256
 from itertools import chain
 from pathlib import Path
@@ -9,14 +11,18 @@ from typing import Literal, NamedTuple
 from cdbsh.core.errors import CdbshError, NotASessionError
 from cdbsh.core.pages import Page
 from cdbsh.core.verdict import MASK, Seal
-from cdbsh.image.raw import RawImage
+from cdbsh.gates.leftovers import Leftover, leftovers
+from cdbsh.gates.people import People
+from cdbsh.image.raw import RawImage, text_of_facts
+from cdbsh.image.records.leaves import is_content, is_opaque, picture_in
+from cdbsh.image.records.nodes import Node
+from cdbsh.image.records.secrets import Secrets
+from cdbsh.image.records.splice import changed, inner_leaves
+from cdbsh.image.records.strays import survey
 from cdbsh.rewrite import stubs
 from cdbsh.rewrite.drafts import Draft, drafted
-from cdbsh.rewrite.json.leaves import is_content, is_opaque, picture_in
-from cdbsh.rewrite.json.nodes import Node
-from cdbsh.rewrite.json.splice import changed, inner_leaves
 from cdbsh.rewrite.page_finder import PageFinder
-from cdbsh.rewrite.scrub.secrets import Secrets
+from cdbsh.rewrite.scrub.signed_thinking import without_changed_thinking
 from cdbsh.text.encoding import encode
 
 Flaw = Literal["unreadable", "structure", "still_sealed", "still_withheld", "value_left"]
@@ -42,6 +48,9 @@ class Scrubbed(NamedTuple):
     files: list[Path]  # the main file first
     masked: int  # places
     stubbed: int  # pages
+    thinking_dropped: int  # signed blocks
+    people: int  # names and addresses that were replaced
+    left: list[Leftover]
 
 
 @dataclass(frozen=True)
@@ -52,29 +61,51 @@ class Clean:
     image: RawImage
     masked: int
     stubbed: int
+    thinking_dropped: int
 
 
-def scrub(image: RawImage, output: Path, *, force: bool = False) -> Scrubbed:
+def scrub(image: RawImage, output: Path, *, force: bool = False, keep_names: bool = False) -> Scrubbed:
     """Write the scrubbed copy, with its side files beside it. Raises UnverifiedError if it is not clean."""
+    people = None if keep_names else People(image.table.cwd, image.table.project, image.table.origin)
     with drafted(image, output, force=force) as original:
-        clean = cleaned(image, original)
-        return Scrubbed(clean.draft.publish(output), clean.masked, clean.stubbed)
+        clean = cleaned(image, original, people)
+        return Scrubbed(
+            left=leftovers(_texts(clean.image)),
+            files=clean.draft.publish(output),
+            masked=clean.masked,
+            stubbed=clean.stubbed,
+            thinking_dropped=clean.thinking_dropped,
+            people=people.count if people else 0,
+        )
 
 
-def cleaned(image: RawImage, original: Draft) -> Clean:
-    scrubber = _Scrubber(image)
-    for name in original.names:
-        for _, leaves in original.parts(name):
-            scrubber.secrets.survey(leaves)
-    has_work = scrubber.secrets or scrubber.bodies
-    draft = original.changed(scrubber.clean) if has_work else original.copied(original.lines)
+def cleaned(image: RawImage, original: Draft, people: People | None = None) -> Clean:
+    scrubber = _Scrubber(image, people)
+    for leaves, _ in survey(image, original, scrubber.secrets):
+        if people:
+            people.learn(b"\n".join(leaf.text for leaf in leaves))
+    has_work = people or scrubber.secrets or scrubber.bodies
+    draft = original.changed(scrubber.clean_record) if has_work else original.copied(original.lines)
     try:
         copy = draft.ingested(image.gate)
     except NotASessionError:
         raise UnverifiedError("unreadable") from None
     if flaw := scrubber.flaw_in(draft, copy):
         raise UnverifiedError(flaw)
-    return Clean(draft=draft, image=copy, masked=scrubber.masks, stubbed=len(scrubber.bodies))
+    return Clean(
+        draft=draft,
+        image=copy,
+        masked=scrubber.masks,
+        stubbed=len(scrubber.bodies),
+        thinking_dropped=scrubber.thinking_dropped,
+    )
+
+
+def _texts(copy: RawImage) -> Iterator[tuple[int, bytes]]:
+    for page in copy.pages:
+        yield page.number, copy.swap.get(page.digest)
+        if page.kind == "result":
+            yield page.number, encode(text_of_facts(copy.unscreened_facts(page)))
 
 
 def _needs_stub(page: Page, seal: Seal) -> bool:
@@ -84,10 +115,12 @@ def _needs_stub(page: Page, seal: Seal) -> bool:
 
 
 class _Scrubber:
-    def __init__(self, image: RawImage) -> None:
+    def __init__(self, image: RawImage, people: People | None) -> None:
         self._image = image
+        self._people = people
         self.secrets = Secrets(image)
         self.masks = 0
+        self.thinking_dropped = 0
         pages = [
             image.pages[number]
             for number, seals in image.withheld.items()
@@ -100,7 +133,13 @@ class _Scrubber:
         decided = (page for page in pages if image.withheld[page.number][0].is_decided)
         self._by_picture = {digest: page for page in decided for digest in page.pictures}
 
-    def clean(self, leaf: Node) -> bytes:
+    def clean_record(self, record: bytes, leaves: list[Node]) -> bytes:
+        clean = changed(record, leaves, partial(self._clean, self.secrets.guesses_in(leaves)))
+        clean, dropped = without_changed_thinking(record, clean)
+        self.thinking_dropped += dropped
+        return clean
+
+    def _clean(self, guesses: frozenset[bytes], leaf: Node) -> bytes:
         if is_opaque(leaf):
             shown_on = self._by_picture.get(sha256(picture_in(leaf) or b"").digest())
             return self._stub(shown_on) if shown_on else leaf.text
@@ -109,19 +148,21 @@ class _Scrubber:
         page = self._page_of(leaf) if may_be_page else None
         if page and not (inner and page.kind == "call"):  # arguments that came as JSON must stay JSON
             return self._stub(page)
-        text = changed(leaf.text, inner, self.clean) if inner else leaf.text
+        text = changed(leaf.text, inner, partial(self._clean, guesses)) if inner else leaf.text
         if may_be_page:
             for piece in self._untied:  # one string may hold a reminder and a prompt
                 text = text.replace(self.bodies[piece.number], self._stub(piece))
-        masked = self.secrets.masked(leaf, text)
+        masked = self.secrets.masked(leaf, text, guesses)
         self.masks += max(1, masked.count(MASK.encode()) - text.count(MASK.encode())) if masked != text else 0
-        return masked
+        # One word of a record's frame, such as its type, names nobody, even if somebody has that name.
+        return self._people.replaced(masked) if self._people and (is_content(leaf) or not masked.isalpha()) else masked
 
     def flaw_in(self, draft: Draft, copy: RawImage) -> Flaw | None:
         if _exchanges(copy) != _exchanges(self._image):
             return "structure"
         for number in copy.sealed:
-            body, findings = copy.unscreened(copy.pages[number])
+            body, findings = copy.standing(copy.pages[number])
+            findings += self.secrets.known_in(body)
             if not all(self.secrets.is_waived(body, found) for found in findings):
                 return "still_sealed"
         gone = {(page.kind, page.call_id, page.digest) for page in self._image.pages if self.bodies.get(page.number)}

@@ -1,14 +1,25 @@
 """What a request's cache marks protect."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from cdbsh.rewrite.json.messages import Value, history_in, values
-from cdbsh.rewrite.json.nodes import Node
+from cdbsh.image.records.nodes import Node
+from cdbsh.rewrite.slim.messages import Value, history_in, values
 
 
 def protected(lines: Iterable[bytes]) -> list[Value]:
     """Of each request in a file: what comes before its first cache mark, and every marked block."""
-    kept: list[Value] = []
+    return [
+        block for blocks, marked in _marked(lines) for block in (*blocks[: marked[0]], *(blocks[at] for at in marked))
+    ]
+
+
+def cached(lines: Iterable[bytes]) -> list[Value]:
+    """Of each request: all through its last cache mark, which is the one that covers the conversation."""
+    return [block for blocks, marked in _marked(lines) for block in blocks[: marked[-1] + 1]]
+
+
+def _marked(lines: Iterable[bytes]) -> Iterator[tuple[list[Value], list[int]]]:
+    """The blocks of each request that has marks, and which of them are marked."""
     loose: list[Value] = []
     for value in values(lines):
         if (history := history_in(value.node)) is None:
@@ -18,15 +29,16 @@ def protected(lines: Iterable[bytes]) -> list[Value]:
         # The cache reads the tools, the system prompt and then the messages, in whatever order the file has them.
         opening = [part for key in (b"tools", b"system") if (part := request.member(key))]
         blocks = [block for part in opening for block in part.children or [part]]
-        kept += _through_first_mark(list(map(value.at, [*blocks, *history.children])), _is_marked(request))
-    return kept + _through_first_mark(loose, False)
+        yield from _with_marks(list(map(value.at, [*blocks, *history.children])), _is_marked(request))
+    yield from _with_marks(loose, False)
 
 
-def _through_first_mark(parts: list[Value], marked_at_end: bool) -> list[Value]:
+def _with_marks(parts: list[Value], marked_at_end: bool) -> Iterator[tuple[list[Value], list[int]]]:
     blocks = [part.at(block) for part in parts for block in _blocks(part.node)]
     marked = [index for index, block in enumerate(blocks) if any(map(_is_marked, _markable(block.node)))]
     marked += [len(blocks) - 1] if marked_at_end and blocks else []
-    return [*blocks[: marked[0]], *(blocks[index] for index in marked)] if marked else []
+    if marked:
+        yield blocks, marked
 
 
 def _blocks(part: Node) -> list[Node]:

@@ -8,8 +8,8 @@ from itertools import accumulate, islice
 from typing import NamedTuple
 
 from cdbsh.core.pages import Page
-from cdbsh.rewrite.json.leaves import is_id
-from cdbsh.rewrite.json.messages import Value, history_in, values
+from cdbsh.image.records.leaves import is_id
+from cdbsh.rewrite.slim.messages import Value, history_in, values
 from cdbsh.text.encoding import encode
 
 

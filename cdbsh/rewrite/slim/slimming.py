@@ -10,12 +10,12 @@ from cdbsh.core.pages import HEAVY_BYTES, Page, tokens
 from cdbsh.core.protocols import CutsTurns
 from cdbsh.image.pager import Pager
 from cdbsh.image.raw import RawImage
+from cdbsh.image.records.leaves import is_attachment, is_content, is_opaque
+from cdbsh.image.records.nodes import Node
+from cdbsh.image.records.splice import Edit, changed, spliced
 from cdbsh.rewrite import stubs, vault
 from cdbsh.rewrite.drafts import drafted
 from cdbsh.rewrite.excerpts import excerpt, objections
-from cdbsh.rewrite.json.leaves import is_attachment, is_content, is_opaque
-from cdbsh.rewrite.json.nodes import Node
-from cdbsh.rewrite.json.splice import Edit, spliced
 from cdbsh.rewrite.page_finder import PageFinder
 from cdbsh.rewrite.scrub.scrubbing import cleaned
 from cdbsh.rewrite.slim import middle_turns
@@ -32,12 +32,13 @@ class Slimmed(NamedTuple):
     files: list[Path]  # the main file first
     masked: int  # places
     stubbed: int  # pages
+    thinking_dropped: int  # signed blocks
     shortened: int  # results
     removed: int  # records, which one stub replaces
     tokens_before: int  # in the main thread, once it was scrubbed
     tokens_after: int
     refusal: Refusal | None  # why nothing was shortened
-    prefix_changed: bool  # scrubbing had to alter what a request's cache marks protect
+    prefix_changed: bool  # something before a request's last cache mark is different
 
 
 def slim(image: RawImage, output: Path, budget: int | None = None, *, force: bool = False) -> Slimmed:
@@ -57,12 +58,13 @@ def slim(image: RawImage, output: Path, budget: int | None = None, *, force: boo
             files=stage.draft.publish(output),
             masked=clean.masked,
             stubbed=clean.stubbed,
+            thinking_dropped=clean.thinking_dropped,
             shortened=stage.shortened,
             removed=stage.removed,
             tokens_before=start.tokens,
             tokens_after=stage.tokens,
             refusal=refusal,
-            prefix_changed=Stage(original, image).prefix() != start.prefix(),
+            prefix_changed=Stage(original, image).cached() != stage.cached(),
         )
 
 
@@ -114,7 +116,7 @@ def _shortened(start: Stage, allowances: dict[int, int]) -> Stage:
         paged_out.add(bodies[page.number])
         return excerpt(leaf.text, share, page.digest.hex(), image.gate)
 
-    stage = start.followed_by(start.draft.changed(shorten))
+    stage = start.followed_by(start.draft.changed(lambda record, leaves: changed(record, leaves, shorten)))
     shortened = differing(image.pages, stage.image.pages, allowances)
     return replace(stage, shortened=len(shortened), paged_out=list(paged_out))
 

@@ -9,8 +9,8 @@ from cdbsh.core.pages import MAIN, Page
 from cdbsh.core.protocols import HoldsRequests
 from cdbsh.image.raw import RawImage
 from cdbsh.rewrite.drafts import Draft
-from cdbsh.rewrite.json.messages import Value
 from cdbsh.rewrite.slim import cached_prefix
+from cdbsh.rewrite.slim.messages import Value
 
 Refusal = Literal["unreadable", "structure", "prefix", "sealed"]
 
@@ -37,11 +37,16 @@ class Stage:
         return [page for page in self.image.pages if page.thread == MAIN]
 
     def protected(self) -> list[Value]:
-        is_request = isinstance(self.draft.reader, HoldsRequests)
-        return cached_prefix.protected(self.draft.lines(self.draft.names[0])) if is_request else []
+        return cached_prefix.protected(self._requests())
 
     def prefix(self) -> list[bytes]:
         return [value.data for value in self.protected()]
+
+    def cached(self) -> list[bytes]:
+        return [value.data for value in cached_prefix.cached(self._requests())]
+
+    def _requests(self) -> Iterable[bytes]:
+        return self.draft.lines(self.draft.names[0]) if isinstance(self.draft.reader, HoldsRequests) else ()
 
     def followed_by(self, draft: Draft) -> "Stage":
         """The next stage, if it parses as well as this one, keeps the prefix, and has no new seal."""

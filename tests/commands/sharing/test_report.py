@@ -60,3 +60,12 @@ def test_a_report_replaces_no_file_unless_forced(attach):
     with pytest.raises(CdbshError, match="--force"):
         attach(DEMO).ask("report notes.md")
     assert Path("notes.md").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["new/r.md", "new/r.html"])
+def test_a_report_names_nobody_unless_asked(attach, name):
+    session = Transcript("Ask <kim@quill.test> first.", cwd="/home/kimberlee/app")
+    session.run("whoami", "kimberlee")
+    debugger = attach(session)
+    assert "kim" not in rendered(debugger, name).text
+    assert "kim@quill.test" in rendered(debugger, name, "--force --keep-names").text

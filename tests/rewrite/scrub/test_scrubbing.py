@@ -2,14 +2,18 @@ import base64
 import gzip
 import json
 import random
+import re
 from codecs import BOM_UTF8
 from pathlib import Path
 
 import pytest
 import zstandard
 
+from cdbsh.image.records.secrets import Secrets
 from cdbsh.rewrite.scrub.scrubbing import UnverifiedError, scrub
-from cdbsh.rewrite.scrub.secrets import Secrets
+from cdbsh.core.verdict import Finding
+from cdbsh.gates.chain import Chain
+from cdbsh.rewrite.scrub.signed_thinking import without_changed_thinking
 from tests.sessions import FIXTURES, INJECTION, Transcript, fake_secret, poisoned
 
 SECRET = fake_secret()
@@ -38,7 +42,7 @@ def scrubbed(attach):
         debugger = attach(content)
         for command in commands:
             debugger.evaluate(command)
-        scrub(debugger.raw, OUT, force=True)
+        scrub(debugger.raw, OUT, force=True, keep_names=True)
         return OUT.read_bytes()
 
     return run
@@ -169,7 +173,8 @@ def test_an_image_outlives_its_transcript(save, cdbsh):
     path = save(poisoned(SECRET))
     cdbsh("ingest", path, "-o", "img")
     path.unlink()
-    assert cdbsh("scrub", "img", "-o", OUT, "--json").answers == [{"files": [str(OUT)], "masked": 4, "stubbed": 1}]
+    (answer,) = cdbsh("scrub", "img", "-o", "new/folder/copy.jsonl", "--json").answers
+    assert (answer["files"], answer["masked"], answer["stubbed"]) == (["new/folder/copy.jsonl"], 4, 1)
 
 
 def test_only_force_replaces_a_file_and_never_the_transcript(save, cdbsh):
@@ -179,7 +184,7 @@ def test_only_force_replaces_a_file_and_never_the_transcript(save, cdbsh):
     assert "--force" in cdbsh("scrub", path, "-o", OUT).error and OUT.read_text() == "mine"
     assert cdbsh("scrub", path, "-o", OUT, "--force").returncode == 0
     Path("link").symlink_to(path)
-    for output in (path, "link", ".", "missing/copy.jsonl"):
+    for output in (path, "link", "."):
         assert cdbsh("scrub", path, "-o", output, "--force").returncode == 1
     assert path.read_bytes() == session.bytes()
 
@@ -193,20 +198,71 @@ def test_a_value_that_cannot_be_masked_stops_the_copy(scrubbed):
 
 
 def test_a_copy_that_is_still_sealed_is_not_written(scrubbed, monkeypatch):
-    monkeypatch.setattr(Secrets, "masked", lambda self, leaf, text: text)
+    monkeypatch.setattr(Secrets, "masked", lambda self, leaf, text, _: text)
     with pytest.raises(UnverifiedError, match="still_sealed"):
         scrubbed(poisoned(SECRET))
     assert not OUT.exists()
 
 
 def test_a_copy_that_still_holds_a_tombstoned_page_is_not_written(scrubbed, monkeypatch):
-    monkeypatch.setattr("cdbsh.rewrite.scrub.scrubbing._Scrubber.clean", lambda self, leaf: leaf.text)
+    monkeypatch.setattr("cdbsh.rewrite.scrub.scrubbing._Scrubber._clean", lambda self, _, leaf: leaf.text)
     with pytest.raises(UnverifiedError, match="still_withheld"):
         scrubbed(Transcript("The ocelot merger is off."), "tombstone 0 private")
     assert not OUT.exists()
 
 
 def test_a_copy_that_parts_a_call_from_its_result_is_not_written(scrubbed, monkeypatch):
-    monkeypatch.setattr(Secrets, "masked", lambda self, leaf, text: b"other" if leaf.key == b"tool_use_id" else text)
+    monkeypatch.setattr(Secrets, "masked", lambda self, leaf, text, _: b"other" if leaf.key == b"tool_use_id" else text)
     with pytest.raises(UnverifiedError, match="structure"):
         scrubbed(poisoned(SECRET))
+
+
+def test_people_are_unnamed_unless_they_are_to_be_kept(save, cdbsh):
+    session = Transcript("Mail kim@quill.test the log.", cwd="/Users/kimberlee/app", gitBranch="kimberlee/fix")
+    session.run("ls -l /Users/kimberlee", "-rw-r--r-- 1 kimberlee staff notes.txt")
+    path = save(session)
+    assert "Replaced 2 names" in cdbsh("scrub", path, "-o", OUT).text
+    unnamed = session.bytes().replace(b"kimberlee", b"user1").replace(b"kim@quill.test", b"person1@example.com")
+    assert OUT.read_bytes() == unnamed
+    cdbsh("scrub", path, "-o", OUT, "--force", "--keep-names")
+    assert OUT.read_bytes() == session.bytes()
+
+
+def test_what_looks_random_is_listed(save, cdbsh):
+    odd = f"k3J9{fake_secret(8)}"
+    assert odd in cdbsh("scrub", save(Transcript(f"Have a look at {odd} now.")), "-o", OUT).text
+
+
+def test_signed_thinking_goes_whole_or_stays_whole(scrubbed):
+    session = Transcript()
+    for number, thought in enumerate((f"So {LEAK} it is.", "Nothing here.")):
+        session.respond({"type": "thinking", "thinking": thought, "signature": fake_secret(number + 1, 160)})
+    _, changed, unchanged = scrubbed(session).splitlines(keepends=True)
+    assert json.loads(changed)["message"]["content"] == [{"type": "text", "text": "[cdbsh: signed thinking left out]"}]
+    assert unchanged == session.lines()[2]
+
+
+def test_a_record_of_thinking_that_must_stay_loses_its_signature():
+    def part(text, **signature):
+        return {"id": "p1", "type": "reasoning", "text": text, "metadata": {"anthropic": signature}}
+
+    before, after = (json.dumps(part(text, signature="abc")).encode() for text in ("old", "new"))
+    record, count = without_changed_thinking(before, after)
+    assert (json.loads(record), count) == (part("new"), 1)
+
+
+def test_a_value_that_bookkeeping_cut_short_is_masked(scrubbed):
+    session = Transcript(f"{LEAK} so try {SECRET}")
+    session.records.append({"type": "last-prompt", "lastPrompt": f"so try {SECRET[:15]}…"})
+    assert SECRET[:10].encode() not in scrubbed(session)
+
+
+def test_a_guess_is_masked_throughout_its_step_and_nowhere_else(scrubbed, monkeypatch):
+    def screen(self, body, kind):
+        return [Finding("credential", "guess", *pin.span(1), weak=True) for pin in re.finditer(rb"pin (\w+)", body)]
+
+    monkeypatch.setattr(Chain, "screen", screen)
+    session = Transcript()
+    session.tool("Bash", {"command": "cat a"}, f"pin {SECRET}", details={"lines": [f"+{SECRET}"]})
+    session.reply(SECRET)
+    assert [SECRET.encode() in line for line in scrubbed(session).splitlines()] == [False, False, False, True]

@@ -203,3 +203,13 @@ def test_a_cut_that_the_gate_would_seal_is_refused(save, cdbsh, monkeypatch):
     session = session_of(*[9000] * 5)
     assert "Nothing was shortened (sealed)" in cdbsh("slim", save(session), "-o", OUT).text
     assert OUT.read_bytes() == session.bytes()
+
+
+@pytest.mark.parametrize(("marked", "changed"), [(0, False), (-2, True)])
+def test_a_changed_prefix_is_reported_by_the_last_mark(slimmed, marked, changed):
+    messages = [record["message"] for record in session_of(*[6000] * 6).records]
+    messages[0]["content"] = [{"type": "text", "text": "Go."}]
+    messages[marked]["content"][0] |= MARK
+    system = [{"type": "text", "text": "Be brief."} | MARK]
+    outcome, _ = slimmed(json.dumps({"system": system, "messages": messages}).encode())
+    assert (outcome.shortened, outcome.prefix_changed) == (2, changed)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from cdbsh.rewrite.json.nodes import Node, parse
-from cdbsh.rewrite.json.splice import is_json, records
+from cdbsh.image.records.nodes import Node, parse
+from cdbsh.image.records.splice import is_json, records
 
 _HISTORY_KEYS = (b"messages", b"input", b"items", b"steps")
 

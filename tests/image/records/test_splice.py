@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cdbsh.rewrite.json import splice
+from cdbsh.image.records import splice
 from cdbsh.text.encoding import encode
 
 PIECES = ["old", "x y", '"', "\\", "\n", "\0", "é", "🙂", "\u2028", "\udcb2 ", "{", "]", ":", ",", "1234567"]

@@ -3,7 +3,7 @@
 import re
 from binascii import a2b_base64
 
-from cdbsh.rewrite.json.nodes import Node
+from cdbsh.image.records.nodes import Node
 from cdbsh.text.pictures import picture_type
 
 _ID_ENDINGS = (b"_id", b"Id", b"ID", b"Uuid", b"UUID")

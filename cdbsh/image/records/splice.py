@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from cdbsh.rewrite.json.nodes import Node, fragments, parse, spelled
+from cdbsh.image.records.nodes import Node, fragments, parse, spelled
 from cdbsh.sources import jsonl
 
 MAX_DEPTH = 200  # of containers and strings around a string that is still looked into

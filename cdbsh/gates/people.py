@@ -1,0 +1,92 @@
+"""Taking out of a text whose it is: the owners of home folders, and e-mail addresses."""
+
+import re
+
+_NAME = rb"[^\s\\/:*?\"'`<>|$%{}()\[\],;&=#!]{1,32}"
+_SLASH = rb"(?:\\+|/)"
+# Not `src/home/page.tsx`. The letter of an escaped line break may come before it, and so may a drive.
+_HOME = rb"(?:(?<![\w.~)}\]-])|(?<=\\[nrt])|(?<=/[a-z])(?=/Users))%s(Users|home)%s(%s)" % (_SLASH, _SLASH, _NAME)
+_EMAIL = (
+    rb"(?<![\w.%+-])((?<=\\)[nrt])?+([A-Za-z0-9][\w.%+-]{0,63}+@(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,24})(?![\w(])"
+)
+_NO_PERSON = (
+    rb"(?i)(?:git|no-?reply)@|.*@(?:.*\.)?example\.(?:com|org|net)$"
+    rb"|.*\.(?:png|jpe?g|gif|svg|webp|[cm]?[jt]sx?|json|css|html|patch|service|tgz|ya?ml)$"  # icon@2x.png
+)
+_NOBODY = (
+    rb"(?i)(?:user\d*|username|name|you|me|root|admin|dev|developer|test|app|node|runner|runneradmin|ubuntu|debian"
+    rb"|ec2-user|vscode|codespace|gitpod|jovyan|linuxbrew|vagrant|agent|claude|codex|sandbox|shared|public|default"
+    rb"|\W.*|.*\.(?:html?|php|[jt]sx?|json|md))"
+)
+_SHORTEST_UNMISTAKABLE = 5  # a shorter name, such as max or will, is often a word or a variable
+# Where even a short one is a name: a flattened path, ~kim, USER=kim, uid=501(kim), `ls -l`, kim@laptop and `whoami`.
+_TELLING = (
+    rb"(?m)((?:Users|home)(?:-|%%2F)|~|(?:USER|USERNAME|LOGNAME)=|id=\d+\(|[r-][w-][xtT-]\S? +\d+ +(?:\S+ +)??"
+    rb"|(?<![\w.-])(?=%(name)s@)|^(?=%(name)s\r?$))%(name)s(?![A-Za-z0-9])"
+)
+
+
+class People:
+    """Each person gets one stand-in. Have it `learn` from every text before any is `replaced`."""
+
+    def __init__(self, *folders: str) -> None:
+        """The folders are the session's own, so whoever owns them is surely a person."""
+        self._owners: dict[bytes, bytes] = {}
+        self._addresses: dict[bytes, bytes] = {}
+        self._sure: dict[bytes, re.Pattern[bytes]] = {}  # the owners that are replaced outside paths too
+        for folder in folders:
+            self.learn(folder.encode(errors="replace"), is_sure=True)
+
+    @property
+    def count(self) -> int:
+        return len(self._owners) + len(self._addresses)
+
+    def learn(self, text: bytes, *, is_sure: bool = False) -> None:
+        if not _may_hold_home(text):
+            return
+        for home in re.finditer(_HOME, text):
+            name, after = home[2].rstrip(b"."), text[home.end() : home.end() + 2]
+            # `/home/settings` may be a web page's address.
+            is_home = home[1] == b"Users" and after.startswith((b"/", b"\\"))
+            is_home = is_home or after == b"/." or text.endswith(b"HOME=", 0, home.start())
+            if (is_sure or is_home) and name and name.lower() not in self._sure and not re.fullmatch(_NOBODY, name):
+                self._owner(name)
+                self._sure[name.lower()] = _mentions(name)
+
+    def replaced(self, text: bytes) -> bytes:
+        if b"@" in text:
+            text = re.sub(_EMAIL, self._address, text)
+        if _may_hold_home(text):
+            text = re.sub(_HOME, self._home, text)
+        lower = text.lower() if self._sure else b""
+        for name, mentions in self._sure.items():
+            if name in lower:
+                text = mentions.sub(rb"\g<1>" + self._owner(name), text)
+        return text
+
+    def _owner(self, name: bytes) -> bytes:
+        return self._owners.setdefault(name.lower(), b"user%d" % (len(self._owners) + 1))
+
+    def _home(self, home: re.Match[bytes]) -> bytes:
+        name = home[2].rstrip(b".")
+        if not name or re.fullmatch(_NOBODY, name):
+            return home[0]
+        return home[0].removesuffix(home[2]) + self._owner(name) + home[2].removeprefix(name)
+
+    def _address(self, email: re.Match[bytes]) -> bytes:
+        is_in_url = re.search(rb"://[^\s/]*$", email.string[max(0, email.start() - 80) : email.start()])
+        if is_in_url or re.match(_NO_PERSON, email[2]):
+            return email[0]
+        stand_in = self._addresses.setdefault(email[2].lower(), b"person%d@example.com" % (len(self._addresses) + 1))
+        return (email[1] or b"") + stand_in
+
+
+def _may_hold_home(text: bytes) -> bool:
+    return b"/home/" in text or b"Users/" in text or b"Users\\" in text
+
+
+def _mentions(name: bytes) -> re.Pattern[bytes]:
+    if len(name) < _SHORTEST_UNMISTAKABLE:
+        return re.compile(_TELLING % {b"name": re.escape(name)})
+    spellings = re.sub(rb"\\?[._]", b"[._-]", re.escape(name))  # a flattened path has dashes for both
+    return re.compile(rb"(?i)((?<![a-z])|(?<=\\[nrt])|(?<=%%2F))%s(?![a-z])" % spellings)

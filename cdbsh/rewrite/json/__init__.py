@@ -1,1 +1,0 @@
-"""Changing JSON in place, so that all else stays byte for byte."""
