@@ -30,7 +30,7 @@ def test_files_commands_and_a_subagent(agent, model, synced):
     agent.run("Fix the file")
     (debugger,) = synced()
     compare(debugger.image, model, agent.prompts)
-    check_file_work(debugger, agent)
+    check_file_work(debugger, agent, old_file=("partial", "one\nTWO"))  # its reads do not show how a file ends
     assert debugger.image.title == model.aside.text
     assert all(turn.usd for turn in debugger.image.turns)
 
@@ -46,6 +46,19 @@ def test_a_compaction_an_api_error_and_a_fork(agent, model, synced):
     check_context(fork, model.turns)
     assert texts(original, "prompt") == agent.prompts[:2]
     assert [turn.response_id for turn in fork.turns[:-1]] == [turn.response_id for turn in original.turns]
+
+
+def test_an_undo_while_the_database_is_in_use(agent, model, synced):
+    model.play(Say("First answer"), Say("Second answer"))
+    agent.run("First question")
+    agent.run("Second question", resume=True)
+    (before,) = synced()
+    with agent.serving() as ask:
+        session = f"/session/{before.image.id}"
+        ask(f"{session}/revert", {"messageID": ask(f"{session}/message")[2]["info"]["id"]})
+        (after,) = (debugger.image for debugger in synced())
+    compare(after, model, agent.prompts)
+    assert [after.text(page) for page in after.pages if page.rewound] == ["Second question", "Second answer"]
 
 
 def test_the_output_of_a_headless_run_and_an_export(agent, model, attach):

@@ -1,10 +1,10 @@
 import pytest
 
 from tests.agents import packages
-from tests.agents.comparing import check_context, compare
+from tests.agents.comparing import check_context, check_whole, compare
 from tests.agents.drivers.agent import write
 from tests.agents.drivers.pi import OLDEST_NODE, Pi
-from tests.agents.model.script import ApiError, Run, Say, Summary
+from tests.agents.model.script import ApiError, Call, Run, Say, Summary
 from tests.agents.stories import check_file_work, file_work
 
 pytestmark = pytest.mark.skipif(
@@ -47,6 +47,20 @@ def test_a_compaction_an_api_error_and_a_fork(agent, model, attach):
     check_context(fork, model.turns)
     assert [turn.response_id for turn in fork.turns[:-1]] == [turn.response_id for turn in original.turns]
     assert len(attach(printed.encode()).image.compactions) == 1
+
+
+def test_the_calls_that_a_script_makes(agent, model, attach):
+    script = """
+        await tools.write({path: "new.txt", content: "fresh"})
+        await tools.bash({command: "cat new.txt"})
+        try { await tools.bash({command: "echo broken; exit 3"}) } catch {}
+    """
+    model.play(Call("codemode", {"code": script}), Say("All done"))
+    printed = agent.run("Make a file", "--tools", "+codemode", "--mode", "json").stdout
+    for debugger in (attach(agent.transcript), attach(printed.encode())):
+        check_whole(debugger.image)
+        assert debugger.ask("file new.txt")["text"] == "fresh"
+        assert [debugger.image.label(page) for page in debugger.image.pages if page.error] == ["echo broken; exit 3"]
 
 
 def test_a_rewind(agent, model, attach):

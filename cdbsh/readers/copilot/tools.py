@@ -8,6 +8,7 @@ from cdbsh.core.events import Entry
 from cdbsh.core.pages import FileFact, Flag
 from cdbsh.readers.common import hunks
 from cdbsh.readers.common.entries import EntryMaker, listed, member
+from cdbsh.readers.common.outcomes import stated_exit_code
 from cdbsh.sources.source import Record
 
 _SHELL = r"<[^\n]*shellId: ([^\s>]+)"
@@ -48,6 +49,8 @@ class ToolEvents(EntryMaker):
             exit_code=member(data, "shellExecution", "exitCode"),
             flag=flag,
         )
+        if call_id in self.commands and result.exit_code is None:
+            result = result._replace(exit_code=stated_exit_code(result.text, is_command=True))
         if call_id in self.commands and (shell := re.match(_SHELL, result.text.rstrip().rpartition("\n")[2])):
             self.shells[shell[1]] = call_id
         made = [edit["path"] for edit in listed(data.get("fileEdits")) if edit["kind"] == "create"]

@@ -11,7 +11,7 @@ from cdbsh.readers.common.entries import member
 from cdbsh.readers.common.paths import agent_folder
 from cdbsh.readers.common.stand_ins import picked
 from cdbsh.readers.opencode import database, stream
-from cdbsh.readers.opencode.messages import ExportedSession
+from cdbsh.readers.opencode.messages import ExportedSession, thread_name
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
 
@@ -30,7 +30,7 @@ class OpenCode:
         yield from transcript.main.read(session.document)
         for source in transcript.under(database.file_stem(session.session_id)):
             if source.path.suffix == ".json":
-                subagent = ExportedSession(source.path.stem)
+                subagent = ExportedSession(thread_name(source.path.stem))
                 yield Spawn(subagent.thread, apart=True)
                 yield from source.read(subagent.document)
 

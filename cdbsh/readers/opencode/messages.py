@@ -7,10 +7,11 @@ from cdbsh.core.events import About, Compacted, Entry, Event, Rewind, Skipped, S
 from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.content import count, moment
 from cdbsh.readers.common.entries import EntryMaker, each, listed, member
-from cdbsh.readers.opencode import database, results
+from cdbsh.readers.opencode import results
 from cdbsh.sources.source import Record
 
 _BOOKKEEPING = ("step-start", "snapshot", "patch", "agent")
+_RANDOM_LENGTH = 14
 _UNTITLED = ("New session - ", "Child session - ")
 
 
@@ -122,13 +123,18 @@ class ExportedSession(EntryMaker):
         subagent = member(state, "metadata", "sessionId")
         if call.action == "delegate" and subagent and subagent not in self.subagents:  # a later call may resume it
             self.subagents.add(subagent)
-            yield Spawn(database.file_stem(subagent), call_id)
+            yield Spawn(thread_name(subagent), call_id)
         if state["status"] in ("completed", "error"):
             pictures = [block for file in listed(state.get("attachments")) if (block := _typed(file))]
             ended = moment(member(state, "time", "end")) or self.time
             self.results += [entry._replace(time=ended) for entry in results.entries(self, call, state, pictures)]
             if pruned := moment(member(state, "time", "compacted")):
                 self.pruned[call_id] = pruned
+
+
+def thread_name(session_id: str) -> str:
+    """The random end of a subagent's id. Its start is a time, and so is much the same for all."""
+    return session_id[-_RANDOM_LENGTH:]
 
 
 def _typed(part: Any) -> Record | None:

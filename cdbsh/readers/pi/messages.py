@@ -16,6 +16,7 @@ from cdbsh.sources.source import Record
 _CUT_SHORT = r"(?:\[|\.\.\. \().*(?:offset=|truncated|exceeds)"
 _EXITED = r"Command exited with code (-?\d{1,9})"
 _STOPPED = ("Command aborted", "Operation aborted")
+_NO_OUTPUT = "[pi does not record the output of a call that a script made]"
 _ATTACHED_FILES = HarnessMarks(leading=("file",))
 
 
@@ -31,6 +32,7 @@ class PiMessages(EntryMaker):
             yield from self._response(message)
         elif role == "toolResult":
             yield from self.spent_aside(message)
+            yield from each(self._nested_call, member(message, "nestedCalls", "calls"))
             yield self._result(message)
         elif role == "user":
             yield from self._user(message["content"])
@@ -107,6 +109,13 @@ class PiMessages(EntryMaker):
             return result
         # A read that ends with no notice is the bare file, from its offset to the end.
         return self.showing(result, first, first + result.text.count("\n"))
+
+    def _nested_call(self, nested: Record) -> Iterator[Event]:
+        """A call that a script made. The model saw only what the script printed, and pi keeps only the outcome."""
+        yield self.call(nested["name"], nested.get("arguments"), nested["id"])._replace(unseen=True)
+        if nested["status"] != "unfinished":
+            outcome = {"toolCallId": nested["id"], "content": nested.get("error") or _NO_OUTPUT}
+            yield self._result(outcome | {"isError": nested["status"] == "error"})._replace(unseen=True)
 
 
 def _exit_code(last_line: str, failed: bool) -> int | None:

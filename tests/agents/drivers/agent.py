@@ -46,15 +46,19 @@ class Agent(ABC):
     def save_settings(self):
         write(self.home / self.settings_file, json.dumps(self.settings))
 
+    def prepare(self):
+        """Call this before starting the agent in any other way than `run` or `execute`."""
+        if not is_isolated():
+            raise RuntimeError("agents run only where there is no network; use `python -m tests.agents`")
+        self.save_settings()
+
     def run(self, prompt, *flags, resume=False, check=True):
         self.prompts.append(prompt)
         return self.execute(*self.command(prompt, *self.flags, *flags, resume=resume), check=check)
 
     def execute(self, *command, stdin="", check=True):
         """Run any program as the agent is run."""
-        if not is_isolated():
-            raise RuntimeError("agents run only where there is no network; use `python -m tests.agents`")
-        self.save_settings()
+        self.prepare()
         done = subprocess.run(
             list(map(str, command)),
             cwd=self.project,

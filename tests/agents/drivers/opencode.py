@@ -1,7 +1,12 @@
+import json
 import os
+import re
+import subprocess
+from contextlib import contextmanager
+from urllib.request import Request, urlopen
 
 from tests.agents import packages
-from tests.agents.drivers.agent import FAKE_KEY, Agent
+from tests.agents.drivers.agent import FAKE_KEY, TIMEOUT_SECONDS, Agent
 
 TURNED_OFF = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "CLAUDE_CODE")
 
@@ -29,3 +34,23 @@ class OpenCode(Agent):
 
     def command(self, prompt, *flags, resume=False):
         return [self.program, "run", *(["--continue"] if resume else []), *flags, "--", *prompt.split(" ")]
+
+    @contextmanager
+    def serving(self):
+        """Starts its server, for what only its own interface can do. Gives a function that calls the server."""
+
+        def ask(path, body=None):
+            request = Request(address + path, body and json.dumps(body).encode(), {"Content-Type": "application/json"})
+            with urlopen(request, timeout=TIMEOUT_SECONDS) as reply:
+                return json.load(reply)
+
+        self.prepare()
+        command = [self.program, "serve", "--hostname", "127.0.0.1", "--port", "0"]
+        with subprocess.Popen(
+            command, cwd=self.project, env=self.environment, stdout=subprocess.PIPE, text=True
+        ) as server:
+            try:
+                address = next(found[0] for line in server.stdout if (found := re.search(r"http://[\d.:]+", line)))
+                yield ask
+            finally:
+                server.kill()
