@@ -140,10 +140,10 @@ def test_a_script_s_calls_were_not_seen_and_their_output_is_no_file(attach):
     calls = [
         {"id": "c/1", "name": "write", "arguments": {"path": "a", "content": "new\n"}, "status": "ok"},
         {"id": "c/2", "name": "bash", "arguments": {"command": "cat a"}, "status": "ok"},
-        {"id": "c/3", "name": "bash", "arguments": {"command": "make"}, "status": "error", "error": "no rule"},
+        {"id": "c/3", "name": "bash", "arguments": {"command": "false"}, "status": "error", "error": "no rule"},
     ]
     result = message("toolResult", toolCallId="c", content="done", nestedCalls={"calls": calls})
     debugger = attach("\n".join(map(json.dumps, [HEADER, calling("codemode", code="..."), result])).encode())
     assert [page.unseen for page in debugger.image.pages] == [False, *[True] * 6, False]
-    assert [debugger.image.label(page) for page in debugger.image.pages if page.error] == ["make"]
+    assert [debugger.image.label(page) for page in debugger.image.pages if page.error] == ["false"]
     assert debugger.ask("file a")["text"] == "new\n"
