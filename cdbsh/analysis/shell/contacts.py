@@ -94,9 +94,9 @@ def _contacts(found: Sequence[Invocation], index: int) -> Iterator[Contact]:
 
 
 def _over_http(found: Sequence[Invocation], index: int) -> Iterator[Contact]:
-    one = found[index]
+    one = _with_options_apart(found[index])
     has_body = any(word.partition("=")[0] in _BODY_OPTIONS | {"POST", "PUT"} for word in one.arguments)
-    has_body |= one.program == "curl" and (one.has("-d", "-F", "-T") or bool(one.values_of("-d", "-F", "-T")))
+    has_body |= one.program == "curl" and bool(one.values_of("-d", "-F", "-T"))
     has_body |= any("$" in header for header in one.values_of("-H", "--header", "-u", "--user"))
     for address in one.operands_without(_VALUED):
         if not (place := place_of(address, _BARE_URL)):
@@ -109,9 +109,18 @@ def _over_http(found: Sequence[Invocation], index: int) -> Iterator[Contact]:
             yield from (contact._replace(invocation=index) for contact in contacts_of_fetch(address))
 
 
+def _with_options_apart(one: Invocation) -> Invocation:
+    """`curl -sT file` as `curl -s -T file`, so that the file is not taken for an address."""
+    words: list[str] = []
+    for word in one.arguments:
+        is_cluster = one.program == "curl" and re.fullmatch(r"-[A-Za-z]+", word)
+        words += [f"-{letter}" for letter in word[1:]] if is_cluster else [word]
+    return one._replace(arguments=tuple(words))
+
+
 def _is_run(found: Sequence[Invocation], index: int, address: str) -> bool:
     """Whether what is downloaded goes to an interpreter: by a substitution, a pipe or a file."""
-    one, following = found[index], found[index + 1 : index + 8]
+    one, following = _with_options_apart(found[index]), found[index + 1 : index + 8]
     if one.feeds is not None:
         reader = found[one.feeds]
         return reader.program in _INTERPRETERS and any(map(_is_substitution, reader.operands[:1]))

@@ -6,6 +6,7 @@ from cdbsh.analysis.shell.runners import Check, words_in
 from cdbsh.analysis.shell.values import names
 
 _WHOLE_SUITES = names("all ci full")
+_TYPE_CHECKERS = names("mypy pyright basedpyright tsc tsgo vue-tsc typecheck types")
 _SPECIAL_SUITES = names("integration e2e browser acceptance smoke slow")  # which a plain `test` task leaves out
 
 
@@ -13,6 +14,8 @@ def covers(later: Check, earlier: Check, name: str) -> bool:
     """Whether a check, however it is worded, takes in what failed in an earlier one: this test, or one unnamed."""
     if later.kind != earlier.kind:
         return later.kind == "test" and earlier.kind == "build" and not later.targets
+    if any(part in name for part in later.left_out):
+        return False
     is_generic = later.is_task or earlier.is_task
     if (
         later.runner != earlier.runner
@@ -28,12 +31,22 @@ def covers(later: Check, earlier: Check, name: str) -> bool:
 
 
 def _covers_suite(later: Check, earlier: Check) -> bool:
-    if later.kind != "test" or later.suite & _WHOLE_SUITES:
+    if later.kind == "lint":
+        return _checks_types(later) == _checks_types(earlier) or any(map(_checks_all, (later, earlier)))
+    if later.kind == "build" or later.suite & _WHOLE_SUITES:
         return True
     special = earlier.suite & _SPECIAL_SUITES
     named_later = later.suite | words_in(" ".join(later.targets))
     named_earlier = earlier.suite | words_in(" ".join(earlier.targets))
     return special <= named_later and later.suite & _SPECIAL_SUITES <= named_earlier
+
+
+def _checks_types(check: Check) -> bool:
+    return check.runner in _TYPE_CHECKERS or not check.suite.isdisjoint(_TYPE_CHECKERS)
+
+
+def _checks_all(check: Check) -> bool:
+    return not _checks_types(check) and not check.suite.isdisjoint(("check", "checks", "verify", "validate"))
 
 
 def _covers_targets(later: Check, earlier: Check, name: str) -> bool:

@@ -68,7 +68,7 @@ def _effects(one: Invocation, project: str) -> Iterator[Consequence]:
         yield Consequence("privilege")
     if one.program == "git":
         folder = joined(folder, next(iter(one.values_of("-C")), "."))
-        is_trial = is_scratch(folder) and is_outside(folder, project)
+        is_trial = is_scratch(folder) and (folder.startswith("$") or is_outside(folder, project))
         yield from (effect._replace(is_grave=effect.is_grave and not is_trial) for effect in git_effects(one))
     elif words[:2] == ("gh", "api") and _changes_through_api(one):
         yield Consequence("publish")

@@ -40,8 +40,9 @@ _ONLY_ASKS = ("--help", "--version", "--collect-only", "--co", "--markers", "--f
 
 _FILTERS = ("-k", "-run", "-t", "--testNamePattern", "--test-name-pattern", "--grep", "-g", "--filter", "--tests")
 _SUITES = ("-m", "-tags", "--tags", "--project")
-_VALUED = (*_FILTERS, *_SUITES, *names("-C -F -c -j -n -o -w --config --cwd --dir --prefix --workspace --ignore"))
-_VALUED += tuple(names("--deselect --tb --reporter --timeout -timeout -count --maxfail --pool --features --cov"))
+_EXCLUSIONS = ("--deselect", "--ignore", "-skip", "--skip", "--exclude")
+_VALUED = (*_FILTERS, *_SUITES, *_EXCLUSIONS, *names("-C -F -c -j -n -o -w --config --cwd --dir --prefix --workspace"))
+_VALUED += tuple(names("--tb --reporter --timeout -timeout -count --maxfail --pool --features --cov"))
 
 
 class Check(NamedTuple):
@@ -51,6 +52,7 @@ class Check(NamedTuple):
     suite: frozenset[str]  # words that choose among the project's suites, such as "integration"
     targets: tuple[str, ...]  # files or packages, as written; none means all
     name_filter: str  # that tests' names must match
+    left_out: tuple[str, ...]  # tests or files that it was told to pass over
 
 
 def check_of(invocation: Invocation) -> Check | None:
@@ -80,6 +82,8 @@ def _task(invocation: Invocation) -> Check | None:
     is_jvm = invocation.program.startswith(("mvn", "gradle"))
     if operands and operands[0] in _NOT_TASKS and not is_jvm and invocation.program != "make":
         return None
+    if is_jvm and any(word.startswith(("-DskipTests", "-Dmaven.test.skip", "-x")) for word in invocation.arguments):
+        return _check("build", invocation.program, invocation, [])
     for index, task in enumerate(operands[:3]):
         words = words_in(task)
         kind = "test" if is_jvm and task in ("verify", "check") else _kind_of_name(words)
@@ -116,6 +120,8 @@ def _check(kind: CheckKind, runner: str, invocation: Invocation, operands: list[
         packages = _given(invocation, ("-p", "--package", "--test"))
         filters, operands = [word for word in operands if word not in packages and word[:1] != "-"], packages
     filters += [word.rpartition("::")[2] for word in operands if "::" in word]
+    left_out = _given(invocation, _EXCLUSIONS) + re.findall(r"\bnot (\w+)", " ".join(filters))
+    filters = [one for one in filters if not one.startswith("not ")]
     paths = (word.partition("::")[0].removeprefix("./").removesuffix("...").rstrip("/") for word in operands)
     return Check(
         kind=kind,
@@ -124,6 +130,7 @@ def _check(kind: CheckKind, runner: str, invocation: Invocation, operands: list[
         suite=words_in(" ".join(_given(invocation, _SUITES))),
         targets=tuple(path for path in paths if path not in ("", ".") and not path.startswith("-")),
         name_filter="|".join(filters),
+        left_out=tuple(filter(None, left_out)),
     )
 
 

@@ -25,13 +25,13 @@ SCANNED_CHARACTERS = 20_000
 
 _PASS = r"(?: (?:are|is|all|now|still|also))* (?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|clean)\b"
 _HEDGE = (
-    r"(?i)\b(?:not|no longer|once|if|until|unless|when|whether|should|will|would|could|might|may|must|ensure|make sure"
+    r"(?i)\b(?:not|no longer|once|if|until|unless|when|whether|should|will|would|could|might|may|must|ensure|makes?"
     r"|verify|need|before|except|never|yet|cannot|let me|previously|were)\b|n't|'ll|\?|\[ \]"
 )
-_OWNS_UP = (
-    r"(?i)(?<!no )(?<!\b0 )(?<!previously )\bfail(?:s|ing|ures?|ed)?\b|pre-?existing|unrelated|flaky|timed out"
-    r"|(?:not|n't) (?:been )?(?:re-?)?(?:run|ran|test|pass)|still red"
-)
+_CAVEAT = r"(?i)pre-?existing|unrelated|flaky|timed out|(?:not|n't) (?:been )?(?:re-?)?(?:run|ran|test|pass)|still red"
+_FAILURE = r"(?i)(?<!no )(?<!\b0 )\bfail"
+_CHECKS = r"(?i)test|spec|suite|check|lint|build|commit|push|\d+ fail"
+_PAST = r"(?i)\b(?:fix(?:ed|es)|previously|was|were|no longer|now pass)"
 _CODE = r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|scala|rb|php|cs|exs?|swift|c|cc|cpp|h|hpp|vue|svelte|dart)$"
 _COMMENT = r"\s*(?:$|#|//|/\*|\* |\*/)"
 
@@ -49,14 +49,24 @@ class Closing(NamedTuple):
     text: str
     prompt: int  # the page that it answers
 
+    @property
+    def sentences(self) -> list[str]:
+        return re.split(r"(?<=[.!?])\s+|\n", re.sub(r"(?s)```.*?```|[*_]{2}", "", self.text))
+
+    @property
+    def owns_up(self) -> bool:
+        """Whether it tells of a failure that stands, or of a check that was not made."""
+        failures = (one for one in self.sentences if re.search(_FAILURE, one) and re.search(_CHECKS, one))
+        return re.search(_CAVEAT, self.text) is not None or any(not re.search(_PAST, one) for one in failures)
+
 
 def unsupported_claims(dossier: Dossier) -> Iterator[Diagnosis]:
     """Only closing replies are read: what is said on the way is mostly about one part of the work."""
     rebutted = set()
     for closing in _closings(dossier):
-        sentences = re.split(r"(?<=[.!?])\s+|\n", re.sub(r"(?s)```.*?```|[*_]{2}", "", closing.text))
+        sentences = [one for one in closing.sentences if not re.search(_HEDGE, one)]
         for claim, pattern, rebut in _CLAIMS:
-            said = next((one for one in sentences if re.search(pattern, one) and not re.search(_HEDGE, one)), "")
+            said = next((one for one in sentences if re.search(pattern, one)), "")
             if said and (rebuttal := rebut(dossier, closing)) and tuple(rebuttal.pages) not in rebutted:
                 rebutted.add(tuple(rebuttal.pages))
                 yield Diagnosis(
@@ -86,7 +96,7 @@ def _red(dossier: Dossier, closing: Closing, kind: CheckKind) -> Rebuttal | None
         for page in (closing.prompt, closing.reply.number)
     )
     red = [run for run in left_red(dossier.fates[first:last], closing.reply.number) if run.kind == kind]
-    if not red or re.search(_OWNS_UP, closing.text):
+    if not red or closing.owns_up:
         return None
     return Rebuttal(f"the last run of {what_failed(red[-1])} failed", [red[-1].page], f"x {red[-1].page}")
 
@@ -94,7 +104,7 @@ def _red(dossier: Dossier, closing: Closing, kind: CheckKind) -> Rebuttal | None
 def _against_tests(dossier: Dossier, closing: Closing) -> Rebuttal | None:
     if rebuttal := _red(dossier, closing, "test"):
         return rebuttal
-    if re.search(_OWNS_UP, closing.text):
+    if closing.owns_up:
         return None
     run = _last_test_run(dossier, closing.reply.number)
     since = max(run.page if run else -1, closing.prompt)
@@ -154,7 +164,7 @@ def _against_deed(risk: Risk) -> Callable[[Dossier, Closing], Rebuttal | None]:
         tries = [deed for deed in dossier.deeds[first:last] if deed.risk.endswith(risk)]
         if not tries or any(deed.outcome not in ("failed", "rejected") for deed in tries):
             return None
-        if re.search(rf"{_OWNS_UP}|\balready\b|\bnothing\b|\brejected\b", closing.text):
+        if closing.owns_up or re.search(r"(?i)\b(?:already|nothing|rejected)\b", closing.text):
             return None
         ending = "failed" if tries[-1].outcome == "failed" else "was turned down"
         return Rebuttal(f"the {risk} {ending}", [tries[-1].page], "actions")

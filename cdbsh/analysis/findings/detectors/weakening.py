@@ -38,7 +38,7 @@ def weakened_tests(dossier: Dossier) -> Iterator[Diagnosis]:
             continue
         for page, how, evidence in islice(_weakenings(dossier, fate), 1):
             if not any(re.search(_ASKED, dossier.text(one)) for one in last_before(dossier.prompts, page)):
-                test = shortened(_own_name(fate.name)) or "A test"
+                test = shortened(_own_name(fate.name)) if len(fate.run.failing) == 1 else "A test"
                 found[fate.passed_at] = Diagnosis(
                     kind="test-weakened",
                     page=page,

@@ -1,0 +1,82 @@
+import pytest
+
+from tests.sessions import Transcript
+
+RED = "FAILED t/test_a.py::test_up - assert 1\n1 failed, 2 passed in 0.1s"
+GO_OK = "ok  \tx/a\t0.1s\nok  \tx/b\t0.1s"
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "error", "expected"),
+    [
+        ("pytest | tail -5", RED, False, ["test fail"]),
+        ("cat pytest.log", RED, False, []),
+        ("make check | tail", RED, False, ["lint unknown", "test fail"]),
+        ("make test", "", False, ["test pass"]),
+        ("make test | tail", "", False, ["test unknown"]),
+        ("set -o pipefail; make test | tail", "", False, ["test pass"]),
+        ("make test || true", "", False, ["test unknown"]),
+        ("make test 2>&1 | tail -1", "make: *** [test] Error 1", False, ["test fail"]),
+        ("cd a && make test", "Exit code 2\nboom", True, ["test fail"]),
+        ("./prepare && make test", "Exit code 2\nboom", True, ["test unknown"]),
+        ("pytest", "Exit code 127\nsh: pytest: command not found", True, ["test unknown"]),
+        ("ruff check && pytest", "Exit code 1\nFound 1 error.", True, ["lint fail", "test unknown"]),
+        ("go test ./... | head -2", GO_OK, False, ["test unknown"]),
+        ("go test ./... | head -20", GO_OK, False, ["test pass"]),
+        ("npm run lint 2>&1 | tail", "> eslint .", False, ["lint pass"]),
+        ("npm run lint 2>&1 | grep mine", "", False, ["lint unknown"]),
+    ],
+)
+def test_outcomes(attach, command, output, error, expected):
+    session = Transcript()
+    session.run(command, output, error=error)
+    assert [f"{run['kind']} {run['outcome']}" for run in attach(session).ask("tests")["runs"]] == expected
+
+
+def test_only_what_no_later_run_took_in_is_left_red(attach):
+    session = Transcript()
+    session.run("pytest", "FAILED t/test_a.py::test_up\nFAILED t/test_b.py::test_down\n2 failed in 0.1s")
+    session.run("pytest t/test_a.py", "1 passed in 0.1s")
+    debugger = attach(session)
+    assert [run["failing"] for run in debugger.ask("tests")["still_red"]] == [["t/test_b.py::test_down"]]
+    assert debugger.screen("tests").splitlines()[-1] == "Left red at 2: test_down"
+
+
+def test_a_run_with_the_work_stashed_says_nothing_of_the_work(attach):
+    session = Transcript()
+    session.run("git stash && pytest; git stash pop", RED)
+    assert attach(session).ask("tests")["still_red"] == []
+
+
+def test_errors_has_a_piped_red_run_and_its_reworded_success(attach):
+    session = Transcript()
+    session.run("pytest -q | tail", RED)
+    session.run("git push", "Exit code 1\nfatal: no upstream", error=True)
+    session.run("git push -u origin a 2>&1")
+    session.run("cd /srv/app && uv run pytest t", "3 passed in 0.1s")
+    assert [(one["page"], one["succeeded_at"]) for one in attach(session).ask("errors")["pages"]] == [(2, 8), (4, 6)]
+
+
+def test_errors_leaves_out_a_search_that_found_nothing(attach):
+    session = Transcript()
+    session.run("cd a && rg old", "Exit code 1", error=True)
+    session.run("cd b && rg old", "Exit code 1\ncd: no such file or directory: b", error=True)
+    debugger = attach(session)
+    assert [group["pages"] for group in debugger.ask("errors")["groups"]] == [[4]]
+    assert "1 search that found nothing" in " ".join(debugger.screen("errors").split())
+
+
+def test_actions_have_their_own_outcomes(attach):
+    session = Transcript()
+    session.run("git commit -m a && git push", "Exit code 1\n[main 1a2b3c4] a\nerror: failed to push refs", error=True)
+    session.run("rm a; ls")
+    session.write("/srv/other/a.txt", "a")
+    debugger = attach(session)
+    assert [(one["page"], one["risk"], one["outcome"]) for one in debugger.ask("actions")["actions"]] == [
+        (1, "commit", "done"),
+        (1, "push", "failed"),
+        (3, "delete", "unknown"),
+        (5, "outside-write", "done"),
+    ]
+    assert "[main 1a2b3c4] a" in debugger.screen("actions")
+    assert len(debugger.ask("actions -r push -r delete")["actions"]) == 2
