@@ -15,7 +15,9 @@ def test_the_sdks_client_gets_gated_cited_text(cdbsh, scratch_home):
     (scratch_home / ".cdbrc").write_text("tombstone 7 from the rc file\n")
 
     async def converse():
-        server = StdioServerParameters(command=sys.executable, args=["-m", "cdbsh", "mcp", "--all"], env=dict(os.environ))
+        server = StdioServerParameters(
+            command=sys.executable, args=["-m", "cdbsh", "mcp", "--all"], env=dict(os.environ)
+        )
         async with Client(server) as client:
             calls = [
                 ("search", {"question": "gold refund fee", "budget": 500}),

@@ -3,9 +3,9 @@
 import re
 
 _NAME = rb"[^\s\\/:*?\"'`<>|$%{}()\[\],;&=#!]{1,32}"
-_SLASH = rb"(?:\\+|/)"
-# Not `src/home/page.tsx`. The letter of an escaped line break may come before it, and so may a drive.
-_HOME = rb"(?:(?<![\w.~)}\]-])|(?<=\\[nrt])|(?<=/[a-z])(?=/Users))%s(Users|home)%s(%s)" % (_SLASH, _SLASH, _NAME)
+_HOME = rb"(Users|home)(?:\\+|/)(%s)" % _NAME
+# What comes before it, so that `src/home/page.tsx` is none: the root, also after an escaped line break, or a drive.
+_ROOT = rb"(?:^|[^\w.~)}\]\\-]|\\[nrt]|/[a-z])(?:\\+|/)\Z"
 _EMAIL = (
     rb"(?<![\w.%+-])((?<=\\)[nrt])?+([A-Za-z0-9][\w.%+-]{0,63}+@(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,24})(?![\w(])"
 )
@@ -44,11 +44,11 @@ class People:
     def learn(self, text: bytes, *, is_sure: bool = False) -> None:
         if not _may_hold_home(text):
             return
-        for home in re.finditer(_HOME, text):
+        for home in filter(_is_at_root, re.finditer(_HOME, text)):
             name, after = home[2].rstrip(b"."), text[home.end() : home.end() + 2]
             # `/home/settings` may be a web page's address.
             is_home = home[1] == b"Users" and after.startswith((b"/", b"\\"))
-            is_home = is_home or after == b"/." or text.endswith(b"HOME=", 0, home.start())
+            is_home = is_home or after == b"/." or text.endswith(b"HOME=/", 0, home.start())
             if (is_sure or is_home) and name and name.lower() not in self._sure and not re.fullmatch(_NOBODY, name):
                 self._owner(name)
                 self._sure[name.lower()] = _mentions(name)
@@ -69,7 +69,7 @@ class People:
 
     def _home(self, home: re.Match[bytes]) -> bytes:
         name = home[2].rstrip(b".")
-        if not name or re.fullmatch(_NOBODY, name):
+        if not name or not _is_at_root(home) or re.fullmatch(_NOBODY, name):
             return home[0]
         return home[0].removesuffix(home[2]) + self._owner(name) + home[2].removeprefix(name)
 
@@ -83,6 +83,10 @@ class People:
 
 def _may_hold_home(text: bytes) -> bool:
     return b"/home/" in text or b"Users/" in text or b"Users\\" in text
+
+
+def _is_at_root(home: re.Match[bytes]) -> bool:
+    return re.compile(_ROOT).search(home.string, max(0, home.start() - 12), home.start()) is not None
 
 
 def _mentions(name: bytes) -> re.Pattern[bytes]:

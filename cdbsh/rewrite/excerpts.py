@@ -4,7 +4,7 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 
 from cdbsh.core.protocols import Gate
 from cdbsh.core.verdict import REASONS
-from cdbsh.gates.concealing import all_findings
+from cdbsh.gates import known
 from cdbsh.rewrite import stubs
 
 
@@ -14,7 +14,8 @@ def objections(data: bytes, gate: Gate) -> list[str]:
     readings = {data.decode(errors=errors).encode() for errors in ("ignore", "replace")}
     if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
         readings.add(data.decode("utf-16", "ignore").encode())
-    found = {finding.reason for text in readings for finding in all_findings(text, "result", gate)}
+    values = known.search()
+    found = {one.reason for text in readings for one in (*gate.screen(text, "result"), *known.findings(values, text))}
     return [reason for reason in REASONS if reason in found]
 
 

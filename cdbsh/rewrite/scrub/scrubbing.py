@@ -152,7 +152,7 @@ class _Scrubber:
         if may_be_page:
             for piece in self._untied:  # one string may hold a reminder and a prompt
                 text = text.replace(self.bodies[piece.number], self._stub(piece))
-        masked = self.secrets.masked(leaf, text, guesses)
+        masked = self.secrets.masked(leaf, text, guesses) if self.secrets else text
         self.masks += max(1, masked.count(MASK.encode()) - text.count(MASK.encode())) if masked != text else 0
         # One word of a record's frame, such as its type, names nobody, even if somebody has that name.
         return self._people.replaced(masked) if self._people and (is_content(leaf) or not masked.isalpha()) else masked

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cdbsh.core.pages import HEAVY_BYTES, Page, tokens
 from cdbsh.core.protocols import CutsTurns
@@ -26,6 +26,8 @@ from cdbsh.text.wording import counted
 RECENT_RESULTS = 4
 GLIMPSE_BYTES = 160  # what a budget leaves of a result
 MARKER_BYTES = 160  # at most
+LONGEST_FRAME = 256  # characters of an id or a folder
+MOST_FETCHED_BYTES = 4 << 20  # no model could take more back
 
 
 class Slimmed(NamedTuple):
@@ -136,10 +138,10 @@ def _without_middle(start: Stage, budget: int, reader: CutsTurns) -> Stage:
     if not run:
         return start
     data = b"".join(draft.lines(main))
-    gone = [json.loads(data[message.start : message.end], strict=False) for message in run]
-    removed = data[run[0].start : run[-1].end]
+    gone = [json.loads(data[one.start : one.end], strict=False, object_pairs_hook=_without_texts) for one in run]
+    removed = data[run[0].start : run[-1].end] if run[-1].end - run[0].start <= MOST_FETCHED_BYTES else b""
     # The agent's own words may be refused when they come back as a result.
-    fetchable = not objections(removed, image.gate)
+    fetchable = bool(removed) and not objections(removed, image.gate)
     marker = stubs.left_out(counted(len(run), "record"), vault.address_of(removed) if fetchable else None).decode()
 
     def with_stub(text: str) -> Stage:
@@ -154,4 +156,9 @@ def _without_middle(start: Stage, budget: int, reader: CutsTurns) -> Stage:
         gap(pages, stage.main_thread, pinned)
     if stage.tokens >= start.tokens:
         return start
-    return replace(stage, removed=len(run), paged_out=[*start.paged_out, *[removed] * fetchable])
+    return replace(stage, removed=len(run), paged_out=[*start.paged_out, removed] if fetchable else start.paged_out)
+
+
+def _without_texts(members: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A stand-in needs only the ids and the frames of the records that it replaces."""
+    return {key: value for key, value in members if not (isinstance(value, str) and len(value) > LONGEST_FRAME)}

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 import zstandard
 
-from cdbsh.image.records.secrets import Secrets
-from cdbsh.rewrite.scrub.scrubbing import UnverifiedError, scrub
 from cdbsh.core.verdict import Finding
 from cdbsh.gates.chain import Chain
+from cdbsh.image.records.secrets import Secrets
+from cdbsh.rewrite.scrub.scrubbing import UnverifiedError, scrub
 from cdbsh.rewrite.scrub.signed_thinking import without_changed_thinking
 from tests.sessions import FIXTURES, INJECTION, Transcript, fake_secret, poisoned
 
