@@ -152,3 +152,8 @@ def test_sessions_from_the_sandbox_are_found(scratch_home):
 
 def test_an_old_qwen_file_is_not_half_read():
     assert not Gemini().recognises([HEADER | {"messages": [user("a"), {"id": "m", "type": "qwen", "content": "hi"}]}])
+
+
+def test_a_command_s_template_is_not_the_prompt(read):
+    reading = read(HEADER, user("u", {"text": "Brew with care: tea"}) | {"displayContent": [{"text": "/brew tea"}]})
+    assert (reading.texts("prompt"), reading.texts("note")) == (["/brew tea"], ["Brew with care: tea"])

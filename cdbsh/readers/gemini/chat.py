@@ -51,7 +51,7 @@ class Chat(EntryMaker):
         elif kind == "gemini":
             yield from self._response(message, parts)
         elif kind == "user":
-            yield from self._user(parts)
+            yield from self._user(parts, typed=text_and_pictures(message.get("displayContent"))[0])
         elif kind == "info" and parts == [_CANCELLED]:
             yield self.interruption(_CANCELLED)._replace(unseen=True)
         elif kind in ("info", "warning", "error"):
@@ -60,7 +60,7 @@ class Chat(EntryMaker):
             yield Skipped(kind)
         self.after_snapshot = compression.is_snapshot(message)
 
-    def _user(self, parts: list[Any]) -> Iterator[Event]:
+    def _user(self, parts: list[Any], typed: str) -> Iterator[Event]:
         if any(member(part, "functionResponse") for part in parts):  # each is given with its call
             return
         if self.thread != MAIN and self.prompted:  # a subagent is given one task, and then only reminders
@@ -68,7 +68,11 @@ class Chat(EntryMaker):
             return
         marks = [str(member(part, "text")).strip() == _ATTACHMENTS for part in parts]
         end = marks.index(True) if any(marks) else len(parts)
-        yield from self.user(parts[:end])
+        if typed.startswith("/") and typed != text_and_pictures(parts[:end])[0]:
+            yield from self.user(typed)
+            yield from self.said("note", parts[:end], tool="command")
+        else:
+            yield from self.user(parts[:end])
         yield from self.said("note", parts[end:], tool="attachment")
 
     def _response(self, message: Record, parts: list[Any]) -> Iterator[Event]:
