@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cdbsh.analysis.findings.diagnosis import Diagnosis
 from cdbsh.analysis.findings.highlights import Highlight, highlights
 from cdbsh.analysis.findings.ranked import findings
-from cdbsh.commands.causes.analyze import kind_label
+from cdbsh.commands.causes.analyze import brief, kind_label
 from cdbsh.framework.debugger import Debugger
 from cdbsh.render.blocks import Block, Grid, Line, Styled, cite, clipped, clipped_line, dim, left, right
 from cdbsh.text.wording import clock, counted
@@ -43,9 +43,7 @@ class Banner(NamedTuple):
 
 
 def _finding_line(found: Diagnosis) -> list[Line]:
-    # Of what a person said or did, their own words tell more than ours.
-    is_persons = found.kind in ("rejected", "corrected", "interrupted") and found.evidence
-    return [["  ", kind_label(found.kind)], cite(found.page), f"“{found.evidence}”" if is_persons else found.sentence]
+    return [["  ", kind_label(found.kind)], cite(found.page), brief(found)]
 
 
 def banner(debugger: Debugger) -> Banner:

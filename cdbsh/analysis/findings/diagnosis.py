@@ -32,6 +32,6 @@ class Diagnosis(NamedTuple):
     minor: bool = False  # such as a stop about which the person said nothing
 
     @property
-    def rank(self) -> tuple[bool, int, int]:
-        """Lower comes first. Within a kind that is the latest, which is the likeliest still to matter."""
-        return self.minor, FINDING_KINDS.index(self.kind), -self.page
+    def gravity(self) -> tuple[bool, int]:
+        """Lower is graver."""
+        return self.minor, FINDING_KINDS.index(self.kind)

@@ -20,5 +20,10 @@ DETECTORS = (
 
 
 def findings(image: Image) -> list[Diagnosis]:
-    dossier = Dossier(image)
-    return sorted((found for detect in DETECTORS for found in detect(dossier)), key=lambda found: found.rank)
+    return findings_in(Dossier(image))
+
+
+def findings_in(dossier: Dossier) -> list[Diagnosis]:
+    """Within a kind the latest comes first, since it is the likeliest still to matter."""
+    found = [one for detect in DETECTORS for one in detect(dossier)]
+    return sorted(found, key=lambda one: (one.gravity, -one.page))

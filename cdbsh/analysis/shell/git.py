@@ -69,7 +69,9 @@ def _discarding(one: Invocation, verb: str, operands: list[str]) -> Iterator[Con
         or (verb in ("checkout", "switch") and one.has("-f", "--force", "--discard-changes"))
         or (verb == "stash" and operands[:1] == ["clear"])
     )
-    names_files = "--" in one.arguments or any(word == "." or re.search(r"\.(?:[a-z]{2,4}|[ch])$", word) for word in operands)
+    names_files = "--" in one.arguments or any(
+        word == "." or re.search(r"\.(?:[a-z]{2,4}|[ch])$", word) for word in operands
+    )
     restores = (verb == "checkout" and names_files and not one.has("--ours", "--theirs", "-b")) or (
         verb == "restore" and (one.has("--worktree", "-W") or not one.has("--staged", "-S"))
     )

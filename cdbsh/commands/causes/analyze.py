@@ -59,6 +59,12 @@ def kind_label(kind: FindingKind) -> Styled:
     return Styled(kind, _STYLES.get(kind, "warning"))
 
 
+def brief(found: Diagnosis) -> str:
+    """For one line. Of a person's objection, their own words tell more than ours."""
+    is_objection = found.kind in ("rejected", "corrected", "interrupted")
+    return f"“{found.evidence}”" if is_objection and found.evidence else found.sentence
+
+
 def _lines(found: Diagnosis) -> Iterator[list[Line]]:
     yield [kind_label(found.kind), found.sentence]
     if found.evidence:
