@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from functools import cache
 
 from cdbsh.core.pages import Page
-from cdbsh.core.verdict import MASK, Carrier, Finding, Reason, Sighting
+from cdbsh.core.verdict import MASK, OUTSIDE, Carrier, Finding, Reason, Sighting
 from cdbsh.gates import known, masking
 from cdbsh.gates.tracing.exact_values import ExactValues
 from cdbsh.gates.tracing.trail import indicators
@@ -99,9 +99,12 @@ class _Marks:
         return marks
 
 
-def rules_firing(image: RawImage, page: Page) -> tuple[str, ...]:
+def rules_firing(image: RawImage, page: Page, strays: Iterable[Sighting]) -> tuple[str, ...]:
+    """Never the person's own masks: a waiver of those would also cover the values that are masked later."""
     sealed_by = (seal.rule for seal in image.seals.get(page.number, ()) if not seal.excused)
-    return tuple(sorted({*sealed_by, *image.rules_on(text_of_facts(image.unscreened_facts(page)), page.kind)}))
+    rules = {*sealed_by, *image.rules_on(text_of_facts(image.unscreened_facts(page)), page.kind)}
+    rules |= {OUTSIDE + found.rule for found in strays if found.page == page.number}
+    return tuple(sorted(rules - {known.NAMED, OUTSIDE + known.NAMED}))
 
 
 def peek(image: RawImage, page: Page) -> list[tuple[str, Reason | None]]:

@@ -5,16 +5,16 @@ from functools import lru_cache
 
 from cdbsh.core.errors import DamageError, SealedError
 from cdbsh.core.pages import FileFact, Kind, Page
-from cdbsh.core.verdict import OUTSIDE, Carrier, Finding, Reason, Seal, Sighting, seals_from
+from cdbsh.core.verdict import Carrier, Finding, Reason, Seal, Sighting, seals_from
 from cdbsh.gates import known
-from cdbsh.gates.masking import covers, mask_in_place
+from cdbsh.gates.masking import covers
 from cdbsh.image import cache, forensics
 from cdbsh.image.index import Index, index_of
 from cdbsh.image.journal import Decision, Link
 from cdbsh.image.line_pattern import LinePattern
-from cdbsh.image.masks import MaskedPage
+from cdbsh.image.other_texts import OtherTexts, masked_facts
 from cdbsh.image.policy import comes_from
-from cdbsh.image.raw import RawImage, text_of_facts
+from cdbsh.image.raw import RawImage
 from cdbsh.image.safe import Image, Storage
 from cdbsh.text.encoding import decode, encode
 from cdbsh.text.pictures import picture_type
@@ -92,17 +92,7 @@ class Pager(Image):
         if page.kind == "result" and not self._buried_paths(self.generation).isdisjoint(fact.path for fact in facts):
             raise SealedError(f"page {page.number} recorded a file that a withheld page also holds; see `journal`")
         # A file's earlier state is no part of any body, so the gate has not seen it yet.
-        if page.number not in self.sealed and not self.rules_on(text_of_facts(facts), page.kind, waived_on=[page]):
-            return facts
-        what, body = f"the file recorded at page {page.number}", self._raw.masked(page)
-        return [
-            fact._replace(
-                path=self._masked(fact.path, page.kind, [page], what),
-                old=self._masked(fact.old, page.kind, [page], what, body),
-                text=self._masked(fact.text, page.kind, [page], what, body),
-            )
-            for fact in facts
-        ]
+        return masked_facts(self._raw, page, facts)
 
     def command(self, call: Page) -> str | None:
         body = self.read(call)
@@ -112,7 +102,8 @@ class Pager(Image):
         command = _as_text(call, stored)
         if stored in body:
             return command
-        return self._masked(command, call.kind, [call], f"the command at page {call.number}", self._raw.masked(call))
+        texts = OtherTexts(self._raw, call.kind, waived_on=[call])
+        return texts.masked(command, f"the command at page {call.number}", self._raw.masked(call))
 
     def picture(self, page: Page, index: int) -> bytes:
         self.read(page)
@@ -125,10 +116,10 @@ class Pager(Image):
         return index_of(self._raw)
 
     def rules_on(self, text: str, kind: Kind = "note", *, waived_on: Iterable[Page] = ()) -> list[str]:
-        return [found.rule for found in self._findings(encode(text), kind, waived_on)]
+        return [found.rule for found in OtherTexts(self._raw, kind, waived_on).findings(text)]
 
     def masked(self, text: str, kind: Kind = "note", *, waived_on: Iterable[Page] = ()) -> str:
-        return self._masked(text, kind, waived_on, "the text")
+        return OtherTexts(self._raw, kind, waived_on).masked(text, "the text")
 
     def mask_everywhere(self, value: str) -> None:
         known.add_named(encode(value))
@@ -141,8 +132,7 @@ class Pager(Image):
         return was_named
 
     def rules_firing(self, page: Page) -> tuple[str, ...]:
-        outside = {OUTSIDE + found.rule for found in self.strays() if found.page == page.number}
-        return (*forensics.rules_firing(self._raw, page), *sorted(outside))
+        return forensics.rules_firing(self._raw, page, self.strays())
 
     def strays(self) -> list[Sighting]:
         from cdbsh.image.records.strays import strays  # most commands never read the source
@@ -185,24 +175,6 @@ class Pager(Image):
         if page.number in self.withheld:
             ground = self.why_withheld(page)
             raise SealedError(f"page {page.number} is sealed: {ground}. `audit` says more, and `peek` shows it masked")
-
-    def _findings(self, text: bytes, kind: Kind, waived_on: Iterable[Page]) -> list[Finding]:
-        pages = list(waived_on)
-        findings = self._raw.findings_in(text, kind, before=pages[0].number if pages else 0)
-        rules = {found.rule for found in findings}
-        waived = {rule for rule in rules if any(self._raw.policy.waives(page, rule) for page in pages)}
-        return [found for found in findings if found.rule not in waived]
-
-    def _masked(
-        self, text: str, kind: Kind, waived_on: Iterable[Page], what: str, beside: MaskedPage | None = None
-    ) -> str:
-        """What is masked in the page `beside` is masked here too, even if it was only a guess."""
-        data = encode(text)
-        findings = self._findings(data, kind, waived_on)
-        if refusal := next((found for found in findings if not found.is_maskable), None):
-            raise SealedError(f"{what} is sealed ({refusal.rule}); see `help clear`")
-        spans = [*((found.start, found.end) for found in findings), *(beside.places_in(data) if beside else ())]
-        return decode(mask_in_place(data, spans))
 
     def _admit(self, page: Page) -> bytes:
         body, findings = self._raw.standing(page)

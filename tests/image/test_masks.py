@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from hashlib import sha256
 
 import pytest
@@ -6,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cdbsh.core.errors import CdbshError, GateError, SealedError
-from cdbsh.core.verdict import MASK, Finding
+from cdbsh.core.verdict import MASK, Finding, Seal
 from cdbsh.gates import known
 from cdbsh.gates.chain import Chain
 from cdbsh.gates.masking import mask_in_place
+from cdbsh.image.format import table as tables
 from tests.sessions import INJECTION, Transcript, fake_secret, poisoned
 
 SECRET = fake_secret(3)
@@ -121,6 +123,22 @@ def test_the_person_masks_a_value_everywhere_and_it_is_written_nowhere_in_the_cl
     assert not any(b"kestrel" in file.read_bytes() for file in scratch_home.rglob("known/*"))
     debugger.ask("mask --undo kestrel bay")
     assert (debugger.ask("x 1")["text"], debugger.image.cwd) == ("The door opens to kestrel bay.", "/srv/kestrel bay")
+
+
+def test_no_waiver_lifts_the_persons_own_mask(attach):
+    debugger = attach(bare())
+    debugger.ask("mask walnut")
+    with pytest.raises(SealedError, match="mask --undo"):
+        debugger.ask("clear --waive 1 fine")
+
+
+def test_what_only_an_earlier_gate_found_stays_masked_in_a_copy_too(attach, cdbsh, tmp_path):
+    image = attach(bare()).raw
+    seals = {1: [Seal("credential", "dropped-rule", 1, spans=((4, 10),))]}
+    tables.save(replace(image.table, gate="an older gate", seals=seals), image.folder / "table")
+    assert attach(image.folder).ask("x 1")["text"].startswith(f"The {MASK} box")
+    cdbsh("scrub", image.folder, "-o", tmp_path / "copy.jsonl")
+    assert f"The {MASK} box" in (tmp_path / "copy.jsonl").read_text()
 
 
 @pytest.mark.parametrize("line", ["mask abc", "mask REDACTED", "mask --undo never masked"])

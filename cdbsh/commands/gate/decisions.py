@@ -8,6 +8,7 @@ from cdbsh.core.verdict import WITHHELD
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import Param, command
 from cdbsh.framework.params import GivenPage
+from cdbsh.gates import known
 from cdbsh.image.journal import Decision
 from cdbsh.image.safe import Image
 from cdbsh.render.answers import Notice
@@ -43,9 +44,11 @@ def clear(
         )
     )
     if ground := image.why_sealed(chosen):
+        is_named = image.sealed[chosen.number][0].rule == known.NAMED
+        remedy = "mask --undo VALUE" if is_named else f"clear --waive {chosen.number} REASON"
         raise SealedError(
             f"the clearance is recorded, but page {chosen.number} stays sealed: {ground}. "
-            f"If that is wrong, use `clear --waive {chosen.number} REASON`"
+            f"If that is wrong, use `{remedy}`"
         )
     return Notice(f"Page {chosen.number} is open; {counted(before - len(image.sealed), 'page')} released in all.")
 

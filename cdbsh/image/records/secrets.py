@@ -135,7 +135,9 @@ def _screened(image: RawImage, page: Page) -> Iterator[tuple[bytes, list[Finding
     """A page's body if it is sealed, and the files that it recorded."""
     if page.number in image.table.seals:
         body = image.swap.get(page.digest)
-        yield body, image.screen(body, page.kind, before=page.number)
+        stale = (seal for seal in image.sealed.get(page.number, ()) if seal.stale)
+        earlier = [Finding("credential", seal.rule, *span, weak=True) for seal in stale for span in seal.spans]
+        yield body, image.screen(body, page.kind, before=page.number) + earlier
     if page.kind == "result":
         for fact in image.unscreened_facts(page):
             yield (text := encode(fact.text)), image.screen(text, page.kind, before=page.number)
