@@ -4,10 +4,13 @@ Usage: python -m tests.benchmarks.reconstruction FOLDER [--half tuning|held-out]
 """
 
 import argparse
+import re
+import shutil
 import subprocess
 import tempfile
 import zlib
 from collections import Counter, defaultdict
+from contextlib import ExitStack, closing
 from copy import copy
 from pathlib import Path
 
@@ -16,33 +19,34 @@ from cdbsh.analysis.files.known_text import GAP
 from cdbsh.analysis.files.patching.session import PatchSet, session_patch
 from cdbsh.analysis.files.patching.worktrees import Worktrees
 from cdbsh.core.errors import SealedError
+from cdbsh.readers.common.hunks import from_unified_diff
 from cdbsh.text.encoding import encode
 from tests.benchmarks.common import images
 
+_PRE_IMAGE = rb'("originalFile(?:Contents)?": ?)"(?:[^"\\]++|\\.)++"'
 
-def blindfolded(history, verbs):
-    """A copy that does not see the facts with these verbs."""
+
+def copy_without_pre_images(folder, target):
+    """Newer versions of Claude Code record a large file's edits like this: the hunks, and no copy of the file."""
+    shutil.copytree(folder, target, copy_function=shutil.copyfile)
+    for path in target.rglob("*.jsonl"):
+        path.write_bytes(re.sub(_PRE_IMAGE, rb"\1null", path.read_bytes()))
+
+
+def without_reads(history):
     blind = copy(history)
-    blind._formatters, blind._moved = {}, {}
-    blind.facts = lambda page, file: [
-        fact for fact in history.facts(page, file) if fact.verb not in verbs or is_new(fact)
-    ]
-    if "read" in verbs:
-        blind.files = {path: file._replace(reads=[]) for path, file in history.files.items()}
+    blind.files = {path: file._replace(reads=[]) for path, file in history.files.items()}
     return blind
 
 
-def is_new(fact):
-    return fact.verb == "before" and not fact.text
-
-
 def agrees(known, text):
-    if known.whole:
+    lines = text.split("\n")
+    if known.whole and GAP not in text:
         return known.text == text
-    return all(line in (GAP, true) for line, true in zip(known.text.split("\n"), text.split("\n"), strict=False))
+    return all(GAP in line + true or line == true for line, true in zip(known.text.split("\n"), lines, strict=False))
 
 
-def coverage(history):
+def coverage(history, _blind):
     """What `diff` does with each file in the project that a file tool edited."""
     found, worktrees = session_patch(history), Worktrees(history)
     left_out, assumed = dict(found.left_out), dict(found.assumed)
@@ -57,9 +61,9 @@ def coverage(history):
                 yield "not confirmed" if place[1] in assumed else "confirmed", file, ""
 
 
-def files(history):
+def files(history, blind):
     """Each recorded pre-image, against what is rebuilt with all of them hidden."""
-    blind, pages = blindfolded(history, {"before"}), history.image.pages
+    pages = history.image.pages
     for file in history.changed:
         for result in (pages[pages[call].partner] for call in file.edits):
             try:
@@ -67,21 +71,23 @@ def files(history):
             except SealedError:
                 continue
             for truth in truths:
-                # Just before the result, its own hunks have shown part of the file.
-                version = blind.at(file, result.number - 2)[0]
+                version = blind.at(blind.files[file.path], result.number - 1)[0]
                 is_right = version.certainty == "unknown" or agrees(version.content, truth)
                 yield version.certainty if is_right else f"wrong: {version.certainty}", file, f"@{result.number}"
 
 
-def patches(history):
-    """With every read and pre-image hidden, git applies each patch to the true file. A later look says if it is right."""
-    blind = blindfolded(history, {"before", "read"})
+def patches(history, blind):
+    """Git applies each patch, made with no read or pre-image, to the file as those showed it.
+
+    The outcome is compared with the last look at the file.
+    """
+    blind = without_reads(blind)
     for file in history.changed:
         versions = list(history.versions(file))
         start = next(index for index, version in enumerate(versions) if version.edit is not None)
         before = versions[start - 1]
         looks = [version for version in versions[start:] if version.edit is None and not version.doubt]
-        if before.certainty != "exact" or not before.content.exists or not looks:
+        if before.certainty == "unknown" or not before.content.exists or not looks:
             continue
         found = PatchSet()
         try:
@@ -91,16 +97,25 @@ def patches(history):
         if found.left_out:
             yield "left out", file, ""
             continue
-        claim = "exact" if found.exact else "not exact"
-        text = applied("".join(found.parts), before.content.text)
+        claim, patch = "exact" if found.exact else "not exact", "".join(found.parts)
+        text = applied(patch, completed(before.content, patch))
         if text is None:
             yield f"wrong: {claim}, does not apply", file, ""
         else:
-            yield (
-                f"{claim}, same" if agrees(looks[-1].content, text) else f"wrong: {claim}, differs",
-                file,
-                looks[-1].page,
-            )
+            is_same = agrees(looks[-1].content, text)
+            yield f"{claim}, same" if is_same else f"wrong: {claim}, differs", file, looks[-1].page
+
+
+def completed(known, patch):
+    """Lines that nothing showed before the first edit are taken from the patch, which they therefore do not test."""
+    if known.whole:
+        return known.text
+    lines = known.text.split("\n")
+    for hunk in from_unified_diff("", patch[patch.rfind("diff --git") :]):
+        for index, line in enumerate(hunk.old.split("\n")[:-1], hunk.first_line - 1):
+            lines += [GAP] * (index + 1 - len(lines))
+            lines[index] = line if lines[index] == GAP else lines[index]
+    return "\n".join(lines if known.ended else [*lines, GAP])
 
 
 def applied(patch, text):
@@ -113,13 +128,17 @@ def applied(patch, text):
         return file.read_bytes().decode(errors="replace") if file.exists() else ""
 
 
+def half_of(image):
+    return "tuning" if zlib.crc32(image.id.encode()) % 2 else "held-out"
+
+
 def report(sessions, name_wrong):
     tallies = defaultdict(Counter)
-    for image in sessions:
-        history = FileHistory(image)
+    for image, hidden in sessions:
+        history, blind = FileHistory(image), FileHistory(hidden)
         agent = image.agent if image.agent in ("claude-code", "codex") else "others"
         for trial in (coverage, files, patches):
-            for outcome, file, detail in trial(history):
+            for outcome, file, detail in trial(history, blind):
                 tallies[trial.__name__, agent][outcome] += 1
                 if name_wrong and outcome.startswith("wrong"):
                     print(f"{trial.__name__}: {outcome}: {image.id} {file.path} {detail}")
@@ -133,9 +152,11 @@ def main():
     parser.add_argument("--half", choices=("tuning", "held-out"), help="only half of the sessions, by their ids")
     parser.add_argument("--wrong", action="store_true", help="name each wrong answer")
     options = parser.parse_args()
-    halves = ("tuning", "held-out")
-    chosen = (one for one in images(options.folder) if options.half in (None, halves[zlib.crc32(one.id.encode()) % 2]))
-    report(chosen, options.wrong)
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as libraries:
+        copy_without_pre_images(options.folder, hidden := Path(scratch, "hidden"))
+        both = [libraries.enter_context(closing(images(folder))) for folder in (options.folder, hidden)]
+        pairs = zip(*both, strict=False)
+        report((pair for pair in pairs if options.half in (None, half_of(pair[0]))), options.wrong)
 
 
 if __name__ == "__main__":

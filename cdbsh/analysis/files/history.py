@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from cdbsh.analysis.files.effects.timeline import Doubt
 from cdbsh.analysis.files.known_text import KnownText, listing, printed
-from cdbsh.analysis.files.recorded_hunks import old_side, restored
+from cdbsh.analysis.files.recorded_hunks import old_side, usable
 from cdbsh.analysis.files.records import FileRecords
 from cdbsh.analysis.files.touched import TouchedFile
 from cdbsh.analysis.files.versions import NEVER_SEEN, FileVersion, after_edit, replayed, seen_in_part, seen_whole
@@ -95,10 +95,7 @@ class FileHistory(FileRecords):
             yield FileVersion(page=result.number, content=version.content, doubt=doubt, edit=edit)
             return
         is_edit = call.action == "edit" or bool(asked)
-        hunks = [fact for fact in recorded if fact.verb == "hunk"]
-        if hunks:
-            copy = next((KnownText(fact.text) for fact in recorded if fact.verb == "before"), version.content)
-            hunks = restored(hunks, asked, copy)
+        hunks = usable([fact for fact in recorded if fact.verb == "hunk"], version.content)
         if seen := self._seen(version, file, recorded, hunks, result):
             content, agrees = seen
             page = max(version.page, result.number - 1 if is_edit else result.number)

@@ -8,6 +8,11 @@ from cdbsh.analysis.files.touched import tidy_path, with_folders
 _REFUSED_BY_GIT = r"(?i)^(/|~|[a-z]:|\.\./)|(^|/)\.git/"
 
 
+def is_outside(path: str) -> bool:
+    """Whether git would refuse the path, in the session's folder."""
+    return re.search(_REFUSED_BY_GIT, path) is not None
+
+
 class Worktrees:
     def __init__(self, history: FileHistory) -> None:
         image = history.image
@@ -26,4 +31,4 @@ class Worktrees:
         )
         root = next(roots, "")
         within = path.removeprefix(f"{root}/") if root else path
-        return None if re.search(_REFUSED_BY_GIT, within) else (root, within)
+        return None if is_outside(within) else (root, within)
