@@ -8,7 +8,10 @@ from typing import Literal, NamedTuple
 from cdbsh.analysis.context.window import CompactionEffect
 from cdbsh.analysis.files.touched import paths_of
 from cdbsh.analysis.findings.failures import complaint
-from cdbsh.analysis.steps import aim, open_text, succeeded
+from cdbsh.analysis.shell.labels import LOOKERS, SCAFFOLDING
+from cdbsh.analysis.shell.parsing import parse
+from cdbsh.analysis.shell.values import names
+from cdbsh.analysis.steps import MODEL_KINDS, aim, command_of, open_text, succeeded
 from cdbsh.core.pages import Page
 from cdbsh.image.safe import Image
 
@@ -17,6 +20,11 @@ LOSS_KINDS: tuple[LossKind, ...] = ("prompt", "file", "error", "command")
 
 MENTIONED_SHARE = 0.7  # of a text's words, for the summary to count as mentioning it
 SUMMARY_WITHIN = 8  # pages of the compaction
+UNRECORDED_TOKENS = 40_000  # of a window, that a system prompt and tools may take with no page
+RECORDED_SHARE = 0.2  # of the rest, that the pages of a whole transcript come to at least
+
+_ROUTINE = LOOKERS | SCAFFOLDING | names("mkdir chmod ps")
+_ROUTINE_GIT = names("add branch commit diff fetch log push remote rev-parse show status")
 
 
 class Loss(NamedTuple):
@@ -41,6 +49,15 @@ def summary_of(image: Image, effect: CompactionEffect) -> Page | None:
     compaction = effect.compaction
     following = image.pages[compaction.page : compaction.page + SUMMARY_WITHIN] if compaction.trimmed is None else []
     return next((page for page in following if page.kind == "summary" and page.thread == compaction.thread), None)
+
+
+def is_recorded(image: Image, effect: CompactionEffect) -> bool:
+    """Whether the file holds what was dropped. That of a resumed session can start at the summary, or just before."""
+    if effect.compaction.trimmed is not None:
+        return bool(effect.dropped)
+    dropped = [image.pages[number] for number in effect.dropped]
+    expected = ((effect.tokens_before or 0) - UNRECORDED_TOKENS) * RECORDED_SHARE
+    return any(page.kind in MODEL_KINDS for page in dropped) and sum(page.tokens for page in dropped) >= expected
 
 
 def losses(image: Image, effect: CompactionEffect) -> list[Loss]:
@@ -68,10 +85,18 @@ def _items(image: Image, page: Page) -> Iterator[_Item]:
     elif page.kind == "result" and page.error:
         message = complaint(image, page)
         yield _Item("error", message, message)
-    elif page.kind == "call" and page.action == "run":
+    elif page.kind == "call" and page.action == "run" and not _is_routine(command_of(image, page) or ""):
         yield _Item("command", aim(page), page.label)
     elif page.paths and succeeded(image, page):
         yield from (_Item("file", path, path) for path in paths_of(image, page))
+
+
+def _is_routine(command: str) -> bool:
+    """Whether it only looks around or does git's daily chores, which no summary needs to mention."""
+    return all(
+        one.program in _ROUTINE or (one.program == "git" and not _ROUTINE_GIT.isdisjoint(one.operands[:1]))
+        for one in parse(command).invocations
+    )
 
 
 def _fetched_after(image: Image, effect: CompactionEffect) -> dict[Hashable, int]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
-from cdbsh.analysis.context.losses import Loss, losses, summary_of
+from cdbsh.analysis.context.losses import Loss, is_recorded, losses, summary_of
 from cdbsh.analysis.context.window import is_full
 from cdbsh.commands.common.rows import relative
 from cdbsh.commands.common.screenful import ROWS, more_rows
@@ -27,11 +27,14 @@ class Lost(NamedTuple):
     summary_page: int | None
     lost: list[Loss]
     sealed_excluded: int
+    recorded: bool  # the transcript holds all that was dropped; if not, more may be lost
 
     def show(self, shown: int = ROWS) -> Iterator[Block]:
         kinds = ", ".join(counted(count, kind) for kind, count in Counter(loss.kind for loss in self.lost).items())
         opening: list[str | Styled] = [f"Compaction {self.number}, at page ", cite(self.page)]
-        if self.summary_page is None:
+        if not (self.recorded or self.lost):
+            yield [*opening, ": what it lost is unknown, since what it dropped is not all in this transcript."]
+        elif self.summary_page is None:
             yield [*opening, f", has no readable summary. It dropped {kinds or 'nothing of note'}."]
         else:
             yield [*opening, f", does not mention {kinds}." if kinds else ", mentions all that it dropped."]
@@ -42,6 +45,8 @@ class Lost(NamedTuple):
             yield from more_rows(len(self.lost), shown, f"lost {self.number}")
         if again := sum(loss.fetched_again is not None for loss in self.lost):
             yield dim(f"{again:,} had to be read or run again, at the page under 'again'.")
+        if self.lost and not self.recorded:
+            yield dim("More may be lost: what it dropped is not all in this transcript.")
         if self.sealed_excluded:
             yield dim(f"{counted(self.sealed_excluded, 'sealed page')} not compared.")
 
@@ -62,7 +67,8 @@ def lost(
     """List the prompts, files, errors and commands that a compaction's summary does not mention.
 
     Those that the agent then read or ran again come first. A mention is inferred from words: a file's name, or most
-    of the words of a prompt, an error or a command. A paraphrase may therefore count as lost.
+    of the words of a prompt, an error or a command. A paraphrase may therefore count as lost. Routine commands,
+    such as `ls` and `git status`, are left out.
     """
     image, effects = debugger.image, numbered_compactions(debugger)
     if not effects:
@@ -82,6 +88,7 @@ def lost(
             summary_page=summary and summary.number,
             lost=found,
             sealed_excluded=sealed,
+            recorded=is_recorded(image, effect),
         ),
         shown=limit or ROWS - 2,
     )

@@ -2,7 +2,7 @@
 
 from typing import Annotated, NamedTuple
 
-from cdbsh.analysis import handoff as handoffs
+from cdbsh.analysis.handoff import document
 from cdbsh.commands.pages.ws import rank
 from cdbsh.core.pages import Slice, tokens
 from cdbsh.framework.debugger import Debugger
@@ -23,19 +23,20 @@ class Handoff(NamedTuple):
 def handoff(
     debugger: Debugger,
     question: Annotated[
-        str, Param("QUESTION", "what the new session is for; by default the latest prompts", rest=True)
+        str, Param("QUESTION", "what the new session is for; by default the current goal", rest=True)
     ] = "",
     *,
     budget: Budget = None,
 ) -> Handoff:
     """Write Markdown to paste into a new session, within a hard budget.
 
-    It quotes the task, the person's later instructions, the files changed, the open errors, the last reply and the
-    working set, each with its page, and names the withheld pages. Tool output is fenced as untrusted data.
+    It quotes the current goal, the person's vetoes and standing constraints, the state (branch, commits, files, tests,
+    to-dos), the last reply, and then earlier requests and a working set, each with its page. A short answer comes with
+    its question. What was rewound is left out, and whatever the person did not type is fenced as untrusted data.
     """
 
     def working_set(asked: str, room: int) -> list[Slice]:
         return [part for _, part in rank(debugger, asked, room).take(room)]
 
-    text = handoffs.handoff(debugger.image, budget or debugger.settings["budget"], question, working_set)
+    text = document.handoff(debugger.image, budget or debugger.settings["budget"], question, working_set)
     return Handoff(text, tokens(len(text.encode())))

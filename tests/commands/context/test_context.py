@@ -86,3 +86,20 @@ def test_each_turn_gets_one_cache_cause(attach):
 @pytest.mark.parametrize("line", ["context", "cache", "compactions", "lost", "top file", "files"])
 def test_nothing_to_show_is_one_sentence(attach, line):
     assert len(attach(Transcript()).screen(line).splitlines()) == 1
+
+
+def test_losses_are_unknown_if_the_transcript_starts_at_the_summary(attach):
+    session = Transcript("")
+    session.compact("We were mending the importer.", tokens=150_000)
+    session.reply("Going on.")
+    debugger = attach(session)
+    assert not debugger.ask("lost")["recorded"]
+    assert "what it lost is unknown" in debugger.screen("lost")
+
+
+def test_routine_commands_are_no_loss(attach):
+    session = Transcript("Go.")
+    for command in ("cd src && ls -la | head", "git status --short", "git stash", "./migrate --all"):
+        session.run(command)
+    session.compact("Go.")
+    assert [loss["text"] for loss in attach(session).ask("lost")["lost"]] == ["./migrate --all", "git stash"]

@@ -1,4 +1,4 @@
-"""The git commands that take edits back, and those that make another tree to edit in."""
+"""The git commands that take edits back, and those that move to another branch or tree."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -19,6 +19,7 @@ class Revert(NamedTuple):
 class GitEffects:
     def __init__(self, effects: Iterable[CommandEffect], cwd: str) -> None:
         self.worktrees: list[str] = []  # those that the session added to its own repository
+        self.branches: list[tuple[int, str]] = []  # each that it moved to, with the call
         self._reverts: defaultdict[str, list[Revert]] = defaultdict(list)  # by the whole path of a file or a folder
         self._cwd = cwd
         staged = committed = -1
@@ -37,6 +38,8 @@ class GitEffects:
                         staged = committed = effect.call.number
                     case ["worktree", "add", path, *_] if tidy_path(folder, "") == tidy_path(cwd, ""):
                         self.worktrees.append(joined(folder, path))
+                if branch := _branch_entered(git, operands):
+                    self.branches.append((effect.call.number, branch))
                 from_commit = "HEAD" in operands or git.has("--hard", "--staged")
                 revert = Revert(page=effect.call.number, back_to=committed if from_commit else staged)
                 for path in _reverted(git, operands):
@@ -46,6 +49,15 @@ class GitEffects:
         """Those that name a file or a folder that holds it, in order."""
         places = with_folders(joined(self._cwd or ".", path))
         return sorted(revert for place in places for revert in self._reverts.get(place, ()))
+
+
+def _branch_entered(git: Invocation, operands: list[str]) -> str:
+    match git.arguments:
+        case ("checkout", "-b" | "-B", branch, *_) | ("switch", "-c" | "-C", branch, *_) | ("switch", branch):
+            return branch.strip("-")
+        case ("checkout", branch) if operands[1:] and "." not in branch:
+            return branch
+    return ""
 
 
 def _reverted(git: Invocation, operands: list[str]) -> list[str]:

@@ -10,7 +10,7 @@ from cdbsh.analysis.files.effects.git import Revert
 from cdbsh.analysis.files.effects.timeline import Doubt
 from cdbsh.analysis.files.history import FileHistory
 from cdbsh.analysis.files.known_text import ABSENT, GAP, KnownText
-from cdbsh.analysis.files.patching.draft import Draft, MisfitError
+from cdbsh.analysis.files.patching.patchwork import MisfitError, Patchwork
 from cdbsh.analysis.files.recorded_hunks import reaches_the_end
 from cdbsh.analysis.files.touched import TouchedFile
 from cdbsh.analysis.files.versions import NEVER_SEEN, FileVersion, refuse_if_sealed
@@ -84,19 +84,19 @@ def _without_reverted(versions: list[FileVersion], reverts: Sequence[Revert]) ->
 
 
 class _Builder:
-    """Feeds a draft with each version in turn, as if nothing unrecorded came between them."""
+    """Feeds a patchwork with each version in turn, as if nothing unrecorded came between them."""
 
     def __init__(self, start: FileVersion) -> None:
         self.assumed = ""
-        self._draft = Draft()
+        self._patchwork = Patchwork()
         self._loose: list[Sides] = []  # edits of lines that nothing else showed
         self._existed = self._exists = start.content.exists
         self._is_unseen = start.content.text == GAP
         if start.certainty == "exact":
-            self._draft.see_whole(start.content.text)
+            self._patchwork.see_whole(start.content.text)
 
     def steps(self) -> list[Sides]:
-        before, after = self._draft.sides()
+        before, after = self._patchwork.sides()
         return [*self._loose, (before if self._existed else ABSENT, after if self._exists else ABSENT)]
 
     def add(self, previous: FileVersion, version: FileVersion) -> None:
@@ -105,11 +105,11 @@ class _Builder:
             self._is_unseen = False
         if version.certainty == "exact":
             self._exists = version.content.exists
-            self._draft.see_whole(version.content.text)
+            self._patchwork.see_whole(version.content.text)
 
     def _add_edit(self, previous: FileVersion, version: FileVersion) -> None:
-        if previous.certainty == version.certainty == "exact" and self._draft.ended:
-            self._draft.overwrite(version.content.text)
+        if previous.certainty == version.certainty == "exact" and self._patchwork.ended:
+            self._patchwork.overwrite(version.content.text)
         elif version.hunks:
             for hunk in reversed(version.hunks):
                 self._add_hunk(hunk, hunk.first_line - 1, at_end=reaches_the_end(hunk))
@@ -121,18 +121,18 @@ class _Builder:
             self._add_unplaced(previous, version)
 
     def _add_asked(self, asked: Sequence[FileFact]) -> bool:
-        """False, with nothing done, unless the draft has all the lines that they change."""
-        lines = list(self._draft.lines)
+        """False, with nothing done, unless the patchwork has all the lines that they change."""
+        lines = list(self._patchwork.lines)
         for fact in asked:
             if fact.verb == "edit":
-                if not self._draft.replace_text(fact.old, fact.text, fact.everywhere):
-                    self._draft.lines = lines
+                if not self._patchwork.replace_text(fact.old, fact.text, fact.everywhere):
+                    self._patchwork.lines = lines
                     return False
                 continue
             if fact.verb == "write" and self._is_unseen:
                 self._existed, self.assumed = False, "it is taken to be new, since nothing showed it before"
-                self._draft.see_whole("")
-            self._draft.overwrite(fact.text if fact.verb == "write" else "")
+                self._patchwork.see_whole("")
+            self._patchwork.overwrite(fact.text if fact.verb == "write" else "")
             self._exists, self._is_unseen = fact.verb == "write", False
         return True
 
@@ -141,7 +141,7 @@ class _Builder:
             self._add_difference(previous.content, version.content)
             return
         for fact in version.asked:
-            if not self._draft.replace_text(fact.old, fact.text, fact.everywhere):
+            if not self._patchwork.replace_text(fact.old, fact.text, fact.everywhere):
                 if fact.everywhere or not fact.old.endswith("\n") or not fact.text.endswith("\n"):
                     raise MisfitError(f"the lines around the edit at page {version.edit} were not recorded")
                 self._add_hunk(fact, None)
@@ -151,9 +151,9 @@ class _Builder:
             self._add_hunk(hunk, hunk.first_line - 1, at_end=at_end)
 
     def _add_hunk(self, hunk: FileFact, start: int | None, *, at_end: bool = False) -> None:
-        if self._draft.replace_lines(split_lines(hunk.old), split_lines(hunk.text), start, at_end=at_end):
+        if self._patchwork.replace_lines(split_lines(hunk.old), split_lines(hunk.text), start, at_end=at_end):
             return
-        if self._draft.ended and GAP not in "".join(self._draft.lines):
+        if self._patchwork.ended and GAP not in "".join(self._patchwork.lines):
             raise MisfitError("what was recorded of it does not fit together")
         self.assumed = "the line numbers of some hunks were not recorded, so git must find them by their context"
         around = KnownText(f"{GAP}\n" * max(start or 0, 1) + "{}" + ("" if at_end else GAP), ended=at_end)

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cdbsh.analysis.files.history import FileHistory
-from cdbsh.analysis.files.patching.draft import MisfitError
 from cdbsh.analysis.files.patching.net_change import MASKED, net_change
+from cdbsh.analysis.files.patching.patchwork import MisfitError
 from cdbsh.analysis.files.patching.unified import patch
 from cdbsh.analysis.files.patching.worktrees import Worktrees, is_outside
 from cdbsh.analysis.files.touched import TouchedFile

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from cdbsh.analysis.files.diffing import changes, hunks, hunks_of, split_lines
 from cdbsh.analysis.files.history import FileHistory
 from cdbsh.analysis.files.known_text import GAP
-from cdbsh.analysis.files.patching.draft import MisfitError
 from cdbsh.analysis.files.patching.net_change import NetChange
+from cdbsh.analysis.files.patching.patchwork import MisfitError
 from cdbsh.analysis.files.touched import TouchedFile
 from cdbsh.text.encoding import encode
 

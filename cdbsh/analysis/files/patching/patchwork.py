@@ -1,6 +1,6 @@
 """Adding up hunks when the file around them was never shown.
 
-A draft holds the file before and after the edits, line by line. A line that was not shown is a token, the same on
+A patchwork holds the file before and after the edits, line by line. A line that was not shown is a token, the same on
 both sides, so that whatever shows it later fills in both.
 """
 
@@ -17,7 +17,7 @@ class MisfitError(Exception):
     """What was recorded cannot be fitted together. The message says why, of the file."""
 
 
-class Draft:
+class Patchwork:
     def __init__(self) -> None:
         self.lines: list[str] = []  # the file now, as far as anything has reached
         self.ended = False
@@ -99,7 +99,7 @@ class Draft:
         return Counter(place for place in places if place >= 0)
 
     def _see_changed(self, lines: list[str], near: int) -> int:
-        """The lines differ from those known there, so something else changed them, and that joins the draft."""
+        """The lines differ from those known there, so something else changed them, and that joins the patchwork."""
         margin = min(len(lines), SLACK) // 2
         first = max(near - margin, 0)
         window = list(map(_squeezed, self.lines[first : near + len(lines) + margin]))
