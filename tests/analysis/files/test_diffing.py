@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cdbsh.analysis.files.diffing import Change, changes, hunks, split_lines
+from cdbsh.analysis.files.diffing import Change, changes, differing_part, hunks, split_lines
 
 
 def test_a_hunk_has_its_ranges_and_context():
@@ -30,3 +30,11 @@ def test_many_equal_lines_still_give_a_small_diff():
         Change(0, 1, 0, 1),
         Change(*[20_001, 20_002] * 2),
     ]
+
+
+@given(*[st.text("ab\n", max_size=30)] * 2)
+def test_the_differing_part_turns_the_old_text_into_the_new(old, new):
+    above, removed, added = differing_part(old, new)
+    lines = split_lines(old)
+    assert lines[above : above + len(removed)] == removed
+    assert lines[:above] + added + lines[above + len(removed) :] == split_lines(new)

@@ -1,4 +1,6 @@
+import difflib
 import random
+import re
 import shutil
 import subprocess
 
@@ -56,3 +58,117 @@ def test_a_file_that_cannot_be_rebuilt_shows_its_edits(attach):
 
 def test_a_session_with_no_edit_says_so(attach):
     assert attach(Transcript()).screen("diff") == "No change was recorded.\n"
+
+
+def edit_with_hunks(session, path, before, after):
+    """An edit of one line, recorded as newer agents do: its hunks, and no copy of the file."""
+    old = next(line for line, other in zip(before, [*after, ""], strict=False) if line != other)
+    start = before.index(old)
+    new = after[start : start + len(after) - len(before) + 1]
+    header, *lines = list(difflib.unified_diff(before, after, lineterm=""))[2:]
+    hunk = {"oldStart": int(re.match(r"@@ -(\d+)", header)[1]), "lines": lines}
+    arguments = {"file_path": path, "old_string": f"{old}\n", "new_string": "".join(f"{line}\n" for line in new)}
+    session.tool("Edit", arguments, "Updated", details={"filePath": path, "structuredPatch": [hunk]})
+
+
+def as_text(lines):
+    return "".join(f"{line}\n" for line in lines)
+
+
+@needs_git
+@pytest.mark.parametrize("seed", range(12))
+def test_hunks_alone_add_up_to_the_true_patch(attach, tmp_path_factory, seed):
+    chance, folder, session = random.Random(seed), tmp_path_factory.mktemp("tree"), Transcript()
+    lines = [chance.choice([f"row {number};", f"row {number};", "}", ""]) for number in range(60)]
+    (folder / "rows.txt").write_text(as_text(lines))
+    is_disturbed = seed % 2 == 1
+    for step in range(12):
+        place = chance.choice([index for index, line in enumerate(lines) if line.endswith(";")])
+        after = [*lines[:place], *(f"new {step}.{n};" for n in range(chance.randint(1, 4))), *lines[place + 1 :]]
+        edit_with_hunks(session, "/srv/app/rows.txt", lines, after)
+        lines = after
+        if is_disturbed and chance.random() < 0.5:
+            session.run("./does-nothing.sh")
+    debugger = attach(session)
+    assert git_apply(debugger.screen("diff"), folder) == {"rows.txt": as_text(lines)}
+    assert debugger.ask("diff")["exact"] is not is_disturbed
+
+
+@needs_git
+def test_what_a_formatter_did_between_two_hunks_joins_the_patch(attach, tmp_path_factory):
+    folder, session = tmp_path_factory.mktemp("tree"), Transcript()
+    first = [f"row {number};" for number in range(40)]
+    (folder / "rows.txt").write_text(as_text(first))
+    edit_with_hunks(session, "/srv/app/rows.txt", first, [*first[:20], "call(a, b);", *first[21:]])
+    session.run("prettier -w rows.txt")
+    formatted = [*first[:20], "call(", "a, b);", *first[21:]]
+    last = [*formatted[:22], "changed;", *formatted[23:]]
+    edit_with_hunks(session, "/srv/app/rows.txt", formatted, last)
+    debugger = attach(session)
+    assert git_apply(debugger.screen("diff"), folder) == {"rows.txt": as_text(last)}
+    assert "# Not confirmed: rows.txt: page 3 ran a command" in debugger.screen("diff")
+
+
+@pytest.mark.parametrize("command", ["sed -i s/a/b/ src/*.py", "./codemod", "echo x > other.txt", "rm unseen.py"])
+def test_a_patch_is_not_exact_if_a_command_may_have_changed_more(attach, command):
+    session = Transcript()
+    session.run("pytest -q > /dev/null && git status")
+    assert attach(session).ask("diff")["exact"]
+    session.run(command)
+    answer = attach(session).ask("diff")
+    assert (answer["exact"], answer["suspects"]) == (False, [3])
+
+
+@pytest.mark.parametrize(
+    "command", ["git checkout -- a.txt", "git restore .", "git reset --hard", "git checkout a.txt"]
+)
+def test_work_that_git_took_back_is_left_out(attach, command):
+    session = Transcript()
+    session.edit("/srv/app/a.txt", "one", "two", before="one\n")
+    session.run("git commit -am two")
+    session.edit("/srv/app/a.txt", "two", "three", before="two\n")
+    session.write("/srv/app/untracked.txt", "stays\n")
+    session.run(command)
+    answer = attach(session).ask("diff")
+    assert re.findall(r"(?m)^[-+]\w+", answer["patch"]) == ["-one", "+two", "+stays"]
+    assert not answer["exact"]
+
+
+@needs_git
+def test_here_documents_moves_and_removals_are_followed(attach, tmp_path_factory):
+    session = Transcript()
+    session.write("/srv/app/tmp/scratch.py", "pass\n")
+    session.write("/srv/app/a.txt", "one\n")
+    session.run("cat >> a.txt <<'END'\n$two\nEND\nmv a.txt b.txt && rm -r tmp")
+    session.run("cat > c.txt <<END\nthree\nEND")
+    assert git_apply(attach(session).screen("diff"), tmp_path_factory.mktemp("tree")) == {
+        "b.txt": "one\n$two\n",
+        "c.txt": "three\n",
+    }
+
+
+def test_a_worktree_is_patched_as_its_repository(attach):
+    session = Transcript()
+    session.run("git worktree add -b fees ../elsewhere main")
+    for path in (
+        "/srv/elsewhere/a.txt",
+        "/srv/app.worktrees/x/b.txt",
+        "/srv/app.worktrees/y/b.txt",
+        "/srv/other/c.txt",
+    ):
+        session.write(path, "new\n")
+    answer = attach(session).ask("diff")
+    assert [(file["path"], file["worktree"]) for file in answer["files"]] == [
+        ("a.txt", "/srv/elsewhere"),
+        ("b.txt", "/srv/app.worktrees/x"),
+    ]
+    assert [file["path"] for file in answer["left_out"]] == ["/srv/app.worktrees/y/b.txt", "/srv/other/c.txt"]
+
+
+def test_stat_counts_lines(attach):
+    session = Transcript()
+    session.edit("/srv/app/a.txt", "one", "1\n2", before="one\nend\n")
+    assert attach(session).screen("diff --stat").splitlines() == [
+        "a.txt  +2  -1",
+        "1 file changed, 2 lines added, 1 removed.",
+    ]

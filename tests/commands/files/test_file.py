@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from cdbsh.analysis.files.known_text import GAP
 from cdbsh.core.errors import CdbshError, SealedError
 from cdbsh.core.verdict import MASK
 from tests.sessions import Transcript, fake_secret
@@ -152,3 +153,66 @@ def test_a_rewind_may_have_taken_the_files_back_too(attach):
     session.prompt("No, leave it.")
     answer = attach(session).ask("file a.py")
     assert (answer["certainty"], "follows a rewind" in answer["caveat"]) == ("unknown", True)
+
+
+def test_the_first_and_the_last_known_version_need_no_page(attach):
+    session = edited_twice()
+    session.run("./tidy.sh")
+    debugger = attach(session)
+    assert state(debugger, "app.py@first") == ("exact", "one\ntwo\nthree\n")
+    assert state(debugger, "app.py@last-known") == ("exact", "one\n2\n2.5\n3\n")
+    assert debugger.ask("file app.py@last-known")["page"] == 6
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("cat > job.toml <<'END'\nn = $1\nEND", ("exact", "n = $1\n")),
+        ("mkdir -p x && cd /srv/app && tee job.toml >/dev/null <<END\nn = 1\nEND", ("exact", "n = 1\n")),
+        ("cat >> job.toml <<END\nn = 1\nEND", ("exact", "old\nn = 1\n")),
+        ("rm job.toml", ("exact", "")),
+        ("cat > job.toml <<END\nn = $1\nEND", ("unknown", None)),
+        ("cat > job.toml <<END\nn = 1\nEND\n./tidy.sh", ("unknown", None)),
+        ("test -f x || cat > job.toml <<END\nn = 1\nEND", ("unknown", None)),
+        ("test -f x && rm job.toml; ls", ("unknown", None)),
+        ("ssh host 'rm job.toml'", ("unknown", None)),
+    ],
+)
+def test_a_command_is_followed_only_if_its_effect_is_sure(attach, command, expected):
+    session = Transcript()
+    session.write("/srv/app/job.toml", "old\n")
+    session.run(command)
+    assert state(attach(session), "job.toml") == expected
+
+
+def test_a_relative_path_is_not_trusted_after_a_cd(attach):
+    session = Transcript()
+    session.write("/srv/app/job.toml", "old\n")
+    session.run("cd sub")
+    session.run("cat > job.toml <<END\nnew\nEND")
+    assert state(attach(session), "job.toml") == ("unknown", None)
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "expected"),
+    [
+        ("cat a.py", "one\ntwo\n", ("exact", "one\ntwo\n")),
+        ("sed -n '1,50p' a.py", "one\ntwo\n", ("exact", "one\ntwo\n")),
+        ("sed -n '2,2p' a.py", "two\n", ("partial", f"{GAP}\ntwo\n{GAP}")),
+        ("nl -ba a.py | sed -n '2,9p'", "     2\ttwo\n", ("partial", f"{GAP}\ntwo\n{GAP}")),
+        ("cat a.py", "one\n…90 tokens truncated…\nlast\n", ("unknown", None)),
+        ("cat a.py", "trimmed", ("unknown", None)),
+    ],
+)
+def test_a_file_that_a_command_printed_is_known(attach, command, output, expected):
+    session = Transcript()
+    session.run(command, output)
+    assert state(attach(session), "a.py") == expected
+
+
+def test_a_note_that_only_mentions_a_file_casts_no_doubt(attach):
+    session = edited_twice()
+    session.add("attachment", attachment={"type": "compact_file_reference", "filename": APP})
+    assert state(attach(session), "app.py")[0] == "exact"
+    session.add("attachment", attachment={"type": "edited_text_file", "filename": APP, "snippet": "1\tuno"})
+    assert state(attach(session), "app.py")[0] == "unknown"
