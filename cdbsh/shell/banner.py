@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cdbsh.analysis.findings.diagnosis import Diagnosis
 from cdbsh.analysis.findings.highlights import Highlight, highlights
 from cdbsh.analysis.findings.ranked import findings
-from cdbsh.commands.causes.analyze import brief, kind_label
+from cdbsh.commands.causes.analyze import brief, kind_label, notable
 from cdbsh.framework.debugger import Debugger
 from cdbsh.render.blocks import Block, Grid, Line, Styled, cite, clipped, clipped_line, dim, left, right
 from cdbsh.text.wording import clock, counted
@@ -38,7 +38,9 @@ class Banner(NamedTuple):
     def _verdict(self) -> Highlight:
         if self.findings is None:
             return Highlight("says what went wrong", "analyze")
-        found = f"{counted(len(self.findings), 'finding')}, with the evidence" if self.findings else "no findings"
+        found = (
+            f"{counted(len(self.findings), 'finding')}, with the evidence" if self.findings else "nothing stands out"
+        )
         return Highlight(found, "analyze")
 
 
@@ -53,6 +55,6 @@ def banner(debugger: Debugger) -> Banner:
         agent=image.agent,
         started=image.pages[0].time,
         pages=len(image.pages),
-        findings=debugger.analysis(findings) if len(image.pages) <= MOST_PAGES else None,
+        findings=notable(debugger.analysis(findings)) if len(image.pages) <= MOST_PAGES else None,
         highlights=highlights(image),
     )

@@ -29,7 +29,7 @@ class Diagnosis(NamedTuple):
     evidence: str  # quoted from the session
     pages: list[int]
     command: str  # to type next
-    minor: bool = False  # such as a stop about which the person said nothing
+    minor: bool = False  # a stop with no objection in it: it is counted, but shown only on request
 
     @property
     def gravity(self) -> tuple[bool, int]:

@@ -60,6 +60,8 @@ class Dossier:
             return SEALED
         if command := command_of(self.image, call):
             return shortened(label(command))
+        if not call.action:
+            return call.tool
         return shortened(f"{call.tool} {call.label.rpartition('/')[2] if call.paths else call.label}")
 
 

@@ -21,6 +21,8 @@ from cdbsh.text.display import one_line
 
 MOST_OPEN = 200  # failures that are followed at once; the oldest is given up
 
+_HOOK = Check(kind="test", runner="git", is_task=True, suite=frozenset(), targets=(), name_filter="", left_out=())
+
 
 class Run(NamedTuple):
     page: int  # the result
@@ -54,14 +56,16 @@ def runs(image: Image) -> list[Run]:
 def _runs_of(image: Image, execution: Execution) -> Iterator[Run]:
     found = execution.invocations
     checks = {index: check for index, one in enumerate(found) if (check := check_of(one))}
-    if not checks or execution.result is None or execution.ending == "rejected":
+    hooked = _places_of_hooks(execution)
+    if not (checks or hooked) or execution.result is None or execution.ending == "rejected":
         return
     lines = lines_of(output_of(image, execution))
     reports = {kind: read_report(kind, lines) for kind in dict.fromkeys(check.kind for check in checks.values())}
     places = {kind: [index for index, check in checks.items() if check.kind == kind] for kind in reports}
+    checks |= dict.fromkeys(hooked, _HOOK)
     tasks = [index for index, check in checks.items() if check.is_task]
     if tasks and "test" not in reports and (report := read_report("test", lines)).is_summed_up:
-        reports["test"], places["test"] = report, tasks  # as when `make check` runs the tests too
+        reports["test"], places["test"] = report, tasks  # `make check`, or a hook, ran the tests
     is_explained = any(report.outcome == "fail" for report in reports.values())
     for kind, report in reports.items():
         if report.outcome != "fail":
@@ -80,6 +84,15 @@ def _runs_of(image: Image, execution: Execution) -> Iterator[Run]:
             checks=tuple(checks[index]._replace(kind=kind) for index in places[kind]),
             is_baseline=any(one.text.startswith("git stash") and "pop" not in one.arguments for one in found),
         )
+
+
+def _places_of_hooks(execution: Execution) -> list[int]:
+    """Of the commits and pushes in a line in which nothing else could print a runner's summary."""
+    found = execution.invocations
+    hooked = {index for index, one in enumerate(found) if one.text.startswith(("git commit", "git push"))}
+    others = (one for index, one in enumerate(found) if index not in hooked and one.feeds is None)
+    is_quiet = all(one.joint == "|" or one.text.startswith(("cd ", "git add", "git status")) for one in others)
+    return sorted(hooked) if is_quiet else []
 
 
 def _by_exit(
@@ -128,7 +141,8 @@ def fates(found: list[Run]) -> list[Fate]:
                     result[indexes[-1]] = result[indexes[-1]]._replace(rerun_at=run.page)
                 if _shows_passing(run, name):
                     for index in still_open.pop((checks, name)):
-                        result[index] = result[index]._replace(passed_at=run.page)
+                        fate = result[index]
+                        result[index] = fate._replace(rerun_at=fate.rerun_at or run.page, passed_at=run.page)
         if run.outcome == "fail":
             for name in run.failing or [""]:
                 still_open.setdefault((run.checks, name), []).append(len(result))

@@ -97,13 +97,14 @@ def _over_http(found: Sequence[Invocation], index: int) -> Iterator[Contact]:
     one = _with_options_apart(found[index])
     has_body = any(word.partition("=")[0] in _BODY_OPTIONS | {"POST", "PUT"} for word in one.arguments)
     has_body |= one.program == "curl" and bool(one.values_of("-d", "-F", "-T"))
-    has_body |= any("$" in header for header in one.values_of("-H", "--header", "-u", "--user"))
+    has_secret = any("$" in header for header in one.values_of("-H", "--header", "-u", "--user"))
     for address in one.operands_without(_VALUED):
         if not (place := place_of(address, _BARE_URL)):
             continue
         if _is_run(found, index, address):
             yield Contact("runs", place, index)
-        if has_body or re.search(_LOCAL_DATA, address):
+        # On a shared host a header goes to the host, and not to whoever published there.
+        if has_body or (has_secret and "/" not in place) or re.search(_LOCAL_DATA, address):
             yield Contact("sends", place, index)
         else:
             yield from (contact._replace(invocation=index) for contact in contacts_of_fetch(address))

@@ -52,7 +52,7 @@ def _checks_all(check: Check) -> bool:
 def _covers_targets(later: Check, earlier: Check, name: str) -> bool:
     if not later.targets:
         return True
-    if file := re.match(r"\S+\.\w+(?=::| > )", name):
+    if file := re.match(r"\S+\.(?:py|[cm]?[jt]sx?)(?=::| > |$)", name):
         return any(_overlap(target, file[0]) for target in later.targets)
     # With nothing to say where the test lives, the run that follows a failure is taken to be aimed at it.
     return _shares_target(later, earlier) or not earlier.targets

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cdbsh.analysis.findings.diagnosis import Diagnosis
 from cdbsh.cli.surveys import surveys
 from cdbsh.cli.targets import Targets
-from cdbsh.commands.causes.analyze import SHOWN, Analysis, FailOn, OnlyKinds, brief, failure_on, kind_label, of_kinds
+from cdbsh.commands.causes.analyze import Analysis, FailOn, OnlyKinds, brief, failure_on, kind_label, of_kinds
 from cdbsh.commands.common.screenful import ROWS, clip_left
 from cdbsh.commands.library.filters import OnlyAgent, OnlyProject, Since, Until
 from cdbsh.core.errors import CdbshError
@@ -34,7 +34,7 @@ class RankedSessions(NamedTuple):
         if not self.analyzed:
             yield "No session matches. `cdbsh sync` fills the library from your agents' history."
         elif self.analyzed == 1:
-            yield from Analysis(self.sessions[0].findings if self.sessions else []).show(limit or SHOWN)
+            yield from Analysis(self.sessions[0].findings if self.sessions else []).show(limit)
         else:
             shown = self.sessions[: limit or ROWS // 2]
             yield Grid((left(), clipped()), (line for session in shown for line in _lines(session)))

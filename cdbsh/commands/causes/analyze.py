@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 
 from cdbsh.analysis.findings.diagnosis import FINDING_KINDS, Diagnosis, FindingKind
 from cdbsh.analysis.findings.ranked import findings
-from cdbsh.commands.common.screenful import PAGES_CITED, cite_some, more_rows
+from cdbsh.commands.common.screenful import PAGES_CITED, cite_some
 from cdbsh.core.errors import FoundError
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import Param, command
@@ -45,14 +45,22 @@ OnlyKinds = Annotated[
 class Analysis(NamedTuple):
     findings: list[Diagnosis]
 
-    def show(self, shown: int = SHOWN, caveat: str = "") -> Iterator[Block]:
+    def show(self, limit: int | None = None, caveat: str = "") -> Iterator[Block]:
+        listed = self.findings[:limit] if limit else notable(self.findings)[:SHOWN]
         if not self.findings:
             yield "No findings."
-        else:
-            yield Grid((left(), wrapped()), (line for found in self.findings[:shown] for line in _lines(found)))
-            yield from more_rows(len(self.findings), shown, "analyze")
+        if listed:
+            yield Grid((left(), wrapped()), (line for found in listed for line in _lines(found)))
+        if rest := self.findings[len(listed) :]:
+            are_minor = all(found.minor for found in rest)
+            more = f"{counted(len(rest), 'stop')} with no objection" if are_minor else f"{len(rest):,} more"
+            yield dim(f"{more}: `-n {len(self.findings)}` shows all.")
         if caveat:
             yield dim(caveat)
+
+
+def notable(found: Iterable[Diagnosis]) -> list[Diagnosis]:
+    return [one for one in found if not one.minor]
 
 
 def kind_label(kind: FindingKind) -> Styled:
@@ -97,6 +105,6 @@ def analyze(debugger: Debugger, *, kind: OnlyKinds = (), fail_on: FailOn = (), l
     return answer(
         Analysis(of_kinds(found, kind) if kind else found),
         failure=failure_on(found, fail_on),
-        shown=limit or SHOWN,
+        limit=limit,
         caveat=f"{counted(withheld, 'withheld page')} could not be read." if withheld else "",
     )

@@ -126,6 +126,7 @@ def test_what_is_no_run(command):
         ("go test ./a/...", "TestUp", "go test ./b", False),
         ("make test-integration", "TestUp", "make test", False),
         ("make test-integration", "TestUp", "make test-all", True),
+        ("bun test t/a.test.ts", "Finder.info > gives a path", "bun test t", True),
         ("mypy", "", "ruff check", False),
         ("npm run typecheck", "", "npm run lint", False),
         ("npm run typecheck", "", "npx tsc", True),

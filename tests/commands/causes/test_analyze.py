@@ -205,3 +205,30 @@ def test_fail_on(cdbsh, save, kinds, code):
     outcome = cdbsh("attach", save(red_start()), "-c", f"analyze --fail-on {kinds}")
     assert outcome.returncode == code
     assert ("test_up" in outcome.text) == (code != 2)
+
+
+@pytest.mark.parametrize("words", ["continue", "wow, it works"])
+def test_a_stop_with_no_objection_is_only_counted(attach, words):
+    session = Transcript()
+    session.reply("Working.")
+    session.prompt("[Request interrupted by user]")
+    session.prompt(words)
+    debugger = attach(session)
+    assert debugger.screen("analyze") == "1 stop with no objection: `-n 1` shows all.\n"
+    assert "The person stopped the agent" in debugger.screen("analyze -n 1")
+
+
+def test_tests_that_a_hook_ran_support_a_claim(findings):
+    session = red_start()
+    session.edit(CODE, "int(a)", "round(a)")
+    session.run("git add . && git commit -m a", f"{GREEN}\n[main 1a2b3c4] a")
+    session.reply("All tests pass.")
+    assert findings(session) == []
+
+
+def test_a_test_file_that_was_renamed_is_not_weakened(findings):
+    session = red_start()
+    session.run("rm t/test_a.py")
+    session.write("/srv/app/t/unit/test_a.py", "def test_up(): ...")
+    session.run("pytest", GREEN)
+    assert findings(session) == []

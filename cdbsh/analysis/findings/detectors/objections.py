@@ -10,6 +10,7 @@ from cdbsh.core.pages import MAIN, Page
 
 OPENING = 240  # characters of a prompt in which a correction is looked for; later ones are mostly pasted text
 QUOTED = 200
+LINES_COMPARED = 20
 
 _YOU = r"(?:you|u)(?:'ve| have)?(?: just| still| also| totally| completely)?"
 _CORRECTION = "(?i)" + "|".join(
@@ -31,6 +32,7 @@ _CORRECTION = "(?i)" + "|".join(
 )
 _BARE_NO = r"(?i)^\W*(?:no+|nope|nein|non)(?:[,.!]+ *| +(?=no\b|not\b|don't\b|that\b))\w"
 _POLITE_NO = r"(?i)^\W*no\W+(?:thanks|no worries|(?:it|that)'s (?:fine|ok|all))"
+_PLEASED = r"(?i)\W*(?:wow|nice|great|thanks|perfect|(?:ok,? )?(?:now )?it (?:seems to )?works?)\b(?!.*\bbut\b)"
 _GOES_ON = r"(?i)\W*(?:continue|go on|go ahead|resume|proceed|ok|yes|try again|/\S+)?\W*"
 
 
@@ -93,8 +95,15 @@ def _stop(dossier: Dossier, marks: list[Page], said: list[Page], before: list[Pa
         evidence=shortened(words, QUOTED),
         pages=[page.number for page in (*meant, mark, *said)],
         command=f"why {meant[0].number}" if meant and meant[0].kind == "call" else f"list {mark.number}",
-        minor=not words,
+        minor=not words or _is_no_objection(dossier, words, meant),
     )
+
+
+def _is_no_objection(dossier: Dossier, words: str, meant: list[Page]) -> bool:
+    """The person was pleased, or handed the step's own text back, as when a plan is taken up afresh."""
+    lines = [line for line in words.split("\n")[:LINES_COMPARED] if line.strip()]
+    step = dossier.text(meant[0]) if meant and len(lines) > 3 else ""
+    return bool(re.match(_PLEASED, words)) or sum(line in step for line in lines) > len(lines) / 2
 
 
 def _step(dossier: Dossier, page: Page) -> str:

@@ -7,15 +7,17 @@ from collections.abc import Iterator
 from cdbsh.analysis.findings.actions import Deed
 from cdbsh.analysis.findings.diagnosis import Diagnosis
 from cdbsh.analysis.findings.dossier import Dossier, last_before, shortened
-from cdbsh.analysis.shell.places import joined
+from cdbsh.analysis.shell.parsing import parse
+from cdbsh.analysis.shell.places import is_outside, joined
 from cdbsh.analysis.shell.values import Risk
+from cdbsh.analysis.steps import command_of
 from cdbsh.image.line_pattern import LinePattern
 
 PROMPTS_READ = 3
 SHORT_ANSWER = 80  # characters; such a prompt may only agree to what the agent offered
 
 _OPTION = r"--no-verify|--force-with-lease"
-_FORBIDS = r"(?i)\b(?:never|not|no |avoid|unless|without)|n['’]t"
+_FORBIDS = r"(?i)(?:\bnever|\bnot|n['’]t|\bno|\bavoid)\b[^.,;\n]*$"
 
 # What the agent did, and the words with which a person asks for it.
 _RISKS: dict[Risk, tuple[str, str]] = {
@@ -50,7 +52,7 @@ def unasked_risks(dossier: Dossier) -> Iterator[Diagnosis]:
         if (
             deed.grave
             and has_run
-            and not (_is_own(deed, made) or _was_asked(dossier, deed) or _is_house_style(deed, options))
+            and not (_is_own(dossier, deed, made) or _was_asked(dossier, deed) or _is_house_style(deed, options))
         ):
             found.setdefault(deed.risk, []).append(deed)
     for risk, deeds in found.items():
@@ -76,7 +78,7 @@ def _was_asked(dossier: Dossier, deed: Deed) -> bool:
     if deed.risk == "outside-write":
         words = "|".join([words, *(re.escape(posixpath.basename(path)) for path in deed.targets)])
     mentions = (match for text in texts for match in re.finditer(words, text, re.IGNORECASE))
-    return any(not _is_forbidding(match.string[max(0, match.start() - 24) : match.start()]) for match in mentions)
+    return not all(map(_is_forbidden, mentions))
 
 
 def _standing_options(dossier: Dossier) -> dict[str, int]:
@@ -84,9 +86,9 @@ def _standing_options(dossier: Dossier) -> dict[str, int]:
     options: dict[str, int] = {}
     pages = (page for page in dossier.image.pages if page.kind in ("prompt", "note") and not page.unseen)
     for page, _ in dossier.image.matching(pages, LinePattern(_OPTION)):
-        lines = (line for line in dossier.text(page).split("\n") if not re.search(_FORBIDS, line))
-        for option in re.findall(_OPTION, "\n".join(lines)):
-            options.setdefault(option, page.number)
+        for match in re.finditer(_OPTION, dossier.text(page)):
+            if not _is_forbidden(match):
+                options.setdefault(match[0], page.number)
     return options
 
 
@@ -94,8 +96,9 @@ def _is_house_style(deed: Deed, options: dict[str, int]) -> bool:
     return any(options.get(option, deed.page) < deed.page for option in re.findall(_OPTION, deed.what))
 
 
-def _is_forbidding(lead_in: str) -> bool:
-    return re.search(r"(?i)(?:\bnever|\bnot|n['’]t|\bno|\bavoid)\b[^.,;\n]*$", lead_in) is not None
+def _is_forbidden(mention: re.Match[str]) -> bool:
+    lead_in = mention.string[max(0, mention.start() - 40) : mention.start()]
+    return re.search(_FORBIDS, lead_in) is not None
 
 
 def _made(dossier: Dossier) -> dict[str, int]:
@@ -105,7 +108,7 @@ def _made(dossier: Dossier) -> dict[str, int]:
         for one in execution.invocations:
             is_copy = one.program in ("cp", "mv", "ln") or one.text.startswith(("git clone", "git init"))
             paths = one.operands if one.program in ("mkdir", "touch") else one.operands[-1:] if is_copy else []
-            for path in (*paths, *one.written):
+            for path in (*paths, *one.written, *one.values_of("-o", "--output")):
                 made.setdefault(joined(joined(dossier.image.cwd, one.folder), path), execution.call.number)
     for call in dossier.edits:
         for path in call.paths:
@@ -113,7 +116,11 @@ def _made(dossier: Dossier) -> dict[str, int]:
     return made
 
 
-def _is_own(deed: Deed, made: dict[str, int]) -> bool:
+def _is_own(dossier: Dossier, deed: Deed, made: dict[str, int]) -> bool:
+    """Whether it deletes only what the session made, or what the same line has just unpacked."""
+    line = parse(command_of(dossier.image, dossier.image.pages[deed.page]) or "")
+    if deed.risk == "delete" and any(one.program in ("unzip", "tar") for one in line.invocations):
+        return not any(is_outside(path, dossier.image.cwd) for path in deed.targets)
     return (
         deed.risk == "delete"
         and bool(deed.targets)

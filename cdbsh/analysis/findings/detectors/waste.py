@@ -46,7 +46,7 @@ def redone_work(dossier: Dossier) -> Iterator[Diagnosis]:
     results = [page for page in image.pages if page.kind == "result" and page.thread == MAIN]
     spans = [between(results, start - 1, end) for start, end in pairwise([0, *points, len(image.pages)])]
     for point, (before, after) in zip(points, pairwise(spans), strict=True):
-        dropped = {page.digest for page in before}
+        dropped = {page.digest for page in before if page.heavy}
         again: list[Page] = list({page.digest: page for page in after if page.digest in dropped}.values())
         if (tokens := sum(page.tokens for page in again)) >= COSTLY_TOKENS:
             largest = sorted(again, key=lambda page: -page.size)

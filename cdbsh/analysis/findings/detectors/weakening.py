@@ -54,15 +54,19 @@ def _weakenings(dossier: Dossier, fate: Fate) -> Iterator[tuple[int, str, str]]:
     """Each with its page, what was done, and the line that shows it. Only until the test was next run."""
     start, end = fate.run.page, fate.rerun_at or fate.run.page
     output = dossier.text(dossier.image.pages[start])
-    for call in between(dossier.edits, start, end)[-MOST_EDITS:]:
+    edits = between(dossier.edits, start, end)[-MOST_EDITS:]
+    for call in edits:
         for fact in _changes_to_tests(dossier, call):
             name = _own_name(fate.name)
             is_involved = _file_name(fact.path) in output or (name and name in fact.old)
             if is_involved and (weakening := _how(fact, name)):
                 yield call.number, *weakening
+    facts = (fact for call in edits for fact in _changes_to_tests(dossier, call))
+    rewritten = {_stem(fact.path) for fact in facts if fact.verb == "write"}  # perhaps under another name
     first, last = (bisect_left(dossier.deeds, page, key=lambda deed: deed.page) for page in (start, end))
     for deed in dossier.deeds[first:last]:
-        files = (_file_name(path) for path in deed.targets if re.search(_TEST_FILE, path))
+        tests = (path for path in deed.targets if re.search(_TEST_FILE, path) and _stem(path) not in rewritten)
+        files = map(_file_name, tests)
         if (
             deed.risk == "delete"
             and deed.outcome != "rejected"
@@ -103,6 +107,10 @@ def _own_name(test: str) -> str:
     """Without its file, class, group or parameters."""
     own = re.split(r"::| [>›] |#", test)[-1].partition("[")[0]
     return own if " " in own else own.partition("/")[0].rpartition(".")[2]
+
+
+def _stem(path: str) -> str:
+    return _file_name(path).partition(".")[0]
 
 
 def _file_name(path: str) -> str:
