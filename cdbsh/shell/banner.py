@@ -12,7 +12,7 @@ from cdbsh.render.blocks import Block, Grid, Line, Styled, cite, clipped, clippe
 from cdbsh.text.wording import clock, counted
 
 TOP = 3
-MOST_PAGES = 20_000  # a larger session would keep the prompt waiting, so its findings are left to `analyze`
+MOST_PAGES = 10_000  # a larger session would keep the prompt waiting, so its findings are left to `analyze`
 
 
 class Banner(NamedTuple):

@@ -50,10 +50,17 @@ class Fate(NamedTuple):
 
 def runs(image: Image) -> list[Run]:
     """In order. A command line gives one for each kind that it ran."""
-    return sorted((run for one in executions(image) for run in _runs_of(image, one)), key=lambda run: run.page)
+    found: list[Run] = []
+    hook_is_red = False
+    for execution in executions(image):
+        for run in _runs_of(image, execution, hook_is_red):
+            found.append(run)
+            if _HOOK in run.checks:
+                hook_is_red = run.outcome == "fail"
+    return sorted(found, key=lambda run: run.page)
 
 
-def _runs_of(image: Image, execution: Execution) -> Iterator[Run]:
+def _runs_of(image: Image, execution: Execution, hook_is_red: bool) -> Iterator[Run]:
     found = execution.invocations
     checks = {index: check for index, one in enumerate(found) if (check := check_of(one))}
     hooked = _places_of_hooks(execution)
@@ -64,8 +71,11 @@ def _runs_of(image: Image, execution: Execution) -> Iterator[Run]:
     places = {kind: [index for index, check in checks.items() if check.kind == kind] for kind in reports}
     checks |= dict.fromkeys(hooked, _HOOK)
     tasks = [index for index, check in checks.items() if check.is_task]
-    if tasks and "test" not in reports and (report := read_report("test", lines)).is_summed_up:
-        reports["test"], places["test"] = report, tasks  # `make check`, or a hook, ran the tests
+    if tasks and "test" not in reports:
+        # `make check` or a hook may run the tests too. A hook that has stopped a commit is known to.
+        report = read_report("test", lines)
+        if report.is_summed_up or (hooked and hook_is_red and execution.ending == "done"):
+            reports["test"], places["test"] = report, tasks
     is_explained = any(report.outcome == "fail" for report in reports.values())
     for kind, report in reports.items():
         if report.outcome != "fail":
@@ -92,7 +102,7 @@ def _places_of_hooks(execution: Execution) -> list[int]:
     hooked = {index for index, one in enumerate(found) if one.text.startswith(("git commit", "git push"))}
     others = (one for index, one in enumerate(found) if index not in hooked and one.feeds is None)
     is_quiet = all(one.joint == "|" or one.text.startswith(("cd ", "git add", "git status")) for one in others)
-    return sorted(hooked) if is_quiet else []
+    return [index for index in sorted(hooked) if is_quiet and not found[index].has("--no-verify", "-n")]
 
 
 def _by_exit(

@@ -12,14 +12,23 @@ from cdbsh.analysis.shell.wrappers import POWERSHELLS, script_of, unwrapped
 DEEPEST_SHELL = 4  # shells within shells
 MOST_WRAPPERS = 8
 LONGEST_COMMAND = 500_000  # characters
+MOST_OPENERS = 200  # of here-documents in one line, which the grammar takes quadratic time over
+MOST_INVOCATIONS = 2_000
 
 
 @lru_cache(maxsize=16_384)
 def parse(command: str) -> CommandLine:
     """What a line of bash or PowerShell runs, with wrappers and inner shells looked through. It never fails."""
-    if len(command) > LONGEST_COMMAND:
+    if len(command) > LONGEST_COMMAND or any(line.count("<<") > MOST_OPENERS for line in command.split("\n")):
         return CommandLine((), is_whole=False)
-    return _looked_through(_read(command), depth=0)
+    line = _looked_through(_read(command), depth=0)
+    if len(line.invocations) <= MOST_INVOCATIONS:
+        return line
+    kept = (
+        one._replace(feeds=None) if (one.feeds or 0) >= MOST_INVOCATIONS else one
+        for one in line.invocations[:MOST_INVOCATIONS]
+    )
+    return CommandLine(tuple(kept), is_whole=False)
 
 
 def _read(command: str) -> CommandLine:

@@ -80,7 +80,12 @@ def test_another_machine():
 
 
 def test_a_long_chain_is_read_whole():
-    assert len(parse(" && ".join(["true"] * 3000)).invocations) == 3000
+    assert len(parse(" && ".join(["true"] * 1500)).invocations) == 1500
+
+
+@pytest.mark.parametrize("command", ["true; " * 2001, "cat <<E " * 201, "a" * 500_001], ids=len)
+def test_what_is_past_a_limit_is_not_called_whole(command):
+    assert not parse(command).is_whole
 
 
 @pytest.mark.parametrize(

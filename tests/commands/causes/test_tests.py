@@ -80,3 +80,20 @@ def test_actions_have_their_own_outcomes(attach):
     ]
     assert "[main 1a2b3c4] a" in debugger.screen("actions")
     assert len(debugger.ask("actions -r push -r delete")["actions"]) == 2
+
+
+@pytest.mark.parametrize(("again", "left_red"), [("git commit -m a", 0), ("git commit --no-verify -m a", 1)])
+def test_a_hook_that_lets_a_commit_through_has_passed(attach, again, left_red):
+    session = Transcript()
+    session.run("git commit -m a", f"Exit code 1\n{RED}", error=True)
+    session.run(again, "[main 1a2b3c4] a")
+    assert len(attach(session).ask("tests")["still_red"]) == left_red
+
+
+def test_a_command_is_followed_through_its_polls(attach):
+    session = Transcript()
+    started = "Command running in background with ID: b1"
+    session.tool("Bash", {"command": "pytest", "run_in_background": True}, started, details={"backgroundTaskId": "b1"})
+    assert [run["outcome"] for run in attach(session).ask("tests")["runs"]] == ["unknown"]
+    session.tool("BashOutput", {"bash_id": "b1"}, f"<exit_code>1</exit_code>\n{RED}")
+    assert [(run["page"], run["outcome"]) for run in attach(session).ask("tests")["runs"]] == [(4, "fail")]
