@@ -1,6 +1,6 @@
 """How well files and patches are rebuilt: hide what recorded a file, rebuild it from the rest, and compare.
 
-Usage: python -m tests.benchmarks.reconstruction FOLDER [--half tuning|held-out] [--wrong]
+Usage: python -m tests.benchmarks.reconstruction FOLDER [--wrong]
 """
 
 import argparse
@@ -8,7 +8,6 @@ import re
 import shutil
 import subprocess
 import tempfile
-import zlib
 from collections import Counter, defaultdict
 from contextlib import ExitStack, closing
 from copy import copy
@@ -128,10 +127,6 @@ def applied(patch, text):
         return file.read_bytes().decode(errors="replace") if file.exists() else ""
 
 
-def half_of(image):
-    return "tuning" if zlib.crc32(image.id.encode()) % 2 else "held-out"
-
-
 def report(sessions, name_wrong):
     tallies = defaultdict(Counter)
     for image, hidden in sessions:
@@ -149,14 +144,12 @@ def report(sessions, name_wrong):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--half", choices=("tuning", "held-out"), help="only half of the sessions, by their ids")
     parser.add_argument("--wrong", action="store_true", help="name each wrong answer")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as libraries:
         copy_without_pre_images(options.folder, hidden := Path(scratch, "hidden"))
         both = [libraries.enter_context(closing(images(folder))) for folder in (options.folder, hidden)]
-        pairs = zip(*both, strict=False)
-        report((pair for pair in pairs if options.half in (None, half_of(pair[0]))), options.wrong)
+        report(zip(*both, strict=False), options.wrong)
 
 
 if __name__ == "__main__":

@@ -52,8 +52,8 @@ def essentials(image: Image, limit: int) -> str:
 
 def _sections(image: Image, said: Dialogue, state: WorkState, size: int) -> list[Section]:
     """Those that come first have the first claim to their shares."""
-    reply = _last_reply(image, said, int(size * 0.27))
-    goal = said.goal(int(size * 0.18))
+    goal = said.goal(int(size * 0.28))
+    reply = _last_reply(image, said, int(size * 0.27), goal)
     in_goal = {item.page for item in goal} - {None}
     vetoed = {request.page.number for request in said.current if request.stopped}
     constraints = [item for item in said.constraints if item.page not in in_goal - vetoed]
@@ -67,7 +67,7 @@ def _sections(image: Image, said: Dialogue, state: WorkState, size: int) -> list
         *state.open_errors(since=said.current[-1].page.number if said.current else -1),
     ]
     return [
-        Section("Current goal", goal, share=0.26),
+        Section("Current goal", goal, share=0.3),
         Section(CONSTRAINTS, constraints, share=0.2),
         Section("State", standing, share=0.2),
         Section("Last reply", reply, share=0.32),
@@ -76,9 +76,9 @@ def _sections(image: Image, said: Dialogue, state: WorkState, size: int) -> list
     ]
 
 
-def _last_reply(image: Image, said: Dialogue, most: int) -> list[Item]:
+def _last_reply(image: Image, said: Dialogue, most: int, goal: list[Item]) -> list[Item]:
     reply = said.last_reply
-    if reply is None or not (text := open_text(image, reply)):
+    if reply is None or not (text := open_text(image, reply)) or any(text.strip() in item.text for item in goal):
         return []
     is_answered = bool(said.requests) and said.requests[-1].page.number > reply.number
     caption = f"#{reply.number}" + (", before the last request" if is_answered else "")

@@ -66,12 +66,11 @@ class Dialogue:
 
     def goal(self, size: int) -> list[Item]:
         """The latest first. `size` is the room for all, and the latest gets most of it."""
-        items: list[Item] = []
-        for request in self.current:
-            most = size if request is self.current[-1] else size * 2 // 3
-            items.append(self._quoted(request, most)._replace(vital=not items))
-            size -= most
-        return items
+        if not self.current:
+            return []
+        latest, *before = self.current
+        most = size // 2 if before else size
+        return [self._quoted(latest, most)._replace(vital=True), *(self._quoted(one, size // 4) for one in before)]
 
     def earlier(self, most: int) -> list[Item]:
         """The first request, then the latest that stand by themselves. `most` is the room for each."""

@@ -86,12 +86,13 @@ class WorkState:
         return _block(caption, [f"#{run.page} {run.outcome}: {run.command}"])
 
     def todos(self) -> list[Item]:
-        todos = open_todos(self._image)
+        page, todos = open_todos(self._image)
         more = [f"({len(todos) - MOST_TODOS:,} more)"] if len(todos) > MOST_TODOS else []
-        return _block("The agent's to-dos", [*todos[:MOST_TODOS], *more])
+        return _block(f"The agent's to-dos, as of #{page}", [*todos[:MOST_TODOS], *more])
 
     def open_errors(self, since: int) -> list[Item]:
-        """Older ones were got round in some way, or else the person would have asked again."""
+        """Those before a page or the last commit were got round in some way."""
+        since = max([since, *(deed.page for deed in self._git)])
         pages, of_runs = self._image.pages, {run.page for run in self._runs}
         lines = [
             f"#{failure.page} {one_line(self._image.label(pages[failure.page]) or failure.tool, 60)}: {failure.message}"

@@ -13,7 +13,7 @@ _AGREES = (
 _ONLY_GOES_ON = r"(?i)\W*(?:(?:ok|now|please|just|let'?s)\W+)*(?:continue|go on|keep going|resume|proceed|try again)\W*"
 _CLAUSE_START = r"(?:^|[,;:(*-] ?|\b(?:but|and|please|just|also|so|then) )"
 _CONSTRAINT = (
-    rf"(?i){_CLAUSE_START}(?:don'?t|do not|never(?! ?mind)|always|only (?:use|change|touch|edit|run|do)|avoid|prefer"
+    rf"(?i){_CLAUSE_START}(?:don'?t|do not|never(?! ?mind| \w+(?:ed|[^s]s)\b)|always|only (?:use|change|touch|edit|run|do)|avoid|prefer"
     r"|leave|stop|keep(?! going)|make sure|stick to|no need|no more)\b"
     r"|\b(?:let'?s (?:not|leave|keep(?! going))|(?:i|we) (?:don'?t|do not) (?:want|need)|must not|from now on"
     r"|(?:you|we) (?:must|should(?: not|n'?t| never| always))|going forward|out of scope|i'd (?:rather|prefer)"
@@ -46,7 +46,7 @@ def constraining(text: str) -> str:
     found = [one for one in sentences if re.search(_CONSTRAINT, one[:WHOLE_CONSTRAINT]) and not one.endswith("?")]
     if found and len(text) <= WHOLE_CONSTRAINT:
         return text
-    return "\n".join([one for one in found if len(one) <= WHOLE_CONSTRAINT][:SENTENCES_QUOTED])
+    return "\n".join([one for one in dict.fromkeys(found) if len(one) <= WHOLE_CONSTRAINT][:SENTENCES_QUOTED])
 
 
 def subjects(text: str) -> set[str]:

@@ -60,6 +60,8 @@ class Patchwork:
     def replace_lines(self, old: list[str], new: list[str], start: int | None, *, at_end: bool = False) -> bool:
         """A hunk, at or near a line if that is known. False if it has no place."""
         place = self._see(old, start)
+        if place is None and start is not None:  # something unrecorded has moved it far
+            place = self._see(old, None)
         if place is None:
             return False
         if at_end and all(map(_is_token, rest := self.lines[place + len(old) :])):
