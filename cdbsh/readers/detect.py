@@ -8,14 +8,16 @@ from cdbsh.core.protocols import Reader
 from cdbsh.sources.source import Source
 from cdbsh.system import files, plugins
 
-COMMONEST = "claude-code"
+COMMONEST = ("claude-code", "codex")
 
 
 def reader_for(source: Source) -> tuple[str, Reader]:
     if b"".join(files.blocks(source.path, 2)) in (BOM_UTF16_LE, BOM_UTF16_BE):
         raise NotASessionError("the file is in UTF-16; save it as UTF-8, as its agent wrote it")
-    if reader_named(COMMONEST).recognises(source.head(1)):  # spares importing the others
-        return COMMONEST, reader_named(COMMONEST)
+    first = source.head(1)
+    for name in COMMONEST:  # their first record settles it, which spares importing the others
+        if reader_named(name).recognises(first):
+            return name, reader_named(name)
     head = source.head()
     known = []
     for name, _ in plugins.available("reader"):

@@ -1,14 +1,17 @@
 """mini-swe-agent: `*.traj.json`, a list of API messages in which a command may be a fenced block of the reply."""
 
+import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from cdbsh.core.events import About, Entry, Event
+from cdbsh.core.events import About, Entry, Event, Usage
 from cdbsh.readers.common.api_messages import Messages
-from cdbsh.readers.common.content import moment, text_and_pictures
+from cdbsh.readers.common.content import dollars, exit_status, moment, text_and_pictures
 from cdbsh.readers.common.entries import each, listed, member
 from cdbsh.readers.common.paths import agent_folder
 from cdbsh.readers.common.stand_ins import user_message
@@ -17,7 +20,15 @@ from cdbsh.sources.transcript import Transcript
 
 _FENCE = r"```(?:bash|mswea_bash_command)[ \t]*\n"
 _RETURN_CODE = r"<returncode>(-?\d{1,9})</returncode>"
-_INTERRUPTIONS = ("The user added a new task", "Interrupted by user")
+_INTERRUPTED = "Interrupted by user: "
+_REJECTED = "Commands not executed."
+# How the agent introduces what the person typed.
+_LEADS = (
+    _INTERRUPTED,
+    "The user added a new task: ",
+    f"{_REJECTED} The user rejected your commands with the following message: ",
+)
+_NO_WORDS = "Temporary interruption caught."
 
 
 class MiniSwe:
@@ -46,28 +57,51 @@ class _Run(Messages):
     def document(self, document: Record) -> Iterator[Event]:
         self.submission = member(document, "info", "submission")
         self.cwd = str(member(document, "info", "config", "environment", "cwd") or "")
-        instance = str(document.get("instance_id") or "")
-        yield About(instance, self.cwd, instance)
-        yield from each(self._step, document["messages"])
+        instance, messages = str(document.get("instance_id") or ""), listed(document["messages"])
+        yield About(id=f"{instance or 'mini'}-{_fingerprint(messages)}", cwd=self.cwd, title=instance)
+        yield from each(self._step, list(zip(messages, [*messages[1:], None], strict=False)))
 
-    def _step(self, message: Record) -> Iterator[Event]:
+    def _step(self, pair: tuple[Record, Any]) -> Iterator[Event]:
+        message, following = pair
         extra, role = message.get("extra"), message.get("role")
         self.time = moment(member(extra, "timestamp") or message.get("timestamp"))
         text = text_and_pictures(message.get("content"))[0]
-        interrupted = text.startswith(_INTERRUPTIONS) or str(member(extra, "interrupt_type")).startswith("User")
+        by_person = text.startswith((*_LEADS, _REJECTED)) or str(member(extra, "interrupt_type")).startswith("User")
         if role == "exit":
             yield from self.said("note", text or member(extra, "exit_status"), tool="exit", unseen=True)
-        elif role == "user" and self.awaited and not interrupted:
-            yield self._observation(message, text)
+        elif role == "user" and by_person:
+            yield from self._intervention(text)
+        elif role == "tool" or (role == "user" and self.awaited):
+            refused = str(member(following, "content")).startswith(_REJECTED)
+            yield self._observation(message, text)._replace(flag="rejected" if refused else "")
         elif role == "user" and member(extra, "interrupt_type") == "FormatError":
             yield from self.said("note", text, tool="harness", error=True)
         else:
-            self.awaited = []
-            yield from self.response_usage(member(extra, "response"))
-            for event in self.message(message):
-                yield event._replace(error=True) if isinstance(event, Entry) and member(extra, "returncode") else event
-            if role == "assistant" and not message.get("tool_calls"):
-                yield from self._commands(text, extra)
+            yield from self._message(message, text, extra)
+
+    def _message(self, message: Record, text: str, extra: Any) -> Iterator[Event]:
+        self.awaited = []
+        for event in chain(self.response_usage(member(extra, "response")), self.message(message)):
+            if isinstance(event, Usage):
+                yield event._replace(usd=dollars(member(extra, "cost")) or event.usd)
+            elif isinstance(event, Entry) and (code := exit_status(member(extra, "returncode"))) is not None:
+                yield event._replace(error=code != 0, exit_code=code)
+            else:
+                yield event
+        if message.get("role") == "assistant" and not message.get("tool_calls"):
+            yield from self._commands(text, extra)
+
+    def _intervention(self, text: str) -> Iterator[Entry]:
+        lead = next((lead for lead in _LEADS if text.startswith(lead)), "")
+        if text.startswith(_REJECTED) and self.awaited:
+            yield self.result(self.awaited[0], text, failed=True, flag="rejected")
+        elif lead == _INTERRUPTED:
+            yield self.interruption(lead.rstrip(": "))
+        elif not lead:
+            yield self.entry("note", text, tool="harness")
+        self.awaited = []
+        if lead and not text.endswith(_NO_WORDS):
+            yield from self.said("prompt", text.removeprefix(lead))
 
     def _commands(self, text: str, extra: Any) -> Iterator[Event]:
         commands = [action["command"] for action in listed(member(extra, "actions"))]
@@ -84,8 +118,17 @@ class _Run(Messages):
             code = int(stated[1])
         # With no code it is the final diff, which the model never saw, or else a timeout or a refused reply.
         submitted = code is None and text == self.submission
-        result = self.result(self.awaited.pop(0), message["content"], code != 0 and not submitted)
+        if message["role"] == "tool":
+            return self.result(message["tool_call_id"], message["content"], exit_code=code)
+        result = self.result(self.awaited.pop(0), message["content"], code is None and not submitted, exit_code=code)
         return result._replace(unseen=submitted)
+
+
+def _fingerprint(messages: list[Any]) -> str:
+    """A run has no id, and the next takes its file. Its opening tells it apart, and stays the same as it goes on."""
+    replies = (number for number, message in enumerate(messages) if member(message, "role") not in ("system", "user"))
+    opening = json.dumps(messages[: next(replies, len(messages)) + 1], sort_keys=True)
+    return sha256(opening.encode()).hexdigest()[:12]
 
 
 PLUGIN = MiniSwe

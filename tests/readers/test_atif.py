@@ -1,4 +1,6 @@
-from cdbsh.core.events import Compacted, Spawn
+import pytest
+
+from cdbsh.core.events import About, Compacted, Spawn, Usage
 from tests.readers.reading import Reading, write
 
 
@@ -49,3 +51,29 @@ def test_no_path_leads_out_of_the_folder(tmp_path):
     reading = Reading(main)
     assert [prompt.pictures for prompt in reading.entries("prompt")] == [("AAAA",)]
     assert set(reading.transcript.sources) == {"main.json", "in.png"}
+
+
+def test_claude_codes_subagents_failures_and_folder(read):
+    calls = [{"tool_call_id": "t", "function_name": "Agent", "arguments": {"prompt": "Count"}}]
+    marks = {"tool_result_is_error": True, "tool_result_metadata": {"raw_tool_result": {"content": "No"}}}
+    reading = read(
+        trajectory(
+            step("agent", "", {"content": "No\n\n[stdout]\nNo", "extra": marks}, tool_calls=calls),
+            step("user", "Count", extra={"is_sidechain": True, "agent_id": "a1"}),
+            agent={"extra": {"cwds": ["/app/src", "/app"], "git_branches": ["fix"]}},
+        )
+    )
+    assert [(result.text, result.error) for result in reading.entries("result")] == [("No", True)]
+    assert (reading.of(Spawn), reading.first("Count").thread) == ([Spawn("a1", "t")], "a1")
+    assert reading.of(About) == [About(cwd="/app", branch="fix")]
+
+
+@pytest.mark.parametrize("marks", [{"is_error": True}, {"success": False}, {"status": "error"}, {"exit_code": 2}])
+def test_each_converters_mark_of_failure(read, marks):
+    assert read(trajectory(step("agent", "", {"content": "No", "extra": marks}))).first("No").error
+
+
+def test_recorded_dollars_and_cache_writes(read):
+    metrics = {"prompt_tokens": 100, "cost_usd": 0.5, "extra": {"cache_write_tokens": 60}}
+    (usage,) = read(trajectory(step("agent", "Yes", metrics=metrics))).of(Usage)
+    assert (usage.input, usage.cache_write, usage.usd) == (40, 60, 0.5)

@@ -145,6 +145,18 @@ def test_a_malformed_message_is_counted_and_loses_no_other(path, tmp_path):
         [{"name": "ada", "role": "user"}],
         [{"messages": ["hello"], "input": [1, 2]}],
         [{"type": "session", "user": "ada"}],
+        pytest.param(
+            [{"messages": [{"role": "user", "content": [{"type": "tool_result", "toolUseID": "t", "run": {}}]}]}],
+            id="Amp",
+        ),
+        pytest.param(
+            [{"type": "user", "sessionId": "session-0a1b2c3d-0001", "message": {"content": "go"}}], id="iFlow"
+        ),
+        pytest.param(
+            [{"type": "system", "subtype": "init", "session_id": "s"}, {"type": "user", "message": {"content": "go"}}],
+            id="Cursor's stream",
+        ),
+        pytest.param([{"role": "assistant", "content": [{"type": "tool-call", "toolCallId": "t"}]}], id="AI SDK"),
     ],
 )
 def test_other_json_is_not_claimed(read, records):

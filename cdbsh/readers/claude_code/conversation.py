@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from cdbsh.core.events import Compacted, Entry, Event, Skipped, Spawn
-from cdbsh.readers.claude_code import outcomes
+from cdbsh.core.pages import FileFact
+from cdbsh.readers.claude_code import file_facts, outcomes
 from cdbsh.readers.claude_code.attachments import Attachments
-from cdbsh.readers.claude_code.file_facts import FileEvidence
 from cdbsh.readers.claude_code.harness import sender, user_entries
 from cdbsh.readers.claude_code.records import LogRecord, Message, ToolUseResult
 from cdbsh.readers.claude_code.side_files import SideFiles
@@ -25,7 +25,6 @@ class Shared:
     def __init__(self, beside: SideFiles) -> None:
         self.beside = beside
         self.ledger = Ledger()
-        self.files = FileEvidence()
         self.tasks: dict[int, str] = {}  # hash of a subagent's task to the call that gave it
         self.threads: dict[str, str] = {}  # by the call that started each
 
@@ -104,7 +103,7 @@ class Conversation(EntryMaker):
             "result",
             text,
             call_id=call_id,
-            facts=() if failed else self._shared.files.facts(record, call, text),
+            facts=() if failed else self._facts(record, call_id, text),
             pictures=pictures,
             error=failed,
             exit_code=self._exit_code(call, text, failed, details) if call and call.action == "run" else None,
@@ -114,6 +113,11 @@ class Conversation(EntryMaker):
             yield from self.said("prompt", outcomes.words_on_refusing(text))
         elif text.startswith("<persisted-output>") and (source := self._shared.beside.full_output(text)):
             yield self.entry("note", source.text(), tool="full output", call_id=call_id, unseen=True)
+
+    def _facts(self, record: LogRecord, call_id: str, text: str) -> tuple[FileFact, ...]:
+        if isinstance(record.tool_use_result, ToolUseResult):
+            return file_facts.of_details(record.tool_use_result)
+        return file_facts.of_bare_result(self.paths.get(call_id), text, record.tool_result_write_kind)
 
     def _exit_code(self, call: Entry, text: str, failed: bool, details: object) -> int | None:
         if call.flag == "poll":

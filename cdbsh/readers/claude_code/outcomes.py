@@ -9,7 +9,7 @@ from cdbsh.readers.common.entries import member
 
 _REFUSED = ("The user doesn't want to proceed", "The user doesn't want to take", "Permission for this tool use was den")
 _STOPPED_LATE = "this call was stopped while running"
-_WORDS = "the user said:\n"
+_BEFORE_WORDS = r"the user said:\n|the following reason for the rejection:"
 _AFTER_WORDS = ("\n\n<system-reminder>", "\n\nNote: The user's next message")
 
 _FAILED = re.compile(r"(?:Error: )?Exit code (-?\d{1,9})\b")
@@ -31,7 +31,8 @@ def stop_of(record: LogRecord, text: str) -> Flag:
 
 
 def words_on_refusing(text: str) -> str:
-    words = text.partition(_WORDS)[2]
+    lead = re.search(_BEFORE_WORDS, text[:_REACH])
+    words = text[lead.end() :] if lead else ""
     for addition in _AFTER_WORDS:
         words = words.partition(addition)[0]
     return words.strip()

@@ -33,6 +33,7 @@ class StreamReader:
         self._seen: set[str] = set()  # record uuids
         self._last_said = ""  # in the main thread
         self._totals: dict[str, dict[str, Usage]] = {}  # the running ones, by session and model
+        self._dollars: dict[str, float] = {}  # likewise, by session
 
     def events(self) -> Iterator[Event]:
         yield from self._transcript.main.read(self._record)
@@ -64,7 +65,7 @@ class StreamReader:
         main = self._threads[MAIN]
         main.time = moment(result.get("written_at")) or main.time
         by_model = self._since_last_result(result)
-        usd = dollars(result.get("total_cost_usd"))
+        usd = self._dollars_since_last_result(result)
         total_id = result.get("uuid") or f"{result['session_id']} {result.get('duration_ms')}"
         yield from self._shared.ledger.total(total_id, result.get("usage"), by_model, usd)
         said = result.get("errors") or result.get("result")
@@ -74,6 +75,13 @@ class StreamReader:
             yield from main.api_error(said or result.get("subtype"))
         elif not self._last_said:  # `--output-format json` prints only this record
             yield from main.said("reply", said)
+
+    def _dollars_since_last_result(self, result: Record) -> float | None:
+        total = dollars(result.get("total_cost_usd"))
+        if total is None:
+            return None
+        earlier, self._dollars[result["session_id"]] = self._dollars.get(result["session_id"], 0.0), total
+        return total - earlier if total >= earlier else total
 
     def _since_last_result(self, result: Record) -> dict[str, Usage]:
         """The totals by model are running ones, and a resumed session starts from those that it had."""

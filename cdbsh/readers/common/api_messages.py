@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from cdbsh.core.events import About, Compacted, Entry, Event, Skipped
 from cdbsh.core.pages import MAIN
+from cdbsh.readers.common.api_usage import api_usage
 from cdbsh.readers.common.content import moment
 from cdbsh.readers.common.entries import EntryMaker, each, listed, member
 from cdbsh.readers.common.responses_items import item_events
@@ -40,18 +41,35 @@ class ListReader:
 
 
 def _dialect(head: Sequence[Mapping[str, Any]]) -> str | None:
-    if not head or "trajectory_format" in head[0]:
+    if not head or "trajectory_format" in head[0] or is_cline_session(head[0]):
         return None
     requests = [request for record in head if (request := _request(record))]
     if not requests and not _is_message(head[0]):
         return None
     messages = [message for request in requests for message in _history(request)] or list(head)
+    if any(map(_is_look_alike, messages)):
+        return None
     blocks = [member(block, "type") for message in messages for block in listed(member(message, "content"))]
     if any("system" in request for request in requests) or any(kind in blocks for kind in _ANTHROPIC_BLOCKS):
         return "anthropic"
     if any("input" in request for request in requests) or any(kind in blocks for kind in _RESPONSES_BLOCKS):
         return "responses"
     return "responses" if any(member(message, "type") in _RESPONSES_ITEMS for message in messages) else "chat"
+
+
+def is_cline_session(record: Mapping[str, Any]) -> bool:
+    return "sessionId" in record and record.get("agent") in ("lead", "subagent", "teammate") and "messages" in record
+
+
+def _is_look_alike(message: Any) -> bool:
+    """Whether it has an API's outline, but keeps its calls or results in a way of its own, which would be lost."""
+    for block in listed(member(message, "content")):
+        match block:
+            case {"type": "tool_result"} if "tool_use_id" not in block:  # as Amp does
+                return True
+            case {"type": "tool-call" | "tool-result" | "toolCall" | "toolRequest"} | {"toolUse": _}:
+                return True
+    return False
 
 
 def _is_message(value: Any) -> bool:
@@ -79,6 +97,7 @@ class Messages(EntryMaker):
     def __init__(self, thread: str = MAIN) -> None:
         super().__init__(thread)
         self.numbers = count(1)  # for what the format gives no id
+        self.request: Any = None  # the one being answered, if it was recorded
 
     def message(self, message: Record) -> Iterator[Event]:
         """A message, an item or a whole response."""
@@ -103,17 +122,9 @@ class Messages(EntryMaker):
             yield from self.system(message["content"]) if role in _ROLES else [Skipped(f"{role} message")]
 
     def response_usage(self, response: Any) -> Iterator[Event]:
-        used = member(response, "usage")
-        if not isinstance(used, dict):
-            return
-        self.time = moment(response.get("created") or response.get("created_at")) or self.time
-        named = str(response.get("id") or next(self.numbers)), response.get("model")
-        output = used.get("completion_tokens") or used.get("output_tokens")
-        details = used.get("prompt_tokens_details") or used.get("input_tokens_details")
-        read = member(details, "cached_tokens") or used.get("cache_read_input_tokens")
-        tokens = used.get("prompt_tokens") or used.get("input_tokens"), output, read
-        with_cached = "prompt_tokens" in used or details is not None
-        yield from self.usage(*named, *tokens, used.get("cache_creation_input_tokens"), with_cached=with_cached)
+        if isinstance(member(response, "usage"), dict):
+            self.time = moment(response.get("created") or response.get("created_at")) or self.time
+            yield from api_usage(self, str(response.get("id") or next(self.numbers)), response, self.request)
 
     def _assistant(self, message: Record) -> Iterator[Event]:
         yield from self.said("thinking", message.get("reasoning_content") or message.get("reasoning"))
@@ -155,7 +166,7 @@ class _Log(Messages):
 
     def record(self, record: Record) -> Iterator[Event]:
         self.time = moment(record.get("timestamp"))
-        request = _request(record)
+        request = self.request = _request(record)
         if request is None:
             yield from self.message(record)
             return

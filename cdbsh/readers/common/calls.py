@@ -8,17 +8,19 @@ from cdbsh.core.events import Entry
 from cdbsh.core.pages import Action, FileFact
 from cdbsh.readers.common import apply_patch
 from cdbsh.readers.common.apply_patch import Effect
+from cdbsh.readers.common.command_lines import command_line
 from cdbsh.readers.common.paths import absolute
 
 _TOOLS: dict[Action, str] = {
-    "read": "read notebookread read_file readfile view view_image",
-    "edit": "edit multiedit write notebookedit write_file edit_file replace create strreplace str_replace delete"
-    " apply_patch applypatch patch str_replace_editor str_replace_based_edit_tool file_editor",
-    "run": "bash powershell shell shell_command local_shell container.exec exec_command write_stdin run_shell_command"
-    " run_terminal_cmd execute_bash bash_command terminal read_bash write_bash read_powershell write_powershell",
-    "search": "grep glob ls rg find list list_dir list_directory grep_files grep_search search_file_content"
+    "read": "read read_files notebookread read_file readfile view view_image",
+    "edit": "edit editor multiedit write notebookedit write_file edit_file replace create strreplace"
+    " str_replace delete apply_patch applypatch patch str_replace_editor str_replace_based_edit_tool file_editor",
+    "run": "bash run_commands powershell shell shell_command local_shell container.exec exec_command write_stdin"
+    " run_shell_command run_terminal_cmd execute_bash bash_command terminal"
+    " read_bash write_bash read_powershell write_powershell",
+    "search": "grep search_codebase glob ls rg find list list_dir list_directory grep_files grep_search search_file_content"
     " codebase_search semanticsearch",
-    "fetch": "webfetch websearch web_fetch web_search google_web_search codesearch",
+    "fetch": "webfetch fetch_web_content websearch web_fetch web_search google_web_search codesearch",
     "delegate": "task agent spawn_agent invoke_agent delegate_to_agent codebase_investigator",
 }
 _POLLS = frozenset({"write_stdin", "read_bash", "write_bash", "read_powershell", "write_powershell"})
@@ -26,8 +28,8 @@ _ACTIONS = {tool: action for action, tools in _TOOLS.items() for tool in tools.s
 
 # Agents differ in what they call the same argument.
 _PATH = ("file_path", "notebook_path", "path", "filePath", "absolute_path", "target_file")
-_OLD = ("old_string", "oldString", "old_str", "oldText")
-_NEW = ("new_string", "newString", "new_str", "newText")
+_OLD = ("old_string", "oldString", "old_str", "oldText", "old_text")
+_NEW = ("new_string", "newString", "new_str", "newText", "new_text")
 _EVERYWHERE = ("replace_all", "replaceAll", "allow_multiple")
 _CONTENT = ("content", "file_text", "contents")
 _PATCH = ("input", "patch", "patchText")
@@ -76,10 +78,8 @@ def _running(arguments: Mapping[str, Any], cwd: str) -> Effect:
 
 def _joined_command(arguments: Mapping[str, Any]) -> str:
     match arguments:
-        case {"command": [_, *_, "-c" | "-lc" | "-Command", str(script)]}:
-            return script
         case {"command": list(words)}:
-            return " ".join(map(str, words))
+            return command_line(words)
         case {"commands": list(commands)}:
             return "\n".join(map(str, commands))
     return ""

@@ -10,7 +10,7 @@ from cdbsh.core.pages import MAIN, FileFact, Flag, Kind
 from cdbsh.readers.common import calls
 from cdbsh.readers.common.content import count, dollars, exit_status, text_and_pictures
 from cdbsh.readers.common.harness_text import COMMON_MARKS
-from cdbsh.readers.common.outcomes import outcome
+from cdbsh.readers.common.outcomes import outcome, stated_exit_code
 from cdbsh.sources.checking import MALFORMED, checked
 
 SYSTEM_PROMPT = "system prompt"
@@ -89,14 +89,15 @@ class EntryMaker:
         text, pictures = text_and_pictures(content)
         exited_badly, preamble = outcome(text, call_id in self.commands)
         code = exit_status(exit_code)
+        error = failed or (exited_badly if code is None else code != 0)
         return self.entry(
             "result",
             text,
             call_id=call_id,
             pictures=pictures,
-            error=failed or (exited_badly if code is None else code != 0),
+            error=error,
             preamble=preamble,
-            exit_code=code,
+            exit_code=stated_exit_code(text, call_id in self.commands) if code is None else code,
             flag=flag,
         )
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cdbsh.core.events import Compacted, Usage
+from cdbsh.core.events import About, Compacted, Usage
 from tests.readers.reading import Reading, write
 
 
@@ -59,7 +59,7 @@ def test_mini_swe_tells_its_user_messages_apart(read):
     reading = read({"trajectory_format": "mini-swe-agent-1", "info": {"submission": "the diff"}, "messages": messages})
     results = [(bool(result.call_id), result.error, result.unseen) for result in reading.entries("result")]
     assert results == [(False, True, False), (True, True, False), (True, False, True)]
-    assert reading.texts("prompt") == ["task", "Interrupted by user: stop"]
+    assert reading.texts("prompt") == ["task", "stop"]
 
 
 def test_cursor_unwraps_prompts_and_finds_subagents(tmp_path):
@@ -70,3 +70,38 @@ def test_cursor_unwraps_prompts_and_finds_subagents(tmp_path):
     reading = Reading(write(tmp_path / "s/s.jsonl", asked("<files>a</files>\n<user_query>\ngo\n</user_query>")))
     assert [(prompt.text, prompt.thread) for prompt in reading.entries("prompt")] == [("go", "main"), ("task", "child")]
     assert reading.texts("note") == ["<files>a</files>"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "used", "seconds"),
+    [
+        ({}, {"input_tokens_details": {"cache_write_tokens": 0}}, 1800),
+        ({"prompt_cache_options": {"ttl": "12h"}}, {"input_tokens_details": {"cache_write_tokens": 9}}, 43_200),
+        ({"prompt_cache_retention": "24h"}, {}, 86_400),
+        ({}, {"cache_creation": {"ephemeral_1h_input_tokens": 9}}, 3600),
+        ({}, {}, 0),
+    ],
+)
+def test_the_caches_lifetime(read, asked, used, seconds):
+    response = said("assistant", "ok", usage={"input_tokens": 50} | used)
+    (usage,) = read({"request": {"messages": [said("user", "go")]} | asked, "response": response}).of(Usage)
+    assert usage.cache_seconds == seconds
+
+
+def mini_run(*messages, **fields):
+    return {"trajectory_format": "mini-swe-agent-1.1", "messages": [said("user", "task"), *messages]} | fields
+
+
+def test_a_mini_swe_run_keeps_its_id_as_it_grows_and_shares_it_with_no_other(read):
+    first, second = (said("assistant", "Thinking.", extra={"timestamp": time}) for time in (1, 2))
+    runs = [mini_run(first), mini_run(first, said("user", "more")), mini_run(second)]
+    short, grown, other = (read(run).of(About)[0].id for run in runs)
+    assert short == grown != other
+
+
+def test_mini_swe_gives_the_words_of_a_refusal_and_the_cost(read):
+    refusal = "Commands not executed. The user rejected your commands with the following message: use ls"
+    extra = {"cost": 0.25, "response": {"usage": {"prompt_tokens": 5}}}
+    reading = read(mini_run(said("assistant", "```bash\nrm a\n```", extra=extra), said("user", refusal)))
+    assert (reading.first(refusal).flag, reading.texts("prompt")) == ("rejected", ["task", "use ls"])
+    assert reading.of(Usage)[0].usd == 0.25

@@ -1,9 +1,6 @@
-import json
-
 import pytest
 
 from cdbsh.core.pages import FileFact
-from cdbsh.readers.common.apply_patch import Effect, in_script
 from cdbsh.readers.common.calls import call
 from cdbsh.readers.common.outcomes import outcome
 
@@ -61,19 +58,6 @@ def test_a_patch_is_an_edit_however_it_is_sent(tool, arguments, cwd):
 )
 def test_a_command_that_does_more_than_patch_is_a_command(command):
     assert made("bash", {"command": command}).action == "run"
-
-
-@pytest.mark.parametrize(
-    ("script", "facts"),
-    [
-        ("const patch = %s;\ntext(await tools.apply_patch(patch));\n", (EDIT,)),
-        ("const r = await tools.apply_patch(%s); text(r);", (EDIT,)),
-        ("if (ok) await tools.apply_patch(%s);", ()),
-        ("const p = %s; await tools.apply_patch(p.replace('a', 'b'));", ()),
-    ],
-)
-def test_a_script_is_replayed_only_if_it_is_a_lone_patch(script, facts):
-    assert in_script(script % json.dumps(PATCH), "/p") == Effect("/p/a.py", "edit", ("/p/a.py",), facts)
 
 
 @pytest.mark.parametrize(

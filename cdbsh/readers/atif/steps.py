@@ -1,32 +1,23 @@
-"""Harbor's Agent Trajectory Interchange Format: a document of steps, which may go on in other files."""
+"""A trajectory's steps, as entries."""
 
 from binascii import b2a_base64
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
-from cdbsh.core.events import About, Compacted, Event, Skipped, Spawn
-from cdbsh.core.pages import MAIN
+from cdbsh.core.events import About, Compacted, Entry, Event, Skipped, Spawn
+from cdbsh.core.pages import MAIN, FileFact
 from cdbsh.readers.common.content import count, moment
 from cdbsh.readers.common.entries import EntryMaker, each, listed, member
+from cdbsh.readers.common.paths import repository_of
 from cdbsh.sources.source import Record, Source
 from cdbsh.sources.transcript import Transcript
 
 _MAX_DEPTH = 20  # of subagents within subagents
+_CACHE_WRITES = ("cache_creation_input_tokens", "cache_write_tokens", "cache_write_input_tokens")
+_FAILURE_LINE = "[error] tool reported failure"
 
 
-class Atif:
-    def recognises(self, head: Sequence[Mapping[str, Any]]) -> bool:
-        return any(str(record.get("schema_version")).startswith("ATIF-") and "steps" in record for record in head)
-
-    def read(self, transcript: Transcript) -> Iterator[Event]:
-        return _ThreadSteps(transcript, MAIN, set()).files(transcript.main)
-
-    def history(self) -> Iterator[Path]:
-        return iter(())
-
-
-class _ThreadSteps(EntryMaker):
+class ThreadSteps(EntryMaker):
     """One thread. The paths in a trajectory are its author's, so they are followed only inside its folder."""
 
     def __init__(self, transcript: Transcript, thread: str, told: set[int], depth: int = 0) -> None:
@@ -35,6 +26,8 @@ class _ThreadSteps(EntryMaker):
         self.told = told  # the hash of each step's message, in any thread
         self.depth = depth
         self.embedded: dict[Any, Record] = {}  # subagents' trajectories, by id
+        self.sidechains: dict[str, ThreadSteps] = {}  # by thread
+        self.tasks: dict[str, str] = {}  # the call that gave each to a subagent
         self.continuation: Any = None
         self.continued = False
         self.model = ""
@@ -55,11 +48,38 @@ class _ThreadSteps(EntryMaker):
             str(member(one, "trajectory_id")): one for one in listed(document.get("subagent_trajectories"))
         }
         if self.thread == MAIN:
-            self.cwd = str(member(document, "agent", "extra", "cwd") or self.cwd)
-            yield About(str(document.get("trajectory_id") or document.get("session_id") or ""), self.cwd)
+            yield self._about(document)
         if self.continued:
             yield from self._compaction("continued")
-        yield from each(self._step, document["steps"])
+        yield from each(self._routed, document["steps"])
+
+    def _about(self, document: Record) -> About:
+        extra = member(document, "agent", "extra")
+        folders = listed(member(extra, "cwd") or member(extra, "cwds"))
+        branches = listed(member(extra, "git", "branch") or member(extra, "git_branches"))
+        self.cwd = min(map(str, folders), key=len, default=self.cwd)  # the others are where it went from there
+        return About(
+            id=str(document.get("trajectory_id") or document.get("session_id") or ""),
+            cwd=self.cwd,
+            branch=str(branches[0]) if len(branches) == 1 else "",
+            project=repository_of(self.cwd),
+        )
+
+    def _routed(self, step: Record) -> Iterator[Event]:
+        """A trajectory made from Claude Code's files has its subagents' steps among its own."""
+        if self.thread != MAIN or not member(step, "extra", "is_sidechain"):
+            yield from self.step(step)
+            return
+        thread = str(member(step, "extra", "agent_id") or "subagent")
+        if thread not in self.sidechains:
+            self.sidechains[thread] = self._child(thread)
+            yield Spawn(thread, self.tasks.get(str(step.get("message")), ""))
+        yield from self.sidechains[thread].step(step)
+
+    def _child(self, thread: str) -> "ThreadSteps":
+        child = ThreadSteps(self.transcript, thread, self.told, self.depth + 1)
+        child.cwd, child.model = self.cwd, self.model
+        return child
 
     def _unread(self, name: Any) -> Source | None:
         """A side file that has not been read yet, so that files which name each other come to an end."""
@@ -72,7 +92,7 @@ class _ThreadSteps(EntryMaker):
             self.compacted = True
             yield Compacted(self.thread, trigger, self.window or None)
 
-    def _step(self, step: Record) -> Iterator[Event]:
+    def step(self, step: Record) -> Iterator[Event]:
         self.steps += 1
         self.id, self.time = f"{self.thread}.{self.steps}", moment(step.get("timestamp"))
         copied, message = step.get("is_copied_context"), hash(str(step.get("message")))
@@ -95,15 +115,26 @@ class _ThreadSteps(EntryMaker):
     def _response(self, step: Record, content: Any) -> Iterator[Event]:
         used = step.get("metrics")
         tokens = [member(used, name) for name in ("prompt_tokens", "completion_tokens", "cached_tokens")]
-        written = member(used, "extra", "cache_creation_input_tokens")
+        written = next(filter(None, (member(used, "extra", name) for name in _CACHE_WRITES)), None)
         self.window, self.compacted = sum(map(count, tokens[:2])) or self.window, False
-        yield from self.usage(self.id, step.get("model_name") or self.model, *tokens, written, with_cached=True)
+        yield from self.usage(
+            self.id,
+            step.get("model_name") or self.model,
+            *tokens,
+            written,
+            with_cached=True,
+            hour_cache_write=member(used, "extra", "cache_creation", "ephemeral_1h_input_tokens"),
+            usd=member(used, "cost_usd"),
+        )
         yield from self.said("thinking", step.get("reasoning_content"))
         yield from self.said("reply", content)
         yield from each(self._call, step.get("tool_calls"))
 
     def _call(self, call: Record) -> Iterator[Event]:
-        yield self.call(call["function_name"], call.get("arguments"), call["tool_call_id"])
+        entry = self.call(call["function_name"], call.get("arguments"), call["tool_call_id"])
+        if entry.action == "delegate" and (task := member(call, "arguments", "prompt")):
+            self.tasks[str(task)] = entry.call_id
+        yield entry
 
     def _observation(self, paired: tuple[str, Record]) -> Iterator[Event]:
         call_id, result = paired
@@ -111,15 +142,27 @@ class _ThreadSteps(EntryMaker):
             for reference in listed(result.get("subagent_trajectory_ref")):
                 yield from self._subagent(reference, call_id)
         if result.get("content") is not None:
-            yield self.result(call_id, self._content(result["content"]), member(result, "extra", "is_error") is True)
+            yield self._result(call_id, result)
+
+    def _result(self, call_id: str, result: Record) -> Entry:
+        """Harbor adds its own lines to a result of Claude Code's, and keeps beside it what the model saw."""
+        extra = result.get("extra")
+        recorded = member(extra, "tool_result_metadata")
+        seen = member(recorded, "raw_tool_result", "content")
+        content = self._content(result["content"] if seen is None else seen)
+        entry = self.result(call_id, content, _failed(result), exit_code=member(extra, "exit_code"))
+        details = member(recorded, "tool_use_result")
+        before = "" if member(details, "type") == "create" else member(details, "originalFile")
+        if isinstance(before, str) and call_id in self.paths:
+            return entry._replace(facts=(FileFact(self.paths[call_id], "before", text=before),))
+        return entry
 
     def _subagent(self, reference: Record, call_id: str) -> Iterator[Event]:
         document = self.embedded.pop(reference.get("trajectory_id"), None)
         source = None if document else self._unread(reference.get("trajectory_path"))
         if document or source:
             thread = source.path.stem if source else reference["trajectory_id"]
-            subagent = _ThreadSteps(self.transcript, thread, self.told, self.depth + 1)
-            subagent.cwd = self.cwd
+            subagent = self._child(thread)
             yield Spawn(thread, call_id)
             yield from each(subagent.document, document) if document else subagent.files(source)
 
@@ -133,6 +176,17 @@ class _ThreadSteps(EntryMaker):
         return None
 
 
+def _failed(result: Record) -> bool:
+    """The format has no field for it, so each of Harbor's converters has its own way."""
+    extra = result.get("extra")
+    return (
+        any(member(extra, mark) is True for mark in ("is_error", "tool_result_is_error"))
+        or member(extra, "success") is False
+        or member(extra, "status") in ("error", "failed")
+        or (isinstance(result["content"], str) and result["content"].endswith(_FAILURE_LINE))
+    )
+
+
 def _paired(step: Record) -> list[tuple[str, Any]]:
     """Each result after its call's id. One that names no call answers the step's next unanswered one, if any."""
     results = listed(member(step, "observation", "results"))
@@ -140,6 +194,3 @@ def _paired(step: Record) -> list[tuple[str, Any]]:
     calls = [member(call, "tool_call_id") for call in listed(step.get("tool_calls"))]
     unanswered = (call_id for call_id in calls if call_id not in named)
     return [(call_id or next(unanswered, ""), result) for call_id, result in zip(named, results, strict=True)]
-
-
-PLUGIN = Atif
