@@ -1,4 +1,6 @@
 import json
+import random
+import string
 import subprocess
 from contextlib import contextmanager
 
@@ -103,7 +105,9 @@ def test_an_api_error(codex, model, attach):
 
 def test_a_fork_and_its_scrubbed_copy(start, model, attach, cdbsh, tmp_path):
     codex = start(Codex)
-    model.play(Run("echo mail me at ada@kettle.dev"), Say("First answer"))
+    token = "ghp_" + "".join(random.Random(1).choices(string.ascii_letters + string.digits, k=36))
+    codex.file("notes.txt", f"token = {token}\n")
+    model.play(Run("cat notes.txt"), Say("First answer"))
     codex.run("First question")
     origin = codex.transcript
     model.play(Say("Second answer"))
@@ -121,7 +125,7 @@ def test_a_fork_and_its_scrubbed_copy(start, model, attach, cdbsh, tmp_path):
     model.play(Say("Third answer"))
     codex.run("Third question", "resume", fork.stem[-36:])
     request = model.turns[-1].request
-    assert request.holds("First answer") and not request.holds("ada@kettle.dev")
+    assert request.holds("First answer") and not request.holds(token)
 
 
 @contextmanager
