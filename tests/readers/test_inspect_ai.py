@@ -21,6 +21,10 @@ def sample(*events, messages=(), **fields):
     return {"id": 1, "epoch": 1, "input": "", "target": "", "messages": list(messages), "events": events} | fields
 
 
+def exported(*events, **fields):
+    return {"eval": {}, "sample": sample(*events, **fields)}
+
+
 def asked(request, response, **fields):
     output = {"choices": [{"message": response}], "usage": {"input_tokens": 9, "total_cost": 0.5}}
     return {"event": "model", "input": request, "output": output, **fields}
@@ -74,7 +78,7 @@ def test_a_cut_log_is_a_clear_error(tmp_path):
 
 def test_an_agent_inside_a_tool_and_a_grader_are_threads(read):
     reading = read(
-        sample(
+        exported(
             asked([TASK], CALLING),
             {"event": "span_begin", "id": "tool", "type": "tool"},
             {"event": "tool", "id": "c", "result": "Nine"},
@@ -95,7 +99,7 @@ def test_an_agent_inside_a_tool_and_a_grader_are_threads(read):
 def test_a_compaction_keeps_what_the_next_request_holds(read):
     summary, nudge = message("user", "So far", metadata={"summary": True}), message("user", "Go on")
     reading = read(
-        sample(
+        exported(
             asked([TASK], message("assistant", "One")),
             {"event": "compaction", "tokens_before": 70},
             asked([TASK, summary, nudge], message("assistant", "Two"), cache="read"),
@@ -108,6 +112,6 @@ def test_a_compaction_keeps_what_the_next_request_holds(read):
 def test_failures(read):
     refused = message("tool", "", tool_call_id="c", error={"type": "approval", "message": "Not allowed"})
     failing = asked([TASK, CALLING, refused], message("assistant", ""), error="over quota")
-    reading = read(sample(asked([TASK], CALLING), failing, error={"message": "over quota"}))
+    reading = read(exported(asked([TASK], CALLING), failing, error={"message": "over quota"}))
     failures = [(entry.text, entry.flag) for entry in reading.of(Entry) if entry.error]
     assert failures == [("Not allowed", "rejected"), ("over quota", "")]

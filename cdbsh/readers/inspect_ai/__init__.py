@@ -6,6 +6,7 @@ from typing import Any
 
 from cdbsh.core.events import Event
 from cdbsh.core.protocols import StoredSession
+from cdbsh.readers.common.entries import member
 from cdbsh.readers.inspect_ai import logs
 from cdbsh.readers.inspect_ai.sample import Sample
 from cdbsh.sources.transcript import Transcript
@@ -13,7 +14,7 @@ from cdbsh.sources.transcript import Transcript
 
 class InspectAI:
     def recognises(self, head: Sequence[Mapping[str, Any]]) -> bool:
-        return any(record.keys() >= {"id", "epoch", "input", "target", "messages"} for record in head[:2])
+        return any("eval" in record and member(record, "sample", "epoch") is not None for record in head[:1])
 
     def read(self, transcript: Transcript) -> Iterator[Event]:
         return transcript.main.read(Sample().record)
@@ -32,7 +33,7 @@ class InspectAI:
         return logs.opened(store).samples()
 
     def export(self, store: Path, session_id: str) -> Mapping[str, bytes]:
-        return {"sample.jsonl": logs.opened(store).export(session_id)}
+        return {"sample.json": logs.opened(store).export(session_id)}
 
 
 PLUGIN = InspectAI

@@ -55,14 +55,14 @@ class _ZipLog:
             members = {info.filename: info for info in archive.infolist()}  # a retry adds one of the same name
         self._samples = {name[1]: info for key, info in members.items() if (name := re.fullmatch(_SAMPLE, key))}
         header = members.get("header.json") or members["_journal/start.json"]  # the first is written at the end
-        self._heading = _heading(json.loads(self._content(header)))
+        self._header = json.loads(self._content(header))
 
     def samples(self) -> list[StoredSession]:
         return [StoredSession(id=name, stamp=f"{info.CRC}/{info.file_size}") for name, info in self._samples.items()]
 
     def export(self, name: str) -> bytes:
         with _explained(self._path):
-            return self._heading + _line(json.loads(self._content(self._samples[name])))
+            return _exported(self._header, json.loads(self._content(self._samples[name])))
 
     def _content(self, info: "ZipInfo") -> bytes:
         from zipfile import ZipFile
@@ -83,24 +83,21 @@ class _JsonLog:
     def __init__(self, path: Path) -> None:
         log = json.loads(Source(path.parent, path.name).text())
         self._path = path
-        self._heading = _heading(log)
-        self._samples = {f"{one['id']}_epoch_{one['epoch']}": _line(one) for one in log.get("samples") or ()}
+        samples = log.get("samples") or ()
+        self._samples = {f"{sample['id']}_epoch_{sample['epoch']}": _exported(log, sample) for sample in samples}
 
     def samples(self) -> list[StoredSession]:
         return [StoredSession(id=name, stamp=files.checksum([line])) for name, line in self._samples.items()]
 
     def export(self, name: str) -> bytes:
         with _explained(self._path):
-            return self._heading + self._samples[name]
+            return self._samples[name]
 
 
-def _heading(header: Any) -> bytes:
+def _exported(header: Any, sample: Any) -> bytes:
     """The header also has the arguments of the model, which may hold a key."""
-    return _line({"eval": {name: member(header, "eval", name) for name in ("eval_id", "task")}})
-
-
-def _line(record: Any) -> bytes:
-    return json.dumps(record, separators=(",", ":")).encode() + b"\n"
+    evaluation = {name: member(header, "eval", name) for name in ("eval_id", "task")}
+    return json.dumps({"eval": evaluation, "sample": sample}, separators=(",", ":")).encode() + b"\n"
 
 
 @contextmanager

@@ -19,7 +19,6 @@ _TOKENS = ("input_tokens", "output_tokens", "input_tokens_cache_read", "input_to
 class Sample(SampleMessages):
     def __init__(self) -> None:
         super().__init__()
-        self._evaluation: Any = None
         self._sample: Record = {}
         self._pool: list[Record] = []  # the messages that requests refer to by position
         self._threads: dict[str, str] = {}  # by span id
@@ -28,26 +27,23 @@ class Sample(SampleMessages):
         self._compactions: dict[str, Record] = {}  # by thread, until its next request shows what was kept
         self._responses = 0
 
-    def record(self, record: Record) -> Iterator[Event]:
-        if "messages" not in record:
-            self._evaluation = record["eval"]
-            return
-        self._sample = _resolved(record, record.get("attachments") or {})
-        self._pool = listed(member(self._sample, "events_data", "messages"))
-        yield self._about()
-        self.time = moment(record.get("started_at"))
-        yield from each(self._event, self._sample.get("events"))
+    def record(self, exported: Record) -> Iterator[Event]:
+        sample = self._sample = _resolved(exported["sample"], exported["sample"].get("attachments") or {})
+        self._pool = listed(member(sample, "events_data", "messages"))
+        yield self._about(exported["eval"])
+        self.time = moment(sample.get("started_at"))
+        yield from each(self._event, sample.get("events"))
         yield from self._rest()
-        error = member(record, "error", "message")
-        if all(member(event, "error") != error for event in listed(self._sample.get("events"))):
+        error = member(sample, "error", "message")
+        if all(member(event, "error") != error for event in listed(sample.get("events"))):
             yield from self.said("note", error, tool="harness", error=True, unseen=True)
-        if record.get("limit"):
-            yield from self.said("note", readable(record["limit"]), tool="limit", error=True, unseen=True)
-        yield from self.said("note", readable(self._sample.get("scores") or None), tool="scores", unseen=True)
+        if sample.get("limit"):
+            yield from self.said("note", readable(sample["limit"]), tool="limit", error=True, unseen=True)
+        yield from self.said("note", readable(sample.get("scores") or None), tool="scores", unseen=True)
 
-    def _about(self) -> About:
+    def _about(self, evaluation: Record) -> About:
         name, epoch = self._sample["id"], self._sample["epoch"]
-        task, run = member(self._evaluation, "task"), member(self._evaluation, "eval_id")
+        task, run = evaluation.get("task"), evaluation.get("eval_id")
         title = f"{task}, sample {name}" + (f", epoch {epoch}" if epoch != 1 else "")
         own_id = self._sample.get("uuid") or (f"{run}-{name}-{epoch}" if run else "")
         return About(id=own_id, title=title if task else "")
