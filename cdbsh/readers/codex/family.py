@@ -28,6 +28,8 @@ class Family:
         self._transcript = transcript
         self._nearby = Neighbourhood(transcript.path)
         self._header = RolloutHeader.of(transcript.main)
+        self._taken = {transcript.path.name}
+        self._unreadable: list[str] = []
 
     def events(self) -> Iterator[Event]:
         files = [*self._sources(self._before_reverts()), self._transcript.main]
@@ -38,6 +40,8 @@ class Family:
         yield from main.opening()
         yield from usage_first(main.runs.settled(self._main_thread(main, first, files)))
         yield from self._subagents(main)
+        if self._unreadable:
+            yield About(caveat=f"A part of this session is left out, since {self._unreadable[0]} cannot be read.")
 
     def _before_reverts(self) -> list[RolloutFile]:
         """The thread's earlier files."""
@@ -102,10 +106,25 @@ class Family:
 
     def _sources(self, files: list[RolloutFile]) -> list[Source]:
         """Those that were not read yet, so that files which name each other come to an end."""
-        read = {source.path.name for source in self._transcript.sources.values()}
-        return list(
-            filter(None, (self._transcript.neighbour(file.path) for file in files if file.path.name not in read))
-        )
+        sources = []
+        for file in files:
+            if file.path.name in self._taken:
+                continue
+            self._taken.add(file.path.name)
+            if not _can_be_read(file):
+                self._unreadable.append(file.path.name)
+            elif source := self._transcript.neighbour(file.path):
+                sources.append(source)
+        return sources
+
+
+def _can_be_read(file: RolloutFile) -> bool:
+    """One bad file must not cost the whole session."""
+    try:
+        Source(file.path.parent, file.path.name).head(1)
+    except (CdbshError, OSError):
+        return False
+    return True
 
 
 def _own(rollout: Rollout, files: list[Source]) -> Iterator[Event]:

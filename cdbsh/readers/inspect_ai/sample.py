@@ -16,7 +16,7 @@ _THREAD_SPANS = ("tool", "handoff", "scorer")  # a model that is asked inside on
 _TOKENS = ("input_tokens", "output_tokens", "input_tokens_cache_read", "input_tokens_cache_write")
 
 
-class Sample(SampleMessages):
+class EvalSample(SampleMessages):
     def __init__(self) -> None:
         super().__init__()
         self._sample: Record = {}

@@ -32,7 +32,7 @@ class Conversations:
 
     def __init__(self) -> None:
         self._tasks: dict[str, str] = {}  # call ids, by the prompt that they gave a subagent
-        self._current: _Conversation | None = None
+        self._current: _EventLog | None = None
 
     def record(self, record: Record) -> Iterator[Event]:
         if self._current and not is_state(record):
@@ -40,14 +40,14 @@ class Conversations:
             return
         yield from self.rest()
         is_main = self._current is None
-        current = self._current = _Conversation(MAIN if is_main else str(record["id"]), self._tasks)
+        current = self._current = _EventLog(MAIN if is_main else str(record["id"]), self._tasks)
         yield from each(current.state, [record])
 
     def rest(self) -> Iterable[Event]:
         return self._current.unmatched_usage() if self._current else ()
 
 
-class _Conversation(EntryMaker):
+class _EventLog(EntryMaker):
     def __init__(self, thread: str, tasks: dict[str, str]) -> None:
         super().__init__(thread)
         self._tasks = tasks

@@ -93,6 +93,14 @@ def test_subagents_and_reviewers_are_threads_without_what_they_replay(home):
     assert [Reading(path).of(About)[0].parent for path in (parent, child, packed)] == ["", "a", "a"]
 
 
+def test_a_file_that_cannot_be_read_costs_only_its_own_part(home):
+    first = rollout(home, "a", user("1"))
+    write(first.with_suffix(".jsonl.zst")).write_bytes(zstandard.compress(b"")[:4] + b"no frame at all")
+    first.unlink()
+    reading = Reading(rollout(home, "a_r1", user("2")))
+    assert reading.texts("prompt") == ["2"] and "cannot be read" in reading.of(About)[-1].caveat
+
+
 def test_a_copy_under_another_name_finds_its_files_beside_it(home, tmp_path):
     files = [rollout(home, "a", user("1"), user("2")), rollout(home, "b", reply("docs"), parent_thread_id="a")]
     revert = rollout(home, "a_r1", user("3"), history_base=base("a", 2), day=LATER)
