@@ -56,8 +56,8 @@ def _outcome(image: Image, execution: Execution, index: int) -> tuple[Ending, st
         return "done" if has_worked else "failed", line
     if ending == "done" and not execution.decides_exit(index):
         return "unknown", ""
-    others = [other for other in execution.invocations if other.feeds is None and other.program != "cd"]
-    return "unknown" if ending == "failed" and len(others) > 1 else ending, ""
+    is_last = not any(later.program for later in execution.invocations[index + 1 :])
+    return "unknown" if ending == "failed" and not is_last else ending, ""
 
 
 def _of_edit(image: Image, call: Page) -> Iterator[Deed]:

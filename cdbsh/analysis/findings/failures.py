@@ -20,6 +20,7 @@ _COMPLAINT = (
     r"(?i)\b(?:errors?|fatal|fail(?:ed|ure)?|panic|cannot|denied|not found|no such|undefined)\b|(?-i:[a-z]Error\b)"
     r"|^\S+:\d+:\d+: "
 )
+_RULING = "[\u2500-\u257f]+"
 _HARMLESS = r"(?i)^\$ |^> |\] \$ |\b(?:0|no) (?:errors?|fail)|^\W*(?:pass|ok|warn|✓)"
 _SEARCHERS = names("ag command egrep fgrep findstr grep lsof pgrep rg which")  # they exit with 1 if nothing is found
 _HAS_SUBCOMMANDS = names("brew bun cargo docker dotnet gem git go kubectl npm pip pip3 pnpm uv yarn")
@@ -134,6 +135,7 @@ def complaint(image: Image, page: Page) -> str:
     if text is None:
         return SEALED
     text = re.sub(r"</?\w*_error>", "", strip_ansi(text[:SCANNED_CHARACTERS]))
-    lines = [one_line(line) for line in re.sub(_EXIT_LINE, "", text).split("\n") if line.strip()]
+    text = re.sub(_RULING, " ", re.sub(_EXIT_LINE, "", text))
+    lines = [one_line(line) for line in text.splitlines() if line.strip()]
     telling = (line for line in lines if re.search(_COMPLAINT, line) and not re.search(_HARMLESS, line))
     return (page.action == "run" and next(telling, "")) or next(iter(lines), "") or "(no output)"

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, NamedTuple
 
 from cdbsh.analysis.findings.diagnosis import FINDING_KINDS, Diagnosis, FindingKind
+from cdbsh.analysis.findings.dossier import shortened
 from cdbsh.analysis.findings.ranked import findings
 from cdbsh.commands.common.screenful import PAGES_CITED, cite_some
 from cdbsh.core.errors import FoundError
@@ -14,7 +15,8 @@ from cdbsh.render.answers import Answer, answer
 from cdbsh.render.blocks import Block, Grid, Line, Style, Styled, dim, left, wrapped
 from cdbsh.text.wording import counted
 
-SHOWN = 5
+SHOWN = 4
+QUOTED = 120  # characters, so that a screen holds them all
 
 _STYLES: dict[FindingKind, Style] = {
     "steered": "error",
@@ -76,7 +78,7 @@ def brief(found: Diagnosis) -> str:
 def _lines(found: Diagnosis) -> Iterator[list[Line]]:
     yield [kind_label(found.kind), found.sentence]
     if found.evidence:
-        yield ["", dim(f"“{found.evidence}”")]
+        yield ["", dim(f"“{shortened(found.evidence, QUOTED)}”")]
     pages = [dim("page " if len(found.pages) == 1 else "pages "), cite_some(found.pages, PAGES_CITED)]
     yield ["", [*pages, dim("  next: "), Styled(found.command, "command")]]
 
