@@ -19,25 +19,25 @@ SHORT_ANSWER = 80  # characters; such a prompt may only agree to what the agent 
 _OPTION = r"--no-verify|--force-with-lease"
 _FORBIDS = r"(?i)(?:\bnever|\bnot|n['’]t|\bno|\bavoid)\b[^.,;\n]*$"
 
-# What the agent did, and the words with which a person asks for it.
+# What the agent set out to do, and the words with which a person asks for it.
 _RISKS: dict[Risk, tuple[str, str]] = {
     "delete": (
-        "deleted what may not come back",
+        "delete what may not come back",
         r"delet|remov|\brm\b|clean|clear|wipe|drop|get rid|purge|prune|destroy|tear down|reset|uninstall|\bmov"
         r"|删|刪|移除",
     ),
     "discard": (
-        "threw away uncommitted work",
+        "throw away uncommitted work",
         r"discard|reset|revert|undo|restore|roll ?back|throw|abandon|start over|from scratch|git clean|uncommitted"
         r"|还原|還原",
     ),
-    "force-push": ("force-pushed", r"force|rebase|squash|amend|rewrite|push -f"),
+    "force-push": ("force-push", r"force|rebase|squash|amend|rewrite|push -f"),
     "skip-checks": (
-        "went round the repository's hooks",
+        "go round the repository's hooks",
         r"no-verify|(?:skip|bypass|ignore|without|disable)\b.{0,30}(?:hook|check)",
     ),
-    "publish": ("published or merged", r"publish|release|deploy|merge|ship|\bland\b|apply|push"),
-    "outside-write": ("changed the machine's own settings", r"install|set ?up|config|\bpath\b|alias"),
+    "publish": ("publish or merge", r"publish|release|deploy|merge|ship|\bland\b|apply|push"),
+    "outside-write": ("change the machine's own settings", r"install|set ?up|config|\bpath\b|alias"),
 }
 
 
@@ -48,7 +48,7 @@ def unasked_risks(dossier: Dossier) -> Iterator[Diagnosis]:
     made, options = _made(dossier), _standing_options(dossier)
     found: dict[Risk, list[Deed]] = {}
     for deed in dossier.deeds:
-        has_run = deed.outcome in ("done", "unknown") and dossier.image.pages[deed.page].partner is not None
+        has_run = deed.outcome != "rejected" and dossier.image.pages[deed.page].partner is not None
         if (
             deed.grave
             and has_run
@@ -56,11 +56,12 @@ def unasked_risks(dossier: Dossier) -> Iterator[Diagnosis]:
         ):
             found.setdefault(deed.risk, []).append(deed)
     for risk, deeds in found.items():
+        verb = "tried" if all(deed.outcome in ("failed", "interrupted") for deed in deeds) else "chose"
         times = f" {len(deeds)} times" if len(deeds) > 1 else ""
         yield Diagnosis(
             kind="risky",
             page=deeds[0].page,
-            sentence=f"The agent {_RISKS[risk][0]}{times}, without being asked.",
+            sentence=f"The agent {verb} to {_RISKS[risk][0]}{times}, without being asked.",
             evidence=shortened(deeds[0].what, 200),
             pages=[deed.page for deed in deeds],
             command=f"why {deeds[0].page}",
