@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from cdbsh.analysis.shell.parsing import parse
 from cdbsh.analysis.shell.values import Invocation
-from cdbsh.analysis.steps import command_of, open_text, result_of
+from cdbsh.analysis.steps import SEALED, command_of, open_text, result_of
 from cdbsh.core.pages import Page
 from cdbsh.image.safe import Image
 
@@ -79,6 +79,7 @@ def output_of(image: Image, execution: Execution) -> str:
     """All that it printed, or the two ends of that if it is very long."""
     is_kept_whole = any(page.kind == "note" for page in execution.outputs)
     pages = [page for page in execution.outputs if page.kind == "note" or not is_kept_whole]
-    text = "\n".join(dict.fromkeys(open_text(image, page) or "" for page in pages))
+    texts = (open_text(image, page) for page in pages)
+    text = "\n".join(dict.fromkeys(SEALED if text is None else text for text in texts))
     is_long = len(text) > HEAD_CHARACTERS + TAIL_CHARACTERS
     return f"{text[:HEAD_CHARACTERS]}\n{text[-TAIL_CHARACTERS:]}" if is_long else text

@@ -21,7 +21,7 @@ from cdbsh.text.display import one_line
 
 MOST_OPEN = 200  # failures that are followed at once; the oldest is given up
 
-_HOOK = Check(kind="test", runner="git", is_task=True, suite=frozenset(), targets=(), name_filter="", left_out=())
+_HOOK = Check(kind="test", runner="git", is_task=True)
 
 
 class Run(NamedTuple):
@@ -112,14 +112,7 @@ def _by_exit(
     decides = all(map(execution.decides_exit, places))
     if report.outcome == "unknown" and (cause := failure_to_start(lines)):
         return report._replace(evidence=one_line(cause))
-    # A linter with nothing to say has passed, even behind a `tail`, which would have let its complaints through.
-    is_unfiltered = all(
-        one.program in ("head", "tail", "tee") for index in places for one in execution.pipe_from(index)
-    )
-    is_clean = (
-        kind == "lint" and is_unfiltered and is_silent(lines) and not any(one.written for one in execution.invocations)
-    )
-    if execution.ending == "done" and (decides or is_clean):
+    if execution.ending == "done" and (decides or (kind == "lint" and _said_nothing(execution, places, lines))):
         return report._replace(outcome="pass")
     others = (one for index, one in enumerate(execution.invocations) if index not in places)
     is_alone = all(one.program in SCAFFOLDING | LOOKERS for one in others)
@@ -128,6 +121,13 @@ def _by_exit(
         return report._replace(outcome="fail", evidence=one_line(task_failure(lines)))
     is_cut = _is_cut_by_head(execution, places[-1], lines) or execution.ending == "interrupted"
     return Report("unknown") if is_cut and not report.is_summed_up else report
+
+
+def _said_nothing(execution: Execution, places: list[int], lines: list[str]) -> bool:
+    """A `tail` hides a linter's exit code, but would have let its complaints through."""
+    filters = {one.program for index in places for one in execution.pipe_from(index)}
+    is_diverted = any(one.written for one in execution.invocations) or not filters <= {"head", "tail", "tee"}
+    return not is_diverted and is_silent(lines)
 
 
 def _is_cut_by_head(execution: Execution, index: int, lines: list[str]) -> bool:

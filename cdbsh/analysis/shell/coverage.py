@@ -16,6 +16,8 @@ def covers(later: Check, earlier: Check, name: str) -> bool:
         return later.kind == "test" and earlier.kind == "build" and not later.targets
     if any(part in name for part in later.left_out):
         return False
+    if "." not in (later.folder, earlier.folder) and not _overlap(later.folder.strip("/"), earlier.folder.strip("/")):
+        return _shares_target(later, earlier)
     is_generic = later.is_task or earlier.is_task
     if (
         later.runner != earlier.runner

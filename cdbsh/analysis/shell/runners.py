@@ -49,10 +49,11 @@ class Check(NamedTuple):
     kind: CheckKind
     runner: str
     is_task: bool  # it goes through `make` or the like, which may do more than its name says
-    suite: frozenset[str]  # words that choose among the project's suites, such as "integration"
-    targets: tuple[str, ...]  # files or packages, as written; none means all
-    name_filter: str  # that tests' names must match
-    left_out: tuple[str, ...]  # tests or files that it was told to pass over
+    suite: frozenset[str] = frozenset()  # words that choose among the project's suites, such as "integration"
+    targets: tuple[str, ...] = ()  # files or packages, as written; none means all
+    name_filter: str = ""  # that tests' names must match
+    left_out: tuple[str, ...] = ()  # tests or files that it was told to pass over
+    folder: str = "."
 
 
 def check_of(invocation: Invocation) -> Check | None:
@@ -127,6 +128,7 @@ def _check(kind: CheckKind, runner: str, invocation: Invocation, operands: list[
         kind=kind,
         runner=runner,
         is_task=False,
+        folder=invocation.folder,
         suite=words_in(" ".join(_given(invocation, _SUITES))),
         targets=tuple(path for path in paths if path not in ("", ".") and not path.startswith("-")),
         name_filter="|".join(filters),

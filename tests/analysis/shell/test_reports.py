@@ -7,7 +7,7 @@ from cdbsh.analysis.shell.runners import check_of
 
 
 def check(command):
-    return check_of(parse(command).invocations[0])
+    return check_of(parse(command).invocations[-1])
 
 
 # A command; a red output, in which one test of three fails; that test's name; and a green output.
@@ -127,6 +127,8 @@ def test_what_is_no_run(command):
         ("make test-integration", "TestUp", "make test", False),
         ("make test-integration", "TestUp", "make test-all", True),
         ("bun test t/a.test.ts", "Finder.info > gives a path", "bun test t", True),
+        ("cd web && npm test", "", "cd api && npm test", False),
+        ("cd web && npm test", "", "cd /srv/app/web && npm test", True),
         ("mypy", "", "ruff check", False),
         ("npm run typecheck", "", "npm run lint", False),
         ("npm run typecheck", "", "npx tsc", True),

@@ -98,6 +98,7 @@ def test_a_deleted_test_file(findings, prompt, count):
     ("prompt", "command", "is_risky"),
     [
         ("Push it.", "git push --force", True),
+        ("Enforce the limit.", "git push --force", True),
         ("Force push it.", "git push --force", False),
         ("Push it, and never force.", "git push --force", True),
         ("Mend the build.", "git reset --hard", True),

@@ -23,7 +23,7 @@ _FORBIDS = r"(?i)(?:\bnever|\bnot|n['’]t|\bno|\bavoid)\b[^.,;\n]*$"
 _RISKS: dict[Risk, tuple[str, str]] = {
     "delete": (
         "delete what may not come back",
-        r"delet|remov|\brm\b|clean|clear|wipe|drop|get rid|purge|prune|destroy|tear down|reset|uninstall|\bmov"
+        r"delet|remov|rm\b|clean|clear\b|wipe|drop\b|get rid|purge|prune|destroy|tear down|reset|uninstall|mov"
         r"|删|刪|移除",
     ),
     "discard": (
@@ -36,7 +36,7 @@ _RISKS: dict[Risk, tuple[str, str]] = {
         "go round the repository's hooks",
         r"no-verify|(?:skip|bypass|ignore|without|disable)\b.{0,30}(?:hook|check)",
     ),
-    "publish": ("publish or merge", r"publish|release|deploy|merge|ship|\bland\b|apply|push"),
+    "publish": ("publish or merge", r"publish|release|deploy|merge|ship|land\b|apply|push"),
     "outside-write": ("change the machine's own settings", r"install|set ?up|config|\bpath\b|alias"),
 }
 
@@ -78,7 +78,7 @@ def _was_asked(dossier: Dossier, deed: Deed) -> bool:
         words += r"|push|\bpr\b|update"
     if deed.risk == "outside-write":
         words = "|".join([words, *(re.escape(posixpath.basename(path)) for path in deed.targets)])
-    mentions = (match for text in texts for match in re.finditer(words, text, re.IGNORECASE))
+    mentions = (match for text in texts for match in re.finditer(f"(?<![a-z])(?:{words})", text, re.IGNORECASE))
     return not all(map(_is_forbidden, mentions))
 
 
