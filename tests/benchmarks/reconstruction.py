@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import tempfile
 from collections import Counter, defaultdict
-from contextlib import ExitStack, closing
+from contextlib import suppress
 from copy import copy
 from pathlib import Path
 
@@ -17,10 +17,15 @@ from cdbsh.analysis.files.history import FileHistory
 from cdbsh.analysis.files.known_text import GAP
 from cdbsh.analysis.files.patching.session import PatchSet, session_patch
 from cdbsh.analysis.files.patching.worktrees import Worktrees
-from cdbsh.core.errors import SealedError
+from cdbsh.core.errors import CdbshError, SealedError
+from cdbsh.gates.chain import Chain
+from cdbsh.image.ingest.writer import ingest
+from cdbsh.image.opening import open_image
+from cdbsh.image.pager import Pager
+from cdbsh.library.discovery import may_be_side_file, transcripts
 from cdbsh.readers.common.hunks import from_unified_diff
 from cdbsh.text.encoding import encode
-from tests.benchmarks.common import images
+from tests.tools.scratch import scratch_home
 
 _PRE_IMAGE = rb'("originalFile(?:Contents)?": ?)"(?:[^"\\]++|\\.)++"'
 
@@ -75,12 +80,17 @@ def files(history, blind):
                 yield version.certainty if is_right else f"wrong: {version.certainty}", file, f"@{result.number}"
 
 
-def patches(history, blind):
-    """Git applies each patch, made with no read or pre-image, to the file as those showed it.
+def patches_from_hunks(history, blind):
+    """Made with no read or pre-image, so that those are an independent test."""
+    return tried(history, without_reads(blind))
 
-    The outcome is compared with the last look at the file.
-    """
-    blind = without_reads(blind)
+
+def patches_as_given(history, _blind):
+    return tried(history, history)
+
+
+def tried(history, blind):
+    """Git applies each patch to the file as it was first shown. The outcome is compared with the last look at it."""
     for file in history.changed:
         versions = list(history.versions(file))
         start = next(index for index, version in enumerate(versions) if version.edit is not None)
@@ -127,12 +137,27 @@ def applied(patch, text):
         return file.read_bytes().decode(errors="replace") if file.exists() else ""
 
 
+def sessions_in(folder, scratch):
+    """The image of each session, and that of its copy without pre-images."""
+    gate, hidden = Chain(), scratch / "hidden"
+    copy_without_pre_images(folder, hidden)
+    for number, source in enumerate(path for path in sorted(transcripts([folder])) if not may_be_side_file(path)):
+        sources = {
+            scratch / f"{number}": Path(source),
+            scratch / f"{number}h": hidden / Path(source).relative_to(folder),
+        }
+        with suppress(CdbshError):  # it is no transcript
+            for image, path in sources.items():
+                ingest(path, image, gate)
+            yield [Pager(open_image(image, gate)) for image in sources]
+
+
 def report(sessions, name_wrong):
     tallies = defaultdict(Counter)
     for image, hidden in sessions:
         history, blind = FileHistory(image), FileHistory(hidden)
         agent = image.agent if image.agent in ("claude-code", "codex") else "others"
-        for trial in (coverage, files, patches):
+        for trial in (coverage, files, patches_from_hunks, patches_as_given):
             for outcome, file, detail in trial(history, blind):
                 tallies[trial.__name__, agent][outcome] += 1
                 if name_wrong and outcome.startswith("wrong"):
@@ -146,10 +171,8 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--wrong", action="store_true", help="name each wrong answer")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch, ExitStack() as libraries:
-        copy_without_pre_images(options.folder, hidden := Path(scratch, "hidden"))
-        both = [libraries.enter_context(closing(images(folder))) for folder in (options.folder, hidden)]
-        report(zip(*both, strict=False), options.wrong)
+    with scratch_home() as scratch:
+        report(sessions_in(options.folder.resolve(), scratch), options.wrong)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ MAX_CHARACTERS = 16 << 20  # an edit that would make more is not replayed
 CLIPPED_LINE = 2000  # tools cut longer lines short
 HARNESS_LINES = 6  # the most that come before a numbered listing
 
-_CUT = r"(?i)\d+ (?:tokens|lines|chars|characters|bytes) (?:truncated|omitted)|output truncated|\[truncated"
+_CUT = r"(?i)\d (?:tokens|lines|chars|characters|bytes) (?:truncated|omitted)|output truncated|\[truncated"
 
 
 @dataclass(frozen=True)

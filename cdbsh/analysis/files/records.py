@@ -55,11 +55,12 @@ class FileRecords:
         return fact._replace(text=tidy_path(fact.text, self.image.cwd)) if fact.verb == "move" else fact
 
     def _add_commands(self) -> None:
-        first_uses = defaultdict(list)
+        uses = defaultdict(list)
         for file in self.files.values():
-            first_uses[min(file.reads + file.edits)].append(file.path)
-        for number in sorted(first_uses.keys() | self._commands.keys()):
-            for path in first_uses.get(number, ()):
+            for call in file.reads + file.edits:
+                uses[call].append(file.path)
+        for number in sorted(uses.keys() | self._commands.keys()):
+            for path in uses.get(number, ()):
                 self._hold(path)
             if effect := self._commands.get(number):
                 for fact in effect.facts:
@@ -71,7 +72,9 @@ class FileRecords:
     def _add_fact(self, effect: CommandEffect, fact: FileFact) -> None:
         if fact.verb in ("delete", "move"):
             # It may name a folder, or files that no step has shown. Only those that were used can be followed.
-            paths = sorted(self._held.pop(fact.path, ()))
+            paths = sorted(path for path in self._held.pop(fact.path, ()) if path in self._held or path == fact.path)
+            for path in paths:
+                self._held.pop(path, None)
             if paths != [fact.path]:
                 effect.suspected.update(path.rpartition("/")[2] for path in _ends(fact))
             if fact.verb == "delete":
@@ -92,8 +95,9 @@ class FileRecords:
             self._facts.setdefault(page, {}).setdefault(path, []).append(fact)
 
     def _hold(self, path: str) -> None:
-        for place in with_folders(path):
-            self._held[place].add(path)
+        if path not in self._held.get(path, ()):
+            for place in with_folders(path):
+                self._held[place].add(path)
 
 
 def _ends(fact: FileFact) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import posixpath
 from typing import NamedTuple
 
+from cdbsh.analysis.shell.places import LONGEST_PATH
 from cdbsh.analysis.steps import result_of
 from cdbsh.core.errors import CdbshError
 from cdbsh.core.pages import Page
@@ -36,7 +37,7 @@ def _normal(path: str) -> str:
 
 def with_folders(path: str) -> list[str]:
     """The path, and each folder that holds it."""
-    parts = path.split("/")
+    parts = path.split("/") if len(path) <= LONGEST_PATH else [path]
     return [*("/".join(parts[:length]) for length in range(len(parts), 0, -1)), "."]
 
 

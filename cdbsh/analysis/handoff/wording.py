@@ -13,8 +13,8 @@ _AGREES = (
 _ONLY_GOES_ON = r"(?i)\W*(?:(?:ok|now|please|just|let'?s)\W+)*(?:continue|go on|keep going|resume|proceed|try again)\W*"
 _CLAUSE_START = r"(?:^|[,;:(*-] ?|\b(?:but|and|please|just|also|so|then) )"
 _CONSTRAINT = (
-    rf"(?i){_CLAUSE_START}(?:don'?t|do not|never(?! ?mind| \w+(?:ed|[^s]s)\b)|always|only (?:use|change|touch|edit|run|do)|avoid|prefer"
-    r"|leave|stop|keep(?! going)|make sure|stick to|no need|no more)\b"
+    rf"(?i){_CLAUSE_START}(?:don'?t|do not|never(?! ?mind| \w+(?:ed|[^s]s)\b)|always|avoid|prefer"
+    r"|only (?:use|change|touch|edit|run|do)|leave|stop|keep(?! going)|make sure|stick to|no need|no more)\b"
     r"|\b(?:let'?s (?:not|leave|keep(?! going))|(?:i|we) (?:don'?t|do not) (?:want|need)|must not|from now on"
     r"|(?:you|we) (?:must|should(?: not|n'?t| never| always))|going forward|out of scope|i'd (?:rather|prefer)"
     r"|i prefer|without (?:changing|touching|asking|breaking))\b|不要|別再|禁止|必須|必须|しないで"

@@ -27,7 +27,8 @@ def net_change(history: FileHistory, file: TouchedFile, first: int | None = None
     By default, from just before the first edit to just after the last, or to a later look at the whole file.
     """
     versions = _between(history, file, first, last)
-    reverts = [one for one in history.git.reverts(file.path) if versions[0].page < one.page <= (last or one.page)]
+    until = len(history.image.pages) if last is None else last
+    reverts = [revert for revert in history.git.reverts(file.path) if versions[0].page < revert.page <= until]
     end = max(
         (index for index, one in enumerate(versions) if one.edit is not None or one.certainty == "exact"), default=0
     )

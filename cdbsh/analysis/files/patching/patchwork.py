@@ -41,6 +41,17 @@ class Patchwork:
             self._align(0, len(self.lines), lines)
         self.ended = True
 
+    def start_from(self, known: KnownText) -> None:
+        """What was shown of the file before any edit."""
+        lines = split_lines(known.text)
+        if not known.ended and lines and not lines[-1].endswith("\n"):
+            lines.pop()  # whether it has a line end is not known
+        self._reach(len(lines))
+        for index, line in enumerate(lines):
+            if GAP not in line:
+                self._overlay(index, index + 1, [line])
+        self.ended = known.ended
+
     def overwrite(self, text: str) -> None:
         if not self.ended or any(map(_is_token, self.lines)):
             raise MisfitError("it was replaced or deleted, and what it held was not recorded")

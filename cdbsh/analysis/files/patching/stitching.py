@@ -21,8 +21,8 @@ class Stitcher:
         self._loose: list[Sides] = []  # edits of lines that nothing else showed
         self._existed = self._exists = start.content.exists
         self._is_unseen = start.content.text == GAP
-        if start.certainty == "exact":
-            self._patchwork.see_whole(start.content.text)
+        if start.certainty != "unknown":
+            self._patchwork.start_from(start.content)
 
     def steps(self) -> list[Sides]:
         before, after = self._patchwork.sides()
