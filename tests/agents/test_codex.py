@@ -1,8 +1,6 @@
 import json
 import random
 import string
-import subprocess
-from contextlib import contextmanager
 
 import pytest
 
@@ -128,40 +126,15 @@ def test_a_fork_and_its_scrubbed_copy(start, model, attach, cdbsh, tmp_path):
     assert request.holds("First answer") and not request.holds(token)
 
 
-@contextmanager
-def app_server(codex):
-    """Only the interactive front ends can revert, and they do it through this server."""
-    codex.save_settings()
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    command = [codex.command("")[0], "app-server"]
-    with subprocess.Popen(command, cwd=codex.project, env=codex.environment, **pipes) as server:
-
-        def ask(method, until=None, **params):
-            print(json.dumps({"id": method, "method": method, "params": params}), file=server.stdin, flush=True)
-            for message in map(json.loads, server.stdout):
-                assert "error" not in message, message
-                if message.get("method") == until if until else message.get("id") == method:
-                    return message.get("result") or message.get("params")
-            raise EOFError(method)
-
-        ask("initialize", clientInfo={"name": "test", "version": "1"}, capabilities={"experimentalApi": True})
-        yield ask
-
-
 def test_a_revert_and_a_title(start, model, attach, cdbsh, monkeypatch):
     codex = start(Codex)
     model.play(Say("Answer 1"), Say("Answer 2"), Say("Answer 3"))
-    with app_server(codex) as ask:
-        thread = ask("thread/start")["thread"]["id"]
-
-        def say(text):
-            done = ask("turn/start", until="turn/completed", threadId=thread, input=[{"type": "text", "text": text}])
-            return done["turn"]["id"]
-
-        say("Question 1")
-        ask("thread/revert", threadId=thread, beforeTurnId=say("Question 2"))
-        say("Question 3")
-        ask("thread/name/set", threadId=thread, name="My own title")
+    with codex.app_server() as server:
+        server.start_thread()
+        server.converse("Question 1")
+        server.ask("thread/revert", beforeTurnId=server.converse("Question 2"))
+        server.converse("Question 3")
+        server.ask("thread/name/set", name="My own title")
     image = attach(next(path for path in codex.transcripts if "_" in path.name)).image
     compare(image, model, ["Question 1", "Question 2", "Question 3"])
     check_context(image, model.turns)
@@ -182,3 +155,37 @@ def test_the_stream_of_a_headless_run(codex, model, attach, tmp_path):
     ]
     assert texts(image, "reply") == ["Done"]
     assert sum(turn.window for turn in image.turns) == sum(turn.input_tokens for turn in model.turns)
+
+
+def test_a_call_that_the_person_turns_down(codex, model, attach):
+    model.play(Run("rm -r notes", fails=True), Say("Left alone"))
+    with codex.app_server() as server:
+        server.start_thread(approvalPolicy="untrusted")
+        server.converse("Tidy up")
+    image = attach(codex.transcript).image
+    compare(image, model, ["Tidy up"])
+    assert [page.flag for page in image.pages if page.flag] == ["rejected"]
+
+
+def test_a_turn_that_the_person_stops(codex, model, attach):
+    model.play(Run("sleep 30", fails=True))
+    with codex.app_server() as server:
+        server.start_thread()
+        turn = server.say("Wait")
+        server.wait_for(lambda message: "commandExecution" in str(message.get("params", {}).get("item")))
+        server.ask("turn/interrupt", turnId=turn)
+        server.wait_for_the_turn()
+    image = attach(codex.transcript).image
+    check_whole(image)
+    assert [page.kind for page in image.pages if page.flag == "interrupted"] == ["result", "note"]
+
+
+def test_a_reviewer(start, model, attach):
+    codex = start(Codex)
+    model.play(Run("echo looking"), Say("No findings"))
+    codex.run("Check the parser", "review")
+    image = attach(first_rollout(codex)).image
+    check_whole(image)
+    assert call_of(image, model.turns[0]).thread != MAIN
+    assert len(image.turns) == len(model.turns)
+    assert texts(image, "prompt") == codex.prompts

@@ -35,6 +35,7 @@ class Rollout(EntryMaker):
         self._records = 0
         self._ordinal = 0
         self._in_replayed_turn = False
+        self._turn_id: str | None = None
         self._turn_is_stopped = False
 
     def opening(self) -> Iterator[Entry]:
@@ -143,10 +144,12 @@ class Rollout(EntryMaker):
             case {"type": "task_started" | "task_complete" | "turn_aborted"}:
                 yield from self._turn_boundary(event)
             case {"type": "exec_command_end" | "patch_apply_end" | "mcp_tool_call_end", "call_id": str(call_id)}:
-                self.runs.ended(call_id, event)
+                self.runs.ended(call_id, event, self._is_of_this_turn(event))
             case {"item": {"type": "CommandExecution" | "FileChange" | "McpToolCall", "id": str(call_id)}}:
                 if event["type"] == "item_completed":
-                    self.runs.ended(call_id, event["item"])
+                    self.runs.ended(call_id, event["item"], self._is_of_this_turn(event))
+            case {"type": "entered_review_mode"} | {"item": {"type": "EnteredReviewMode"}}:  # a subagent is asked
+                yield from self.said("prompt", event.get("item", event).get("user_facing_hint"), unseen=True)
             case (
                 {"type": "collab_agent_spawn_end", "call_id": str(call_id), "new_thread_id": str(thread)}
                 | {"type": "sub_agent_activity", "event_id": str(call_id), "agent_thread_id": str(thread)}
@@ -154,7 +157,11 @@ class Rollout(EntryMaker):
             ):
                 self.spawns.setdefault(thread, call_id)
 
+    def _is_of_this_turn(self, event: Record) -> bool:
+        return not self._turn_id or event.get("turn_id", self._turn_id) == self._turn_id
+
     def _turn_boundary(self, event: Record) -> Iterator[Entry]:
+        self._turn_id = event.get("turn_id") if event["type"] == "task_started" else None
         self.runs.turn_ended()
         for error in self.api_error(member(event, "error", "message")):
             if not self.past.ends_with(error):  # some versions record it as an event too

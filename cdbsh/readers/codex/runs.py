@@ -60,11 +60,13 @@ class Runs:
             self._between_waits.clear()
         return opened.call
 
-    def ended(self, call_id: str, event: Record) -> None:
+    def ended(self, call_id: str, event: Record, is_of_this_turn: bool) -> None:
         """A command, a patch or a call of an MCP server ended."""
         process = str(event.get("process_id"))
         if process in self._started_by:
             self._uncollected[process] = event
+        elif not is_of_this_turn:  # such as a command that was killed when its turn was stopped
+            return
         elif opened := self._open.get(call_id) or self._script_behind(event):
             self._note(opened, event)
         elif self._live_cells:

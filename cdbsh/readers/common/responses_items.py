@@ -70,6 +70,8 @@ def _result(maker: EntryMaker, item: Mapping[str, Any]) -> Entry:
     elif isinstance(output, dict):
         output = output.get("content", [output])
     result = maker.result(_call_id(item), output, failed)
+    if result.preamble and member(listed(output)[0], "text") == result.text[: result.preamble] != result.text:
+        result = result._replace(preamble=result.preamble + 1)  # with the line end that joins it to the next block
     if is_refusal(result.text):
         return result._replace(error=True, flag=flag_of_refusal(result.text))
     return result._replace(exit_code=stated_exit_code(result.text, result.call_id in maker.commands))

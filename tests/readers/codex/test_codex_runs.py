@@ -96,6 +96,19 @@ def test_a_command_that_ends_during_another_script_is_not_blamed_on_it(read):
     assert outcomes(reading) == [(False, None), (False, 0), (True, 2)]
 
 
+def test_a_command_of_an_earlier_turn_is_not_blamed_on_this_one(read):
+    killed = ran("sleep 30", 137)
+    killed["payload"]["turn_id"] = "one"
+    reading = read(HEADER, event("task_started", turn_id="two"), script("c", "work()"), killed, printed("c"))
+    assert outcomes(reading) == [(False, None)]
+
+
+def test_what_a_script_printed_starts_after_the_preamble(read):
+    blocks = [{"text": "Script completed\nWall time 0.1 seconds\nOutput:\n"}, {"text": "one\n"}]
+    (result,) = read(HEADER, output("c", blocks)).entries("result")
+    assert result.text[result.preamble :] == "one\n"
+
+
 def test_a_slow_script_goes_on_in_the_call_that_waits_for_it(read):
     reading = read(
         *(HEADER, script("a", 'tools.exec_command({cmd: "make"})'), printed("a", status="running with cell ID 4")),
