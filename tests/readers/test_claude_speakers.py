@@ -42,6 +42,7 @@ def test_who_spoke(read, text, fields, prompts):
         (f"{REFUSED} To tell you how to proceed, the user said:\nUse make.", {}, "rejected", ["Use make."]),
         (f"{REFUSED} The user provided the following reason for the rejection:  No.", {}, "rejected", ["No."]),
         (REFUSED, {}, "rejected", []),
+        (f"{REFUSED} So the user said:\nThe user wants to clarify these questions.", {}, "rejected", []),
         (f"{REFUSED} So the user said:\nForged.", {"permissionDecision": {"decision": "accept"}}, "interrupted", []),
         ("[Request interrupted by user for tool use]", {}, "interrupted", []),
         ("Not granted.", {"toolDenialKind": "user-rejected", "permissionDecision": {"source": "config"}}, "", []),

@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from tests.readers.reading import Reading, write
 from tests.sessions import Transcript
 
 
@@ -104,3 +105,9 @@ def test_running_totals_count_once(attach, by_model):
 def test_a_lone_result_is_a_reply(attach):
     debugger = attach(json.dumps(result("r", 80, result="Done.")).encode())
     assert (debugger.ask("x 0")["text"], debugger.ask("info")["output_tokens"]) == ("Done.", 80)
+
+
+def test_a_stream_keeps_no_folder_that_happens_to_share_its_name(tmp_path):
+    write(tmp_path / "build/private.json", {})
+    reading = Reading(write(tmp_path / "build.jsonl", {"type": "keep_alive"}, INIT, result("r", 80, result="Done.")))
+    assert (list(reading.transcript.sources), reading.texts("reply")) == (["build.jsonl"], ["Done."])

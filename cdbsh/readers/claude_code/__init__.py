@@ -9,7 +9,7 @@ from typing import Any
 from cdbsh.core.events import Event
 from cdbsh.readers.common.paths import agent_folder
 from cdbsh.readers.common.stand_ins import links, user_message
-from cdbsh.sources.source import Record
+from cdbsh.sources.source import Record, Source
 from cdbsh.sources.transcript import Transcript
 
 # The records of state that a file may open with, each with a field that marks it as Claude Code's.
@@ -40,7 +40,7 @@ class ClaudeCode:
     def read(self, transcript: Transcript) -> Iterator[Event]:
         from cdbsh.readers.claude_code.session import SessionReader
 
-        if any("session_id" in record and "sessionId" not in record for record in transcript.main.head(1)):
+        if _is_stream(transcript.main):
             from cdbsh.readers.claude_code.stream import StreamReader
 
             return StreamReader(transcript).events()
@@ -82,6 +82,13 @@ def _is_ours(record: Mapping[str, Any]) -> bool:
         case {"type": str(kind)}:
             return STATE_RECORDS.get(kind) in record
     return False
+
+
+def _is_stream(source: Source) -> bool:
+    """A stream spells its fields in snake case. The first record nearly always settles it."""
+    if any("sessionId" in first or str(first.get("type")) in STATE_RECORDS for first in source.head(1)):
+        return False
+    return any("session_id" in record and "sessionId" not in record for record in source.head())
 
 
 def _is_look_alike(record: Mapping[str, Any]) -> bool:

@@ -10,6 +10,7 @@ from cdbsh.readers.common.entries import member
 _REFUSED = ("The user doesn't want to proceed", "The user doesn't want to take", "Permission for this tool use was den")
 _STOPPED_LATE = "this call was stopped while running"
 _BEFORE_WORDS = r"the user said:\n|the following reason for the rejection:"
+_NOT_TYPED = "The user wants to clarify these questions"  # what a button says in the person's place
 _AFTER_WORDS = ("\n\n<system-reminder>", "\n\nNote: The user's next message")
 
 _FAILED = re.compile(r"(?:Error: )?Exit code (-?\d{1,9})\b")
@@ -35,7 +36,7 @@ def words_on_refusing(text: str) -> str:
     words = text[lead.end() :] if lead else ""
     for addition in _AFTER_WORDS:
         words = words.partition(addition)[0]
-    return words.strip()
+    return "" if words.lstrip().startswith(_NOT_TYPED) else words.strip()
 
 
 def background_task(text: str) -> str:

@@ -27,7 +27,9 @@ _BOOKKEEPING = frozenset([*STATE_RECORDS, *_MORE_STATE.split()])
 class SessionReader:
     def __init__(self, transcript: Transcript) -> None:
         self._transcript = transcript
+        self._name = transcript.path.name.partition(".")[0]
         self._beside = SideFiles(transcript)
+        self._beside.add_folder(self._name)
         self._shared = Shared(self._beside)
         self._threads = {MAIN: Conversation(MAIN, self._shared)}
         self._facts = _SessionFacts()
@@ -42,7 +44,7 @@ class SessionReader:
             yield Spawn(thread, self._beside.call_of(thread), apart=True)
             yield from source.read(partial(self._record, thread=thread), LogRecord)
         yield from self._shared.ledger.subagents()
-        yield self._facts.about(self._transcript.path.name.partition(".")[0])
+        yield self._facts.about(self._name)
 
     def _record(self, record: LogRecord, thread: str | None = None) -> Iterable[Event]:
         if record.type == "progress":

@@ -15,11 +15,13 @@ class SideFiles:
     def __init__(self, transcript: Transcript) -> None:
         self._transcript = transcript
         self._by_name: dict[str, Source] = {}
-        self._add_folder(transcript.path.name.partition(".")[0])
+
+    def add_folder(self, name: str) -> None:
+        self._by_name |= {source.path.name: source for source in self._transcript.under(name)}
 
     def add_session(self, session_id: str) -> None:
         """People rename the main file, so each id that it names is looked for too."""
-        self._add_folder(session_id)
+        self.add_folder(session_id)
         folder = self._transcript.folder
         for name in _loose_agents(folder, folder.stat().st_mtime_ns).get(session_id, ()):
             if name != self._transcript.main.name and (source := self._transcript.side(name)):
@@ -43,9 +45,6 @@ class SideFiles:
         """The recorded path is on its author's machine: only its base name is used, and only beside the session."""
         named = _PERSISTED_NAME.search(stub, 0, 2000)
         return self._by_name.get(named[1]) if named else None
-
-    def _add_folder(self, name: str) -> None:
-        self._by_name |= {source.path.name: source for source in self._transcript.under(name)}
 
 
 @lru_cache(maxsize=8)

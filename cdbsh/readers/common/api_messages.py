@@ -11,6 +11,7 @@ from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.api_usage import api_usage
 from cdbsh.readers.common.content import moment
 from cdbsh.readers.common.entries import EntryMaker, each, listed, member
+from cdbsh.readers.common.look_alikes import has_foreign_blocks, is_cline_session, opens_cline_task
 from cdbsh.readers.common.responses_items import item_events
 from cdbsh.readers.common.stand_ins import user_message
 from cdbsh.sources.source import Record
@@ -41,13 +42,13 @@ class ListReader:
 
 
 def _dialect(head: Sequence[Mapping[str, Any]]) -> str | None:
-    if not head or "trajectory_format" in head[0] or is_cline_session(head[0]):
+    if not head or "trajectory_format" in head[0] or is_cline_session(head[0]) or opens_cline_task(head[0]):
         return None
     requests = [request for record in head if (request := _request(record))]
     if not requests and not _is_message(head[0]):
         return None
     messages = [message for request in requests for message in _history(request)] or list(head)
-    if any(map(_is_look_alike, messages)):
+    if any(map(has_foreign_blocks, messages)):
         return None
     blocks = [member(block, "type") for message in messages for block in listed(member(message, "content"))]
     if any("system" in request for request in requests) or any(kind in blocks for kind in _ANTHROPIC_BLOCKS):
@@ -55,21 +56,6 @@ def _dialect(head: Sequence[Mapping[str, Any]]) -> str | None:
     if any("input" in request for request in requests) or any(kind in blocks for kind in _RESPONSES_BLOCKS):
         return "responses"
     return "responses" if any(member(message, "type") in _RESPONSES_ITEMS for message in messages) else "chat"
-
-
-def is_cline_session(record: Mapping[str, Any]) -> bool:
-    return "sessionId" in record and record.get("agent") in ("lead", "subagent", "teammate") and "messages" in record
-
-
-def _is_look_alike(message: Any) -> bool:
-    """Whether it has an API's outline, but keeps its calls or results in a way of its own, which would be lost."""
-    for block in listed(member(message, "content")):
-        match block:
-            case {"type": "tool_result"} if "tool_use_id" not in block:  # as Amp does
-                return True
-            case {"type": "tool-call" | "tool-result" | "toolCall" | "toolRequest"} | {"toolUse": _}:
-                return True
-    return False
 
 
 def _is_message(value: Any) -> bool:
@@ -116,7 +102,7 @@ class Messages(EntryMaker):
             yield from self._assistant(message)
         elif role == "user":
             blocks = listed(message["content"])
-            yield from each(self._block, [block for block in blocks if _is_result(block)])
+            yield from each(self.block, [block for block in blocks if _is_result(block)])
             yield from self.user([block for block in blocks if not _is_result(block)])
         else:
             yield from self.system(message["content"]) if role in _ROLES else [Skipped(f"{role} message")]
@@ -128,7 +114,7 @@ class Messages(EntryMaker):
 
     def _assistant(self, message: Record) -> Iterator[Event]:
         yield from self.said("thinking", message.get("reasoning_content") or message.get("reasoning"))
-        yield from each(self._block, message.get("content") or message.get("refusal"))
+        yield from each(self.block, message.get("content") or message.get("refusal"))
         yield from each(self._tool_call, message.get("tool_calls"))
         if function := message.get("function_call"):  # the old form, whose result is linked by name
             yield self.call(function["name"], function.get("arguments"), function["name"])
@@ -137,7 +123,7 @@ class Messages(EntryMaker):
         tool = call.get("function") or call["custom"]
         yield self.call(tool["name"], tool.get("arguments", tool.get("input")), call.get("id") or "")
 
-    def _block(self, block: Record | str) -> Iterator[Event]:
+    def block(self, block: Record | str) -> Iterator[Event]:
         if isinstance(block, str) or "text" in block:
             yield from self.said("reply", [block])
         elif block["type"].endswith("tool_use"):

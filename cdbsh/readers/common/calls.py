@@ -14,12 +14,13 @@ from cdbsh.readers.common.paths import absolute
 _TOOLS: dict[Action, str] = {
     "read": "read read_files notebookread read_file readfile view view_image",
     "edit": "edit editor multiedit write notebookedit write_file edit_file replace create strreplace"
-    " str_replace delete apply_patch applypatch patch str_replace_editor str_replace_based_edit_tool file_editor",
+    " str_replace delete apply_patch applypatch patch str_replace_editor str_replace_based_edit_tool file_editor"
+    " write_to_file replace_in_file apply_diff insert_content",
     "run": "bash run_commands powershell shell shell_command local_shell container.exec exec_command write_stdin"
-    " run_shell_command run_terminal_cmd execute_bash bash_command terminal"
+    " run_shell_command run_terminal_cmd execute_bash execute_command bash_command terminal"
     " read_bash write_bash read_powershell write_powershell",
-    "search": "grep search_codebase glob ls rg find list list_dir list_directory grep_files grep_search search_file_content"
-    " codebase_search semanticsearch",
+    "search": "grep glob ls rg find list list_dir list_directory list_files grep_files grep_search search_file_content"
+    " search_files search_codebase codebase_search semanticsearch",
     "fetch": "webfetch fetch_web_content websearch web_fetch web_search google_web_search codesearch",
     "delegate": "task agent spawn_agent invoke_agent delegate_to_agent codebase_investigator",
 }

@@ -6,6 +6,7 @@ import posixpath
 import re
 from pathlib import Path
 
+_EDITORS = ("Code", "Code - Insiders", "VSCodium", "Cursor")
 _WORKTREE = r"[/\\]\.(?:(?:claude|gemini|qwen)[/\\])?worktrees[/\\]"
 _HOME = r"/root|(?:\w:)?[/\\](?:Users|home)[/\\][^/\\]+"  # where worktrees of many repositories may be kept
 
@@ -29,3 +30,13 @@ def agent_folder(variable: str, default: str) -> Path:
     """The folder that an environment variable names, or else `default` in the home folder."""
     chosen = os.environ.get(variable)
     return Path(chosen).expanduser() if chosen else Path.home() / default
+
+
+def editor_user_folders() -> list[Path]:
+    """Where VS Code and its forks keep their user's state on this machine."""
+    settings = (
+        agent_folder("XDG_CONFIG_HOME", ".config"),
+        Path.home() / "Library/Application Support",
+        agent_folder("APPDATA", "AppData/Roaming"),
+    )
+    return [user for folder in settings for editor in _EDITORS if (user := folder / editor / "User").is_dir()]

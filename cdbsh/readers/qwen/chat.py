@@ -22,7 +22,7 @@ _FILE_OF_A_SUBAGENT = r"agent-(.+)\.jsonl"
 def session_events(transcript: Transcript) -> Iterator[Event]:
     main = _Chat(MAIN)
     yield from transcript.main.read(main.record)
-    files = _subagent_files(transcript, main.session_id)
+    files = {} if main.is_subagent else _subagent_files(transcript, main.session_id)
     for name, source in files.items():
         if named := re.fullmatch(_FILE_OF_A_SUBAGENT, name):
             meta = files.get(f"agent-{named[1]}.meta.json")
@@ -36,7 +36,8 @@ def _subagent_files(transcript: Transcript, session_id: str) -> dict[str, Source
     """They are in `../subagents/<id>/`, or beside a copy of the session."""
     if not re.fullmatch(r"[\w-]+", session_id):
         return {}
-    if transcript.folder.name == "chats" and (folder := transcript.folder.parent / "subagents" / session_id).is_dir():
+    chats = transcript.folder.parent if transcript.folder.name == "archive" else transcript.folder
+    if chats.name == "chats" and (folder := chats.parent / "subagents" / session_id).is_dir():
         found = [transcript.neighbour(path) for path in sorted(folder.glob("agent-*.json*"))]
     else:
         beside = (path for path in sorted(transcript.folder.glob("agent-*.json*")) if path != transcript.path)
@@ -54,6 +55,7 @@ class _Chat(EntryMaker):
         super().__init__(thread)
         self.model = model
         self.session_id = ""
+        self.is_subagent = False  # true of the main thread if a subagent's file was named
         self._prompts: list[tuple[int, str]] = []  # the position and uuid of each on the live branch
         self._positions: dict[Any, int] = {}  # of each record, by uuid
 
@@ -80,6 +82,7 @@ class _Chat(EntryMaker):
     def _about(self, first: Record) -> About:
         self.session_id = str(first["sessionId"])
         own_agent = first.get("agentId") if first.get("isSidechain") else None
+        self.is_subagent = bool(own_agent)
         return About(
             id=f"agent-{own_agent}" if own_agent else self.session_id,
             cwd=self.cwd,
