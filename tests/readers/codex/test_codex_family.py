@@ -3,6 +3,8 @@ import shutil
 
 import pytest
 import zstandard
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from cdbsh.core.events import About, Entry, Rewind, Spawn, Usage
 from cdbsh.readers.codex import Codex
@@ -129,3 +131,18 @@ def test_offsets_are_mended_down_a_chain(home):
 
     assert offset(second) == len("".join(first.read_text().splitlines(keepends=True)[:2]))
     assert offset(third) == second.stat().st_size
+
+
+@settings(max_examples=20)
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 3)), min_size=1, max_size=5))
+def test_after_any_reverts_the_prompts_that_stand_are_those_of_the_last_line(attach, tmp_path_factory, files):
+    home = tmp_path_factory.mktemp("codex")
+    standing, end = {}, 0  # prompts, by ordinal
+    for number, (cut, length) in enumerate(files):
+        start = min(cut, end)
+        standing = {ordinal: text for ordinal, text in standing.items() if ordinal < start}
+        prompts = {start + 1 + offset: f"{number}.{offset}" for offset in range(length + 1)}
+        header = {"history_base": base("a", start)} if start else {}
+        last = rollout(home, f"a_r{number}" if number else "a", *map(user, prompts.values()), **header)
+        standing, end = standing | prompts, max(prompts) + 1
+    assert [page.label for page in attach(last).image.pages if not page.rewound] == list(standing.values())
