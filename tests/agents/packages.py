@@ -7,9 +7,11 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import pytest
+
 NAMES = (
     *("@anthropic-ai/claude-code", "@openai/codex", "@google/gemini-cli"),
-    *("opencode-ai", "@github/copilot", "@earendil-works/pi-coding-agent"),
+    *("opencode-ai", "@github/copilot", "@earendil-works/pi-coding-agent", "@qwen-code/qwen-code", "cline"),
 )
 FOLDER = Path(os.environ.get("CDBSH_AGENTS") or Path(tempfile.gettempdir(), "cdbsh-agents"))
 MODULES = FOLDER / "node_modules"
@@ -42,6 +44,8 @@ def node():
     return os.environ.get("CDBSH_AGENTS_NODE") or shutil.which("node")
 
 
-def node_version():
+def needs_node(*oldest):
+    """A mark that skips tests where Node is older than this version."""
     printed = subprocess.run([node(), "--version"], capture_output=True, text=True, check=True).stdout
-    return tuple(map(int, printed.removeprefix("v").split(".")))
+    found = tuple(map(int, printed.removeprefix("v").split(".")))
+    return pytest.mark.skipif(found < oldest, reason="it needs a newer Node; name one in CDBSH_AGENTS_NODE")

@@ -3,13 +3,11 @@ import pytest
 from tests.agents import packages
 from tests.agents.comparing import check_context, check_whole, compare
 from tests.agents.drivers.agent import write
-from tests.agents.drivers.pi import OLDEST_NODE, Pi
+from tests.agents.drivers.pi import Pi
 from tests.agents.model.script import ApiError, Call, Run, Say, Summary
 from tests.agents.stories import check_file_work, file_work
 
-pytestmark = pytest.mark.skipif(
-    packages.node_version() < OLDEST_NODE, reason="pi needs a newer Node; name one in CDBSH_AGENTS_NODE"
-)
+pytestmark = packages.needs_node(22, 19)
 
 # What a person does with /tree.
 REWINDER = """export default pi => pi.registerCommand("undo", {handler: (_, context) => context.navigateTree(

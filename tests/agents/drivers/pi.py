@@ -3,8 +3,6 @@ import json
 from tests.agents import packages
 from tests.agents.drivers.agent import FAKE_KEY, Agent, write
 
-OLDEST_NODE = (22, 19)
-
 
 class Pi(Agent):
     package = "@earendil-works/pi-coding-agent"
