@@ -109,6 +109,20 @@ def test_a_compaction_keeps_what_the_next_request_holds(read):
     assert reading.of(Compacted) == [Compacted(tokens_before=70, kept=("Count", "So far", "Go on"))]
 
 
+def test_a_hand_off_is_answered_in_its_own_thread_and_edited_copies_are_left_out(read):
+    handed = message("tool", "Transferred", tool_call_id="c")
+    reading = read(
+        exported(
+            asked([TASK], CALLING),
+            {"event": "span_begin", "id": "other", "type": "handoff"},
+            asked([TASK, CALLING | {"id": "copy"}, handed], message("assistant", "Nine"), span_id="other"),
+            messages=[TASK, message("assistant", "Nine, as it was edited")],
+        )
+    )
+    steps = [(entry.thread, entry.text) for entry in reading.of(Entry) if entry.kind in ("reply", "result")]
+    assert steps == [("main", "Asking"), ("main", "Transferred"), ("other", "Nine")]
+
+
 def test_failures(read):
     refused = message("tool", "", tool_call_id="c", error={"type": "approval", "message": "Not allowed"})
     failing = asked([TASK, CALLING, refused], message("assistant", ""), error="over quota")

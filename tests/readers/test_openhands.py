@@ -59,6 +59,13 @@ def test_a_condensation_keeps_what_it_does_not_forget_and_its_cost_is_aside(read
     assert [(usage.input, usage.usd, usage.aside) for usage in reading.of(Usage)] == [(7, 0.5, True)]
 
 
+def test_a_subagents_usage_counts_once(read):
+    stats = {"stats": {"usage_to_metrics": {"task": {"token_usages": [{"prompt_tokens": 7, "response_id": "r"}]}}}}
+    answer = said("Nine", role="assistant") | {"llm_response_id": "r"}
+    reading = read(STATE | stats, said("Go"), STATE | stats | {"id": "child"}, answer)
+    assert [(usage.thread, usage.aside) for usage in reading.of(Usage)] == [("child", False)]
+
+
 def test_the_persons_reason_for_a_refusal_is_a_prompt(read):
     refused = {"id": "r", "kind": "UserRejectObservation", "tool_call_id": "c", "rejection_reason": "Not that file"}
     reading = read(STATE, acted("c", "terminal", command="rm a"), refused, refused | {"rejection_source": "hook"})

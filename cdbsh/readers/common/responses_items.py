@@ -6,7 +6,7 @@ from typing import Any
 from cdbsh.core.events import Compacted, Entry, Event, Skipped
 from cdbsh.readers.common import exec_scripts
 from cdbsh.readers.common.entries import EntryMaker, listed, member
-from cdbsh.readers.common.outcomes import flag_of_refusal, is_refusal, stated_exit_code
+from cdbsh.readers.common.outcomes import flag_of_refusal, is_refusal
 
 _INPUTS = ("arguments", "input", "action", "actions", "queries", "code", "revised_prompt")
 # A tool that the provider runs has its output, if any is recorded, in the item of its call.
@@ -72,9 +72,7 @@ def _result(maker: EntryMaker, item: Mapping[str, Any]) -> Entry:
     result = maker.result(_call_id(item), output, failed)
     if result.preamble and member(listed(output)[0], "text") == result.text[: result.preamble] != result.text:
         result = result._replace(preamble=result.preamble + 1)  # with the line end that joins it to the next block
-    if is_refusal(result.text):
-        return result._replace(error=True, flag=flag_of_refusal(result.text))
-    return result._replace(exit_code=stated_exit_code(result.text, result.call_id in maker.commands))
+    return result._replace(error=True, flag=flag_of_refusal(result.text)) if is_refusal(result.text) else result
 
 
 def _call_id(item: Mapping[str, Any]) -> str:

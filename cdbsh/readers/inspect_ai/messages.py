@@ -38,6 +38,8 @@ class SampleMessages(EntryMaker):
                 yield from self.said("note", content, tool=SYSTEM_PROMPT)
             case "user":
                 yield from self._user(message, content)
+            case "assistant" if any(call["id"] in self._made for call in listed(message.get("tool_calls"))):
+                pass  # an edited copy
             case "assistant":
                 yield from each(self._block, content)
                 yield from each(self._tool_call, message.get("tool_calls"))
@@ -48,13 +50,10 @@ class SampleMessages(EntryMaker):
 
     def unsent_results(self) -> Iterator[Entry]:
         """The results that no request went on to hold."""
-        current = self.thread
-        for call_id, thread in list(self._waiting.items()):
+        for call_id in list(self._waiting):
             event = self.tool_events.get(call_id)
             if event and not event.get("pending"):
-                self.thread = thread
                 yield from self._result(call_id, _with_pictures(event.get("result")), event.get("error"))
-        self.thread = current
 
     def _user(self, message: Record, content: Any) -> Iterator[Entry]:
         if member(message, "metadata", "summary"):
@@ -84,8 +83,9 @@ class SampleMessages(EntryMaker):
         yield self.call(_COMMON_NAMES.get(tool, tool), call.get("arguments"), call_id)._replace(tool=tool)
 
     def _result(self, call_id: str, content: Any, error: Any) -> Iterator[Entry]:
-        if self._waiting.pop(call_id, None) is None and call_id in self._made:
-            return  # a compaction's edited copy
+        if call_id in self._made and call_id not in self._waiting:
+            return  # an edited copy
+        thread = self._waiting.pop(call_id, self.thread)  # that of a hand-off is first sent to the other agent
         event = self.tool_events.get(call_id, {})
         result = self.result(
             call_id,
@@ -94,7 +94,7 @@ class SampleMessages(EntryMaker):
             exit_code=self.exit_codes.get(call_id) if event.get("function") in ("bash", "python") else None,
             flag="rejected" if member(error, "type") == "approval" else "",
         )
-        yield result._replace(time=moment(event.get("completed")) or self.time)
+        yield result._replace(thread=thread, time=moment(event.get("completed")) or self.time)
 
 
 def _with_pictures(content: Any) -> list[Any]:

@@ -49,9 +49,12 @@ class EvalSample(SampleMessages):
         return About(id=own_id, title=title if task else "")
 
     def _rest(self) -> Iterator[Event]:
-        """What came after the last request."""
+        """What came after the last request. Where responses were recorded, any other reply is an edited copy."""
         self.thread = MAIN
-        yield from each(self.message, self._sample["messages"])
+        messages = listed(self._sample["messages"])
+        if self._responses:
+            messages = [message for message in messages if member(message, "role") != "assistant"]
+        yield from each(self.message, messages)
         yield from self.unsent_results()
 
     def _event(self, event: Record) -> Iterator[Event]:

@@ -1,6 +1,6 @@
 """The events of a conversation and of its subagents."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from cdbsh.core.events import About, Compacted, Entry, Event, Rewind, Skipped, Spawn
@@ -31,26 +31,26 @@ class Conversations:
     """Each state opens a thread."""
 
     def __init__(self) -> None:
+        self._logs: list[_EventLog] = []
         self._tasks: dict[str, str] = {}  # call ids, by the prompt that they gave a subagent
-        self._current: _EventLog | None = None
+        self._counted: set[str] = set()  # response ids. A parent's state repeats the usage of its subagents
 
     def record(self, record: Record) -> Iterator[Event]:
-        if self._current and not is_state(record):
-            yield from self._current.event(record)
-            return
-        yield from self.rest()
-        is_main = self._current is None
-        current = self._current = _EventLog(MAIN if is_main else str(record["id"]), self._tasks)
-        yield from each(current.state, [record])
+        if self._logs and not is_state(record):
+            return self._logs[-1].event(record)
+        self._logs.append(_EventLog(str(record["id"]) if self._logs else MAIN, self._tasks, self._counted))
+        return self._logs[-1].state(record)
 
-    def rest(self) -> Iterable[Event]:
-        return self._current.unmatched_usage() if self._current else ()
+    def rest(self) -> Iterator[Event]:
+        for log in reversed(self._logs):
+            yield from log.unmatched_usage()
 
 
 class _EventLog(EntryMaker):
-    def __init__(self, thread: str, tasks: dict[str, str]) -> None:
+    def __init__(self, thread: str, tasks: dict[str, str], counted: set[str]) -> None:
         super().__init__(thread)
         self._tasks = tasks
+        self._counted = counted
         self._usage: dict[str, tuple[Record, Any]] = {}  # tokens and dollars, by response id, until that is met
         self._branch: dict[str, bool] = {}  # the events that stand, in order, and whether each made an entry
         self._in_context: dict[str, None] = {}  # event ids
@@ -155,6 +155,11 @@ class _EventLog(EntryMaker):
 
     def _paid(self, response_id: str, aside: bool) -> Iterator[Event]:
         used, usd = self._usage.pop(response_id, ({}, None))
+        if not used or response_id in self._counted:
+            return
+        self._counted.add(response_id)
         tokens = [used.get(name) for name in _TOKENS]
         model, provider_id = used.get("model"), used.get("response_id")
-        return self.usage(response_id, model, *tokens, with_cached=True, usd=usd, response_id=provider_id, aside=aside)
+        yield from self.usage(
+            response_id, model, *tokens, with_cached=True, usd=usd, response_id=provider_id, aside=aside
+        )

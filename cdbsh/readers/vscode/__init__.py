@@ -8,13 +8,12 @@ from typing import Any
 from cdbsh.core.events import About, Event, Rewind
 from cdbsh.readers.common.beside import setting_in
 from cdbsh.readers.common.entries import each
-from cdbsh.readers.common.paths import agent_folder, repository_of
+from cdbsh.readers.common.paths import editor_user_folders, repository_of
 from cdbsh.readers.vscode.change_log import ChatDocument
 from cdbsh.readers.vscode.requests import ChatRequests
 from cdbsh.sources.transcript import Transcript
 
 _CAVEAT = "VS Code records the usage of only the last response to each prompt, and not what subagents did."
-_EDITORS = ("Code", "Code - Insiders", "VSCodium")
 _CHATS = ("workspaceStorage/*/chatSessions/*.json*", "globalStorage/emptyWindowChatSessions/*.json*")
 
 
@@ -38,13 +37,7 @@ class VSCode:
                 yield Rewind(chat.id)
 
     def history(self) -> Iterator[Path]:
-        settings = (
-            agent_folder("XDG_CONFIG_HOME", ".config"),
-            Path.home() / "Library/Application Support",
-            agent_folder("APPDATA", "AppData/Roaming"),
-        )
-        users = [folder / editor / "User" for folder in settings for editor in _EDITORS]
-        found = {path for user in filter(Path.is_dir, users) for pattern in _CHATS for path in user.glob(pattern)}
+        found = {path for user in editor_user_folders() for pattern in _CHATS for path in user.glob(pattern)}
         for path in sorted(found):
             if path.suffix == ".jsonl" or (path.suffix == ".json" and path.with_suffix(".jsonl") not in found):
                 yield path
