@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from cdbsh.core.errors import CdbshError
@@ -43,7 +44,7 @@ class Debugger:
             self.settings["ranker"] = SETTINGS["ranker"].parse(ranker)
 
     def attach(self, target: str) -> None:
-        self._use(open_target(target, self.gate, self.store))
+        self._use(open_target(_expanded(target), self.gate, self.store))
         self.name = target
         self.position = next((page.number for page in reversed(self.image.pages) if page.thread == MAIN), 0)
         self._state.clear()
@@ -61,6 +62,14 @@ class Debugger:
     def _use(self, raw: RawImage) -> None:
         self._raw, self._image = raw, Pager(raw)
         self._analyses.clear()
+
+    def other_versions(self) -> list[str]:
+        """The ids of what else the library kept of this session."""
+        return []
+
+    def open(self, target: str) -> Image:
+        """Another session, beside the one that is attached."""
+        return Pager(open_target(_expanded(target), self.gate, self.store))
 
     @property
     def image(self) -> Image:
@@ -107,3 +116,7 @@ def same_place(number: int, before: Sequence[Page], after: Sequence[Page]) -> in
     place = sum(page.thread == thread for page in before[:number])
     numbers = [page.number for page in after if page.thread == thread] or [len(after) - 1]
     return numbers[min(place, len(numbers) - 1)]
+
+
+def _expanded(target: str) -> str:
+    return str(Path(target).expanduser()) if target.startswith("~/") else target

@@ -77,7 +77,7 @@ class ShellCompleter(Completer):
         for number in _numbers(word, len(image.pages), self._shell.position):
             page = row(image, image.pages[number])
             role = f"{page.what.text} {page.kind}" if page.kind in ("call", "result") else page.kind
-            yield str(number), f"{role}: {f'[sealed: {page.seal}]' if page.sealed else page.label}"
+            yield str(number), f"{role}: {f'[sealed: {page.seal}]' if page.withheld else page.label}"
 
     def _paths(self, word: str) -> Choices:
         path, at, page = word.rpartition("@")

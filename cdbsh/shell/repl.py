@@ -2,12 +2,10 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.auto_suggest import AutoSuggestFromHistory
-from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.output import ColorDepth
 from prompt_toolkit.styles import Style
 
@@ -16,9 +14,8 @@ from cdbsh.framework.invoke import proceed
 from cdbsh.render.output import warn
 from cdbsh.shell.completion import ShellCompleter
 from cdbsh.shell.dispatch import Shell
+from cdbsh.shell.history import gated_history
 from cdbsh.shell.scripts import statements
-from cdbsh.system import files
-from cdbsh.system.home import home
 from cdbsh.text.display import printable
 
 STYLE = Style.from_dict(
@@ -38,7 +35,7 @@ def color_depth() -> ColorDepth:
 
 def interact(shell: Shell) -> None:
     prompt: PromptSession[str] = PromptSession(
-        history=_history(),
+        history=gated_history(shell),
         completer=ShellCompleter(shell),
         complete_while_typing=False,
         auto_suggest=AutoSuggestFromHistory(),
@@ -86,11 +83,3 @@ def _toolbar(shell: Shell) -> str:
     more = " | Enter continues" if shell.again else ""
     name = printable(os.path.split(shell.name.rstrip("/"))[1])[:24]
     return f" {name} | page {page.page} of {len(image.pages) - 1}: {printable(page.what.text)[:16]}{sealed}{more}"
-
-
-def _history() -> History:
-    with suppress(OSError):
-        file = files.make_folder(home()) / "history"
-        file.touch(0o600)
-        return FileHistory(file)
-    return InMemoryHistory()

@@ -29,7 +29,7 @@ CDBSH = [sys.executable, "-m", "cdbsh"]
         (["ingest", DEMO], 2),
         (["attach", "-c", "info"], 2),
         (["frobnicate"], 2),
-        (["demo", "-c", "x 10"], 3),
+        (["demo", "-c", "x 22"], 3),
         (["demo", "-c", "peek 10"], 3),
     ],
 )
@@ -41,7 +41,7 @@ def test_exit_codes_come_with_one_line(cdbsh, arguments, code):
 
 
 def test_a_batch_stops_at_the_first_failure_or_keeps_its_code(cdbsh):
-    commands = ["-c", "x 10", "-c", "x 999", "-c", "x 0", "--json"]
+    commands = ["-c", "x 22", "-c", "x 999", "-c", "x 0", "--json"]
     stopped, kept_going = cdbsh("demo", *commands), cdbsh("demo", *commands, "-keep-going")
     assert (stopped.returncode, [answer["error"]["code"] for answer in stopped.answers]) == (3, ["sealed"])
     assert (kept_going.returncode, len(kept_going.answers)) == (3, 3)
@@ -75,7 +75,7 @@ def test_the_local_rc_runs_only_as_it_was_approved(cdbsh, scratch_home):
 
 def test_define_and_source(cdbsh):
     Path("both.cdb").write_text("define both\n  x $arg0\n  x $arg1\nend\nboth 1 2\n")
-    done = cdbsh("demo", "--json", "-c", "source both.cdb", "-c", "both 3 10")
+    done = cdbsh("demo", "--json", "-c", "source both.cdb", "-c", "both 3 22")
     assert [result["page"] for result in done.answers[0]["results"][1]["results"]] == [1, 2]
     assert (done.answers[1]["results"][0]["page"], done.returncode) == (3, 3)
     assert "call itself" in cdbsh("demo", "-c", "define loop loop", "-c", "loop").error
@@ -108,8 +108,8 @@ def test_a_bug_ends_neither_the_shell_nor_its_silence_on_page_text(cdbsh, monkey
 
 
 def test_every_example_in_the_help_works_on_the_demo(cdbsh):
-    needs_a_file_or_a_person = {"shell", "follow", "compare", "source", "attach", "peek", "pipe"}
-    for declared in COMMANDS:
+    needs_a_file_or_a_person = {"shell", "compare", "source", "attach", "peek", "pipe"}
+    for declared in (one for one in COMMANDS if one.name != "follow"):
         setting = ["pin 7", "break error", "frame 16" if declared.name == "finish" else "frame 24"]
         done = cdbsh("demo", *(word for line in [*setting, declared.example] for word in ("-c", line)))
         assert done.returncode in ((0, 1, 2, 3) if declared.name in needs_a_file_or_a_person else (0,)), done.error

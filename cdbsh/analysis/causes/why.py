@@ -91,7 +91,7 @@ def _instructions(image: Image, step: Page, past: list[Page]) -> Iterator[Cause]
 
 
 def _seals(image: Image, page: Page) -> Iterator[Cause]:
-    origins = {seal.origin for seal in image.withheld.get(page.number, ())} - {page.number}
+    origins = {seal.origin for seal in image.sealed.get(page.number, ())} - {page.number}
     return ((image.pages[origin], "the source of its sealed content") for origin in sorted(origins))
 
 

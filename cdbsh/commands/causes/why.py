@@ -36,7 +36,7 @@ class Why(NamedTuple):
 def _frame_lines(frame: CausalFrame) -> Iterator[list[Line]]:
     about = frame.about
     gone = Styled("(rewound) " if about.rewound else "(compacted away) ", "warning") if frame.out_of_view else ""
-    sealed = Styled("(sealed) ", "sealed") if about.sealed else ""
+    sealed = Styled("(sealed) ", "sealed") if about.withheld else ""
     yield [cite(frame.page), about.what, [gone, sealed, Styled(frame.relation, "heading")]]
     yield ["", "", Styled(frame.error, "error") if frame.error else about.description]
 

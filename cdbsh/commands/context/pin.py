@@ -75,4 +75,4 @@ def unpin(
 def _pinned(debugger: Debugger) -> Pinned:
     pages = [debugger.page(number) for number in sorted(debugger.state(Pins))]
     rows = [row(debugger.image, page) for page in pages]
-    return Pinned(rows, tokens(sum(page.bytes for page in rows if not page.sealed)), debugger.settings["view-budget"])
+    return Pinned(rows, tokens(sum(page.bytes for page in rows if not page.withheld)), debugger.settings["view-budget"])

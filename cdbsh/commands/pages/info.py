@@ -1,16 +1,21 @@
 """`info`: the whole image."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
+from cdbsh.analysis.activity import active_seconds, models_used
+from cdbsh.commands.common.verdicts import Verdict, verdict_on
 from cdbsh.core.pages import KINDS, MAIN
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import command
-from cdbsh.render.blocks import Block, Grid, Line, Styled, dim, left, wrapped
-from cdbsh.text.wording import clock, counted, size_text
+from cdbsh.render.answers import Answer, answer
+from cdbsh.render.blocks import Block, Grid, Line, Styled, dim, hint, left, wrapped
+from cdbsh.text.wording import clock, counted, duration, size_text
 
 DAMAGED_LINES_SHOWN = 8
+DAY = "%Y-%m-%d"
 
 
 class Info(NamedTuple):
@@ -18,8 +23,12 @@ class Info(NamedTuple):
     agent: str
     id: str
     cwd: str
+    branch: str
+    models: list[str]  # the most used first
     started: float | None
     ended: float | None
+    active_seconds: float | None
+    other_versions: list[str]  # their ids, if the transcript was ever rewritten
     caveat: str
     pages: int
     kinds: dict[str, int]
@@ -41,37 +50,85 @@ class Info(NamedTuple):
     damaged_at: list[int]  # in the main file
     skipped: dict[str, int]
 
-    def show(self) -> Iterator[Block]:
-        when = f"{clock(self.started, '%Y-%m-%d %H:%M')} to {clock(self.ended, '%Y-%m-%d %H:%M')}"
-        kinds = ", ".join(f"{count:,} {kind}" for kind, count in self.kinds.items())
-        source = f"{size_text(self.source_bytes)} in {counted(self.source_files, 'file')}"
-        lines = ", ".join(map(str, self.damaged_at[:DAMAGED_LINES_SHOWN]))
+    def show(self, verdict: Callable[[], Verdict] | None = None) -> Iterator[Block]:
+        """The verdict reads the pages, so it is worked out only for a screen."""
+        folder: Line = [self.cwd, dim(f" on {self.branch}" if self.branch else "")]
         facts: dict[str, Line] = {
-            "session": Styled(self.title, "heading") if self.title else "",
-            "agent": f"{self.agent} {self.id}",
-            "folder": self.cwd,
-            "time": when if self.started else "",
-            "pages": f"{self.pages:,} in {counted(self.threads, 'thread')}",
-            "kinds": kinds,
-            "gate": f"{self.benign:,} benign, {self.sealed:,} sealed, {self.heavy:,} heavy",
-            "output": f"{self.output_tokens:,} tokens on the main thread" if self.output_tokens else "",
-            "bodies": f"{size_text(self.raw_bytes)} raw, {size_text(self.dedup_saved)} saved by dedup, "
-            + counted(self.distinct_blobs, "blob"),
-            "stored": f"table {size_text(self.table_bytes)}, swap {size_text(self.swap_bytes)}",
-            "source": f"{source}, kept in {size_text(self.kept_source_bytes)}",
-            "skipped": ", ".join(f"{count:,} {name}" for name, count in self.skipped.items()) or "nothing",
-            "damaged": Styled(f"{counted(self.damaged_lines, 'line')}{f', at {lines}' if lines else ''}", "warning")
-            if self.damaged_lines
-            else "nothing",
+            "task": Styled(self.title, "heading") if self.title else "",
+            "agent": [self.agent, dim(f" {self.id}")],
+            "model": ", ".join(self.models),
+            "folder": folder if self.cwd or self.branch else "",
+            "time": self._time,
         }
+        if found := verdict and verdict():
+            facts |= {"cost": found.cost_line, "tests": found.tests_line, "findings": found.findings_line}
+        size = [
+            counted(self.pages, "page"),
+            counted(self.kinds.get("prompt", 0), "prompt"),
+            counted(self.kinds.get("call", 0), "call"),
+        ]
+        facts["size"] = ", ".join([*size, counted(self.threads - 1, "subagent")] if self.threads > 1 else size)
+        facts["gate"] = (
+            [Styled(f"{counted(self.sealed, 'page')} sealed", "sealed"), hint(": `audit`")] if self.sealed else ""
+        )
+        facts["versions"] = "; ".join(f"`attach {name}`" for name in self.other_versions)
+        yield from self._facts(facts)
+
+    def show_storage(self) -> Iterator[Block]:
+        source = f"{size_text(self.source_bytes)} in {counted(self.source_files, 'file')}"
+        yield from self._facts(
+            {
+                "pages": ", ".join(f"{count:,} {kind}" for kind, count in self.kinds.items()),
+                "gate": f"{self.sealed:,} of {counted(self.pages, 'page')} sealed",
+                "text": f"{size_text(self.raw_bytes)}, of which {size_text(self.dedup_saved)} is repeats, stored once",
+                "stored": f"table {size_text(self.table_bytes)}, swap {size_text(self.swap_bytes)}",
+                "source": f"{source}, kept in {size_text(self.kept_source_bytes)}",
+            }
+        )
+
+    @property
+    def _time(self) -> Line:
+        if self.started is None:
+            return ""
+        is_one_day = clock(self.started, DAY) == clock(self.ended, DAY)
+        end = clock(self.ended, "%H:%M" if is_one_day else f"{DAY} %H:%M")
+        return [
+            f"{clock(self.started, f'{DAY} %H:%M')} to {end}",
+            dim(f", active for {duration(self.active_seconds or 0)}"),
+        ]
+
+    def _facts(self, facts: dict[str, Line]) -> Iterator[Block]:
+        """With whatever could not be read, which every answer should own up to."""
+        if self.skipped:
+            facts["skipped"] = ", ".join(f"{count:,} {name}" for name, count in self.skipped.items())
+        if self.damaged_lines:
+            lines = ", ".join(map(str, self.damaged_at[:DAMAGED_LINES_SHOWN]))
+            facts["damaged"] = Styled(
+                f"{counted(self.damaged_lines, 'line')}{f', at {lines}' if lines else ''}", "warning"
+            )
         yield Grid((left(), wrapped()), [(dim(name), fact) for name, fact in facts.items() if fact])
         if self.caveat:
             yield Styled(self.caveat, "warning")
 
 
 @command("info", aliases=("i",), mcp=True)
-def info(debugger: Debugger) -> Info:
-    """Count the pages and bytes, and say what was skipped or damaged."""
+def info(debugger: Debugger) -> Answer[Info]:
+    """Sum the session up: its task, model, branch, time, cost, tests and findings.
+
+    The active time leaves out waits of over five minutes for the person. The JSON also has what `info storage` shows;
+    for that of the cost, tests and findings, use `cost`, `tests` and `analyze`.
+    """
+    return answer(_info(debugger), verdict=partial(debugger.analysis, verdict_on))
+
+
+@command("info storage", name="info storage")
+def info_storage(debugger: Debugger) -> Answer[Info]:
+    """Count the pages and bytes that the image keeps."""
+    found = _info(debugger)
+    return Answer(found, found.show_storage, failure=None)
+
+
+def _info(debugger: Debugger) -> Info:
     image = debugger.image
     storage, pages = image.storage, image.pages
     kinds = Counter(page.kind for page in pages)
@@ -82,6 +139,10 @@ def info(debugger: Debugger) -> Info:
         agent=image.agent,
         id=image.id,
         cwd=image.cwd,
+        branch=image.branch,
+        models=models_used(image),
+        active_seconds=active_seconds(pages),
+        other_versions=debugger.other_versions(),
         started=min(times, default=None),
         ended=max(times, default=None),
         caveat=image.caveat,

@@ -1,6 +1,5 @@
 """`attach` and `quit`: switching sessions, and leaving."""
 
-import os
 from typing import Annotated
 
 from cdbsh.core.errors import UsageError
@@ -26,7 +25,7 @@ def attach(
             raise UsageError("name a TARGET, such as a transcript or `last`; the picker needs a terminal")
         if (target := pick(shell)) is None:
             return Notice()
-    shell.attach(os.path.expanduser(target))  # noqa: PTH111
+    shell.attach(target)
     return banner(shell)
 
 

@@ -1,0 +1,86 @@
+"""What the agent did in a stretch of pages, in a few counts."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from cdbsh.analysis.findings.actions import actions
+from cdbsh.analysis.findings.runs import runs
+from cdbsh.analysis.steps import succeeded
+from cdbsh.core.pages import Page
+from cdbsh.image.safe import Image
+from cdbsh.text.wording import counted
+
+IDLE_SECONDS = 300  # a longer wait for the person is a break, and no part of the work
+LONGEST_STEP_SECONDS = 1800  # a step that took longer was waiting for the person's approval
+
+
+class Activity(NamedTuple):
+    calls: int
+    edits: int
+    tests_passed: int  # runs
+    tests_failed: int
+    other_errors: int
+    commits: int
+    subagents: int
+
+    def __str__(self) -> str:
+        parts = [
+            (self.calls, counted(self.calls, "call")),
+            (self.edits, counted(self.edits, "edit")),
+            (self.subagents, counted(self.subagents, "subagent")),
+            (self.tests_failed, f"{counted(self.tests_failed, 'test run')} failed"),
+            (self.tests_passed, f"{counted(self.tests_passed, 'test run')} passed"),
+            (self.other_errors, counted(self.other_errors, "error")),
+            (self.commits, counted(self.commits, "commit")),
+        ]
+        return ", ".join(text for count, text in parts if count)
+
+
+class Activities:
+    """The calls of each sort, in every thread, so that any stretch can be counted quickly."""
+
+    def __init__(self, image: Image) -> None:
+        calls = [page for page in image.pages if page.kind == "call"]
+        tests = [run for run in runs(image) if run.kind == "test"]
+        red = {run.call for run in tests if run.outcome == "fail"}
+        failed = (call for call in calls if call.partner is not None and image.pages[call.partner].error)
+        self._calls = [call.number for call in calls]
+        self._edits = [call.number for call in calls if call.action == "edit" and succeeded(image, call)]
+        self._passed = sorted(run.call for run in tests if run.outcome == "pass")
+        self._failed = sorted(red)
+        self._errors = [call.number for call in failed if call.number not in red]
+        self._commits = [deed.page for deed in actions(image) if (deed.risk, deed.outcome) == ("commit", "done")]
+        self._subagents = [call.number for call in calls if call.action == "delegate"]
+
+    def within(self, pages: range) -> Activity:
+        return Activity(
+            calls=count_within(self._calls, pages),
+            edits=count_within(self._edits, pages),
+            tests_passed=count_within(self._passed, pages),
+            tests_failed=count_within(self._failed, pages),
+            other_errors=count_within(self._errors, pages),
+            commits=count_within(self._commits, pages),
+            subagents=count_within(self._subagents, pages),
+        )
+
+
+def count_within(numbers: Sequence[int], pages: range) -> int:
+    """The numbers must be in order."""
+    return bisect_left(numbers, pages.stop) - bisect_left(numbers, pages.start)
+
+
+def active_seconds(pages: Iterable[Page]) -> float | None:
+    """The time from the first page to the last, without the breaks. None if no time was recorded."""
+    timed = sorted((page.time, page.kind) for page in pages if page.time)
+    gaps = ((end - start, kind) for (start, _), (end, kind) in pairwise(timed))
+    spent = (gap for gap, kind in gaps if gap <= (IDLE_SECONDS if kind in ("prompt", "note") else LONGEST_STEP_SECONDS))
+    return round(sum(spent), 3) if timed else None
+
+
+def models_used(image: Image) -> list[str]:
+    """The most used first."""
+    used = Counter(turn.model for turn in image.turns if turn.model and (turn.output or turn.window))
+    return [model for model, _ in used.most_common()]

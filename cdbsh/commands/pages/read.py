@@ -1,0 +1,86 @@
+"""`read`: the conversation, in full."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cdbsh.analysis.activity import Activities, Activity
+from cdbsh.analysis.conversation import Stretch, conversation
+from cdbsh.analysis.selection import thread_named
+from cdbsh.analysis.steps import open_text
+from cdbsh.commands.common.rows import Row, row
+from cdbsh.core.pages import MAIN
+from cdbsh.framework.debugger import Debugger
+from cdbsh.framework.declare import command
+from cdbsh.framework.params import OneThread, PageRange
+from cdbsh.render.blocks import Block, Prose, Styled, clipped_line, dim
+from cdbsh.text.display import strip_ansi
+from cdbsh.text.wording import clock
+
+
+class Utterance(NamedTuple):
+    about: Row
+    text: str | None  # None if it is withheld
+
+    def show(self) -> Iterator[Block]:
+        about = self.about
+        flags = [part for flag in about.flags for part in (" ", flag)]
+        if about.kind == "note":
+            yield clipped_line([Styled(f"#{about.page} ", "page"), Styled(about.description.text, "warning"), *flags])
+            return
+        speaker = Styled("prompt", "prompt") if about.kind == "prompt" else Styled(about.kind, "heading")
+        yield [Styled(f"#{about.page} ", "page"), speaker, dim(f"  {clock(about.time, '%H:%M')}"), *flags]
+        if self.text is None:
+            yield Styled(f"[{about.seal}]", "sealed")
+        elif about.kind == "summary":
+            yield dim(f"The context was compacted here. `x {about.page}` shows the summary.")
+        else:
+            yield Prose(strip_ansi(self.text))
+
+
+class Fold(NamedTuple):
+    first_page: int
+    last_page: int
+    activity: Activity
+
+    def show(self) -> Iterator[Block]:
+        has_failures = self.activity.tests_failed or self.activity.other_errors
+        yield [
+            Styled(f"#{self.first_page}-{self.last_page} ", "page"),
+            Styled(str(self.activity), "warning" if has_failures else "dim"),
+        ]
+
+
+class Reading(NamedTuple):
+    parts: list[Utterance | Fold]
+
+    def show(self) -> Iterator[Block]:
+        if not self.parts:
+            yield "Nothing was said or done there. `bt` lists every page."
+        for index, part in enumerate(self.parts):
+            if index:
+                yield ""
+            yield from part.show()
+
+
+@command("read 0-20", mcp=True)
+def read(debugger: Debugger, pages: PageRange = None, *, thread: OneThread = None) -> Reading:
+    """Read the conversation, with each run of tool calls folded to a line.
+
+    Prompts and replies are shown in full. `bt FROM-TO` unfolds a run, and `outline` gives the pages of each prompt.
+    """
+    image = debugger.image
+    chosen = image.pages[pages or slice(None)]
+    name = thread_named(image, thread)
+    if not thread and chosen and all(page.thread != MAIN for page in chosen):
+        name = chosen[0].thread
+    return Reading(
+        [_part(debugger, stretch) for stretch in conversation(page for page in chosen if page.thread == name)]
+    )
+
+
+def _part(debugger: Debugger, stretch: Stretch) -> Utterance | Fold:
+    first, last = stretch.pages[0], stretch.pages[-1]
+    if not stretch.is_said:
+        return Fold(first.number, last.number, debugger.analysis(Activities).within(stretch.extent))
+    text = open_text(debugger.image, first)
+    return Utterance(row(debugger.image, first), text)
