@@ -11,7 +11,9 @@ MAX_CHARACTERS = 16 << 20  # an edit that would make more is not replayed
 CLIPPED_LINE = 2000  # tools cut longer lines short
 HARNESS_LINES = 6  # the most that come before a numbered listing
 
-_CUT = r"(?i)\d (?:tokens|lines|chars|characters|bytes) (?:truncated|omitted)|output truncated|\[truncated"
+_CUT_OR_WRAPPED = (
+    r'(?i)^<\w|^\{"|\d (?:tokens|lines|chars|characters|bytes) (?:truncated|omitted)|output truncated|\[truncated'
+)
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,8 @@ def edited(content: KnownText, fact: FileFact) -> KnownText | None:
         return KnownText(fact.text, ended=True)
     if fact.verb == "edit" and not fact.old and content.ended:  # it appends
         return KnownText(content.text + fact.text, ended=True) if not content.text.endswith(GAP) else None
-    copies = content.text.count(fact.old) if fact.old else 0
+    around = content.text.split(fact.old) if fact.old else [content.text]
+    copies = len(around) - 1
     if not copies or len(content.text) + copies * len(fact.text) > MAX_CHARACTERS:
         return None
     moves_unseen_lines = not content.whole and fact.old.count("\n") != fact.text.count("\n")
@@ -54,7 +57,7 @@ def edited(content: KnownText, fact: FileFact) -> KnownText | None:
         return None
     if not fact.text and not fact.old.endswith("\n") and f"{fact.old}\n" in content.text:
         return None  # some tools take the line's end away too, and some do not
-    return replace(content, text=content.text.replace(fact.old, fact.text))
+    return replace(content, text=fact.text.join(around))
 
 
 def listing(body: str, fact: FileFact) -> Listing | None:
@@ -75,10 +78,10 @@ def listing(body: str, fact: FileFact) -> Listing | None:
 
 
 def printed(output: str, fact: FileFact) -> Listing | None:
-    """The file's lines in the output of a command that prints them. None if the agent may have cut or trimmed it."""
+    """The file's lines in the output of a command that prints them. None if the agent may have altered it."""
     *shown, rest = output.split("\n")
     start, asked = fact.first_line - 1, fact.total_lines - fact.first_line + 1
-    if rest or not shown or re.search(_CUT, output) or not 0 <= start < MAX_LINES - len(shown):
+    if rest or not shown or re.search(_CUT_OR_WRAPPED, output) or not 0 <= start < MAX_LINES - len(shown):
         return None
     if len(numbered := _numbered(shown, fact.first_line)) == len(shown) and "\t" in shown[0][:8]:
         return Listing(start=start, lines=[*numbered, GAP], total=0, ended=False)

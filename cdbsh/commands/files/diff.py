@@ -52,7 +52,7 @@ class Diff(NamedTuple):
         if self.suspects:
             pages = first_few([str(page) for page in self.suspects], NAMED)
             yield f"Other files may have been changed, at {'pages' if self.suspects[1:] else 'page'} {pages}."
-        if self.left_out and self.patch and not self.files:
+        if self.left_out and self.patch and not (self.files or stat):
             yield "These are its edits, as they were asked for."
         elif self.left_out:
             yield "`diff PATH` shows the edits of a file that was left out."

@@ -201,6 +201,7 @@ def test_a_relative_path_is_not_trusted_after_a_cd(attach):
         ("sed -n '2,2p' a.py", "two\n", ("partial", f"{GAP}\ntwo\n{GAP}")),
         ("nl -ba a.py | sed -n '2,9p'", "     2\ttwo\n", ("partial", f"{GAP}\ntwo\n{GAP}")),
         ("cat a.py", "one\n…90 tokens truncated…\nlast\n", ("unknown", None)),
+        ("cat a.py", "<output>\none\n</output>\n", ("unknown", None)),
         ("cat a.py", "trimmed", ("unknown", None)),
     ],
 )

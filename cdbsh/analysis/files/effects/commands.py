@@ -56,7 +56,7 @@ def _effect(image: Image, call: Page, line: CommandLine, start: str) -> CommandE
     result = result_of(image, call) if call.action == "run" else None
     if not invocations and not line.is_whole:
         effect.suspected.add(ANY_FILE)
-    if line.is_whole and result and not result.error and (read := _read(invocations)):
+    if line.is_whole and result and result.exit_code == 0 and (read := _read(invocations)):
         effect.facts.append(read)
         return effect
     for invocation, ran in zip(invocations, _surely_ran(invocations, result), strict=True):
