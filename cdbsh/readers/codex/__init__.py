@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from cdbsh.core.events import Event
-from cdbsh.readers.codex import exec_stream, offsets, places, titles
-from cdbsh.readers.codex.family import Family
+from cdbsh.readers.codex import places, titles
 from cdbsh.readers.codex.header import is_old_header
 from cdbsh.readers.common.paths import agent_folder
 from cdbsh.readers.common.stand_ins import picked
@@ -25,12 +24,14 @@ class Codex:
                 return True
             case [first, *rest] if is_old_header(first):
                 return any("record_type" in record or record.get("type") == "message" for record in rest)
-        return exec_stream.opens(head)
+        return _opens_stream(head)
 
     def read(self, transcript: Transcript) -> Iterator[Event]:
-        if exec_stream.opens(transcript.main.head(1)):
+        from cdbsh.readers.codex import exec_stream, family  # a sync with nothing new needs neither
+
+        if _opens_stream(transcript.main.head(1)):
             return exec_stream.events(transcript.main)
-        return Family(transcript).events()
+        return family.Family(transcript).events()
 
     def history(self) -> Iterator[Path]:
         return places.newest_rollouts(agent_folder("CODEX_HOME", ".codex"))
@@ -39,6 +40,8 @@ class Codex:
         return titles.title_of(transcript, session_id)
 
     def mend_offsets(self, original: Path, copy: Path, names: Sequence[str]) -> None:
+        from cdbsh.readers.codex import offsets
+
         offsets.mend([copy / name for name in names])
 
     def stand_in(self, gone: Sequence[Mapping[str, Any]], text: str) -> Record:
@@ -46,6 +49,10 @@ class Codex:
         if "payload" not in gone[-1]:  # an older rollout
             return item
         return picked(gone[-1], "timestamp", "ordinal") | {"type": "response_item", "payload": item}
+
+
+def _opens_stream(head: Sequence[Mapping[str, Any]]) -> bool:
+    return any(record.get("type") == "thread.started" and "thread_id" in record for record in head[:1])
 
 
 PLUGIN = Codex

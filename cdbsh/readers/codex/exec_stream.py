@@ -1,9 +1,8 @@
 """What `codex exec --json` prints: the steps of a run, with neither its prompt nor its times."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
 from cdbsh.core.events import About, Entry, Event, Skipped
 from cdbsh.readers.codex.usage import tokens_of
@@ -15,10 +14,6 @@ from cdbsh.sources.source import Record, Source
 _CAVEAT = "`codex exec --json` prints no prompt, times or patch text, and only the total of its usage."
 _BOOKKEEPING = ("turn.started", "item.updated", "item.plan.delta", "request_user_input")
 _TOOLS = ("command_execution", "file_change", "mcp_tool_call", "collab_tool_call", "web_search")
-
-
-def opens(head: Sequence[Mapping[str, Any]]) -> bool:
-    return bool(head) and head[0].get("type") == "thread.started" and "thread_id" in head[0]
 
 
 def events(source: Source) -> Iterator[Event]:

@@ -8,7 +8,6 @@ from cdbsh.core.events import Event
 from cdbsh.core.protocols import StoredSession
 from cdbsh.readers.common.entries import member
 from cdbsh.readers.inspect_ai import logs
-from cdbsh.readers.inspect_ai.sample import EvalSample
 from cdbsh.sources.transcript import Transcript
 
 
@@ -17,6 +16,8 @@ class InspectAI:
         return any("eval" in record and member(record, "sample", "epoch") is not None for record in head[:1])
 
     def read(self, transcript: Transcript) -> Iterator[Event]:
+        from cdbsh.readers.inspect_ai.sample import EvalSample
+
         return transcript.main.read(EvalSample().record)
 
     def history(self) -> Iterator[Path]:

@@ -11,7 +11,6 @@ from cdbsh.core.events import Event
 from cdbsh.core.protocols import StoredSession
 from cdbsh.readers.common.entries import member
 from cdbsh.readers.common.store_files import opening_of
-from cdbsh.readers.otel.conversation import TracedConversation
 from cdbsh.readers.otel.spans import by_session, spans_in
 from cdbsh.sources.source import Source
 from cdbsh.sources.transcript import Transcript
@@ -26,6 +25,8 @@ class OpenTelemetry:
         return any("resourceSpans" in one or (member(one, "context", "span_id") and "kind" in one) for one in head[:1])
 
     def read(self, transcript: Transcript) -> Iterator[Event]:
+        from cdbsh.readers.otel.conversation import TracedConversation
+
         return TracedConversation().events(by_session(spans_in(transcript.main)))
 
     def history(self) -> Iterator[Path]:

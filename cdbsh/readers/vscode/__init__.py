@@ -9,8 +9,6 @@ from cdbsh.core.events import About, Event, Rewind
 from cdbsh.readers.common.beside import setting_in
 from cdbsh.readers.common.entries import each
 from cdbsh.readers.common.paths import editor_user_folders, repository_of
-from cdbsh.readers.vscode.change_log import ChatDocument
-from cdbsh.readers.vscode.requests import ChatRequests
 from cdbsh.sources.transcript import Transcript
 
 _CAVEAT = "VS Code records the usage of only the last response to each prompt, and not what subagents did."
@@ -25,6 +23,9 @@ class VSCode:
         return False
 
     def read(self, transcript: Transcript) -> Iterator[Event]:
+        from cdbsh.readers.vscode.change_log import ChatDocument
+        from cdbsh.readers.vscode.requests import ChatRequests
+
         document = ChatDocument()
         yield from transcript.main.read(document.change)
         chat = ChatRequests(request for request, _ in document.requests())
