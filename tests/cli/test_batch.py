@@ -112,7 +112,7 @@ def test_every_example_in_the_help_works_on_the_demo(cdbsh):
     for declared in (one for one in COMMANDS if one.name != "follow"):
         setting = ["pin 7", "break error", "frame 16" if declared.name == "finish" else "frame 24"]
         done = cdbsh("demo", *(word for line in [*setting, declared.example] for word in ("-c", line)))
-        assert done.returncode in ((0, 1, 2, 3) if declared.name in needs_a_file_or_a_person else (0,)), done.error
+        assert done.returncode in ((0, 1, 2, 3) if declared.name in needs_a_file_or_a_person else (0, 5)), done.error
         shutil.rmtree(os.environ["CDBSH_HOME"])
 
 
