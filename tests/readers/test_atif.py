@@ -77,3 +77,7 @@ def test_recorded_dollars_and_cache_writes(read):
     metrics = {"prompt_tokens": 100, "cost_usd": 0.5, "extra": {"cache_write_tokens": 60}}
     (usage,) = read(trajectory(step("agent", "Yes", metrics=metrics))).of(Usage)
     assert (usage.input, usage.cache_write, usage.usd) == (40, 60, 0.5)
+
+
+def test_harbors_own_line_marks_a_failure_and_is_not_the_result(read):
+    assert read(trajectory(step("agent", "", {"content": "No\n\n[error] tool reported failure"}))).first("No").error

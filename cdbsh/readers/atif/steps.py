@@ -149,8 +149,10 @@ class ThreadSteps(EntryMaker):
         extra = result.get("extra")
         recorded = member(extra, "tool_result_metadata")
         seen = member(recorded, "raw_tool_result", "content")
-        content = self._content(result["content"] if seen is None else seen)
-        entry = self.result(call_id, content, _failed(result), exit_code=member(extra, "exit_code"))
+        if seen is None:
+            seen = result["content"]
+            seen = seen.removesuffix(f"\n\n{_FAILURE_LINE}") if isinstance(seen, str) else seen
+        entry = self.result(call_id, self._content(seen), _failed(result), exit_code=member(extra, "exit_code"))
         details = member(recorded, "tool_use_result")
         before = "" if member(details, "type") == "create" else member(details, "originalFile")
         if isinstance(before, str) and call_id in self.paths:

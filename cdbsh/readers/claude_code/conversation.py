@@ -34,6 +34,7 @@ class Conversation(EntryMaker):
         super().__init__(thread)
         self._shared = shared
         self._attachments = Attachments(self)
+        self._last_usage: object = None
         self._awaited: dict[str, Entry] = {}  # the calls with no result yet
         self._background: dict[str, str] = {}  # the id of each task to that of the call which started it
 
@@ -48,7 +49,8 @@ class Conversation(EntryMaker):
         return self._system(record) if record.type == "system" else [Skipped(record.type)]
 
     def _assistant(self, record: LogRecord, message: Message) -> Iterator[Event]:
-        if message.usage:
+        if message.usage and (not message.id or (message.id, message.usage) != self._last_usage):
+            self._last_usage = message.id, message.usage  # each block of a response has a record, which repeats it
             yield from self._shared.ledger.response(self, record, message, message.usage)
         if record.is_api_error_message:
             yield from self.api_error(message.content)

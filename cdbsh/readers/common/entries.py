@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import partial
 from typing import Any
 
 from cdbsh.core.events import Entry, Event, Skipped, Usage
@@ -66,11 +65,11 @@ class EntryMaker:
             yield self.entry("prompt", "\n".join(typed), pictures=tuple(pictures))
 
     def call(self, tool: str, arguments: Any, call_id: str) -> Entry:
-        make = partial(calls.call, call_id=call_id, thread=self.thread, time=self.time, entry_id=self.id, cwd=self.cwd)
+        place = self.thread, self.time, self.id, self.cwd
         try:
-            entry = make(tool, _parsed(arguments))
+            entry = calls.call(tool, _parsed(arguments), call_id, *place)
         except (RecursionError, ValueError):  # the model wrote bad JSON
-            entry = make(tool, arguments)
+            entry = calls.call(tool, arguments, call_id, *place)
         if entry.action == "run":
             self.commands[call_id] = entry.command
         elif len(entry.paths) == 1:
