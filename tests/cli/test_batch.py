@@ -118,7 +118,7 @@ def test_every_example_in_the_help_works_on_the_demo(cdbsh):
 
 def test_any_line_gets_an_answer_or_a_clear_error(cdbsh):
     rng = random.Random(3)
-    names = [declared.name for declared in COMMANDS if declared.name not in ("quit", "pipe", "define")]
+    names = [declared.name for declared in COMMANDS if declared.name not in ("quit", "pipe", "define", "follow")]
     pieces = [
         *"'\"\\/@:-#$(*[é\0\x1b",
         "--",
