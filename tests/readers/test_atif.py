@@ -81,3 +81,8 @@ def test_recorded_dollars_and_cache_writes(read):
 
 def test_harbors_own_line_marks_a_failure_and_is_not_the_result(read):
     assert read(trajectory(step("agent", "", {"content": "No\n\n[error] tool reported failure"}))).first("No").error
+
+
+def test_claude_codes_harness_is_not_the_person(read):
+    steps = step("user", "Go"), step("user", "<task-notification>Done</task-notification>")
+    assert read(trajectory(*steps, agent={"name": "claude-code"})).texts("prompt") == ["Go"]

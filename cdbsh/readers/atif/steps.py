@@ -6,6 +6,8 @@ from typing import Any
 
 from cdbsh.core.events import About, Compacted, Entry, Event, Skipped, Spawn
 from cdbsh.core.pages import MAIN, FileFact
+from cdbsh.readers.atif import results
+from cdbsh.readers.claude_code.harness import user_entries
 from cdbsh.readers.common.content import count, moment
 from cdbsh.readers.common.entries import EntryMaker, each, listed, member
 from cdbsh.readers.common.paths import repository_of
@@ -14,7 +16,6 @@ from cdbsh.sources.transcript import Transcript
 
 _MAX_DEPTH = 20  # of subagents within subagents
 _CACHE_WRITES = ("cache_creation_input_tokens", "cache_write_tokens", "cache_write_input_tokens")
-_FAILURE_LINE = "[error] tool reported failure"
 
 
 class ThreadSteps(EntryMaker):
@@ -31,6 +32,7 @@ class ThreadSteps(EntryMaker):
         self.continuation: Any = None
         self.continued = False
         self.model = ""
+        self.is_claude_code = False
         self.steps = 0
         self.window = 0
         self.compacted = False  # since the last response
@@ -44,6 +46,7 @@ class ThreadSteps(EntryMaker):
     def document(self, document: Record) -> Iterator[Event]:
         self.continuation = document.get("continued_trajectory_ref")
         self.model = str(member(document, "agent", "model_name") or "")
+        self.is_claude_code = member(document, "agent", "name") == "claude-code"
         self.embedded = {
             str(member(one, "trajectory_id")): one for one in listed(document.get("subagent_trajectories"))
         }
@@ -78,7 +81,7 @@ class ThreadSteps(EntryMaker):
 
     def _child(self, thread: str) -> "ThreadSteps":
         child = ThreadSteps(self.transcript, thread, self.told, self.depth + 1)
-        child.cwd, child.model = self.cwd, self.model
+        child.cwd, child.model, child.is_claude_code = self.cwd, self.model, self.is_claude_code
         return child
 
     def _unread(self, name: Any) -> Source | None:
@@ -110,7 +113,12 @@ class ThreadSteps(EntryMaker):
             yield from self.system(content)
         else:
             yield Skipped(f"{step['source']} step")
-        yield from each(self._observation, _paired(step))
+        yield from each(self._observation, results.paired(step))
+
+    def user(self, content: Any) -> Iterator[Entry]:
+        """Harbor passes on all that Claude Code's harness wrote in the user's role."""
+        for entry in super().user(content):
+            yield from user_entries(entry, "") if self.is_claude_code and entry.kind == "prompt" else [entry]
 
     def _response(self, step: Record, content: Any) -> Iterator[Event]:
         used = step.get("metrics")
@@ -145,17 +153,9 @@ class ThreadSteps(EntryMaker):
             yield self._result(call_id, result)
 
     def _result(self, call_id: str, result: Record) -> Entry:
-        """Harbor adds its own lines to a result of Claude Code's, and keeps beside it what the model saw."""
-        extra = result.get("extra")
-        recorded = member(extra, "tool_result_metadata")
-        seen = member(recorded, "raw_tool_result", "content")
-        if seen is None:
-            seen = result["content"]
-            seen = seen.removesuffix(f"\n\n{_FAILURE_LINE}") if isinstance(seen, str) else seen
-        entry = self.result(call_id, self._content(seen), _failed(result), exit_code=member(extra, "exit_code"))
-        details = member(recorded, "tool_use_result")
-        before = "" if member(details, "type") == "create" else member(details, "originalFile")
-        if isinstance(before, str) and call_id in self.paths:
+        content, code = self._content(results.as_seen(result)), member(result, "extra", "exit_code")
+        entry = self.result(call_id, content, results.failed(result), exit_code=code)
+        if (before := results.file_before(result)) is not None and call_id in self.paths:
             return entry._replace(facts=(FileFact(self.paths[call_id], "before", text=before),))
         return entry
 
@@ -176,23 +176,3 @@ class ThreadSteps(EntryMaker):
         if isinstance(name, str) and (source := self.transcript.side(name)):
             return {"type": "image", "data": b2a_base64(b"".join(source.blocks()), newline=False).decode()}
         return None
-
-
-def _failed(result: Record) -> bool:
-    """The format has no field for it, so each of Harbor's converters has its own way."""
-    extra = result.get("extra")
-    return (
-        any(member(extra, mark) is True for mark in ("is_error", "tool_result_is_error"))
-        or member(extra, "success") is False
-        or member(extra, "status") in ("error", "failed")
-        or (isinstance(result["content"], str) and result["content"].endswith(_FAILURE_LINE))
-    )
-
-
-def _paired(step: Record) -> list[tuple[str, Any]]:
-    """Each result after its call's id. One that names no call answers the step's next unanswered one, if any."""
-    results = listed(member(step, "observation", "results"))
-    named = [member(result, "source_call_id") for result in results]
-    calls = [member(call, "tool_call_id") for call in listed(step.get("tool_calls"))]
-    unanswered = (call_id for call_id in calls if call_id not in named)
-    return [(call_id or next(unanswered, ""), result) for call_id, result in zip(named, results, strict=True)]
