@@ -22,12 +22,15 @@ def file_for(image_folder: Path, kind: str, state: str) -> Path:
 def make_room(file: Path) -> None:
     """Delete those of its kind from earlier states, which may hold what has been sealed since."""
     for earlier in files.make_folder(file.parent).glob(f"{file.stem}.*"):
-        if not earlier.name.startswith(file.name):
+        if earlier.name.startswith(file.name):
+            continue
+        if earlier.is_dir():
+            shutil.rmtree(earlier, ignore_errors=True)
+        else:
             earlier.unlink(missing_ok=True)
 
 
 def discard(image_folder: Path) -> None:
-
     shutil.rmtree(folder_for(image_folder), ignore_errors=True)
 
 

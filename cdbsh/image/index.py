@@ -9,7 +9,7 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from math import log
 from pathlib import Path
 from typing import NamedTuple
@@ -21,20 +21,18 @@ from cdbsh.image.format.table import describe_part
 from cdbsh.image.raw import RawImage
 from cdbsh.system import files
 from cdbsh.text.encoding import encode, shortened
-from cdbsh.text.words import UNSPACED, pairs, without_escapes
+from cdbsh.text.words import UNSPACED, composed, pairs, without_escapes
 
-VERSION = 1
+VERSION = 2
 PASSAGE_BYTES = 2048
 _REACH_BYTES = 512  # how far a cut moves to fall after a line, or else a word
 MAX_CANDIDATES = 3000  # past this, a commoner word adds to the passages in hand but brings in no more
 
-# Passages are numbered without gaps, which halves the index. `starts` has each page's first, counted from `first`.
-SCHEMA = """
+# Passages are numbered without gaps, which halves the index.
+_SCHEMA = """
 CREATE VIRTUAL TABLE words USING fts5(text, content='', columnsize=0, detail=none,
                                       tokenize='unicode61 remove_diacritics 0');
 INSERT INTO words(words, rank) VALUES ('hashsize', 33554432);
-CREATE TABLE spans(session INTEGER PRIMARY KEY, first INTEGER, count INTEGER);
-CREATE TABLE starts(session INTEGER PRIMARY KEY, starts BLOB);
 """
 _INNER_WORD = rb"[A-Z](?<=[a-zA-Z0-9].)[a-z]{2,}"
 _NOT_UNSPACED = bytes(byte for byte in range(256) if not 0xE3 <= byte <= 0xED)
@@ -59,81 +57,63 @@ def part_start(body: bytes, part: int) -> int:
 
 
 class Index:
-    """Sessions are numbered from 0 as they are added."""
+    """One image's."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        self._bounds = [0, *(end for (end,) in database.execute("SELECT first + count FROM spans ORDER BY session"))]
-        self._starts: dict[int, Sequence[int]] = {}
-
-    @property
-    def sizes(self) -> list[int]:
-        """The number of passages of each session."""
-        return [end - first for first, end in pairwise(self._bounds)]
-
-    @property
-    def next_session(self) -> int:
-        return len(self._bounds) - 1
-
-    def add(self, image: RawImage, *, inner_words: bool = True) -> None:
-        """With `inner_words`, "limit" finds a passage that has only `scanLimit`. That doubles the cost."""
-        pages, session, first = _distinct_open_pages(image), self.next_session, self._bounds[-1]
-        counts = [0] * len(image.pages)
-        for page in pages:
-            counts[page.number] = part_count(page)
-        starts = array("I", accumulate(counts, initial=0))
-        self._database.execute("INSERT INTO spans VALUES (?, ?, ?)", (session, first, starts[-1]))
-        self._database.execute("INSERT INTO starts VALUES (?, ?)", (session, starts.tobytes()))
-        self._bounds.append(first + starts[-1])
-        rows = enumerate(_texts(image, pages, inner_words), first)
-        self._database.executemany("INSERT INTO words(rowid, text) VALUES (?, ?)", rows)
-
-    def clear(self) -> None:
-        for statement in ("INSERT INTO words(words) VALUES ('delete-all')", "DELETE FROM spans", "DELETE FROM starts"):
-            self._database.execute(statement)
-        self._bounds, self._starts = [0], {}
+        (packed,) = database.execute("SELECT starts FROM starts").fetchone()
+        self._starts = array("I", packed)
 
     def search(
         self, terms: Sequence[Term], wanted: Callable[[Passage], bool] | None = None
     ) -> tuple[list[Term], Iterator[Passage]]:
         """The terms weighted by their rarity, and the passages, those that hold the most weight first."""
-        total, postings = self._bounds[-1], [self._holding(term) for term in terms]
-        weights = [
-            term.weight * log(1 + (total - len(rows) + 0.5) / (max(len(rows), 1) + 0.5))
-            for term, rows in zip(terms, postings, strict=True)
-        ]
-        scores: dict[str, float] = {}
-        for rows, weight in sorted(zip(postings, weights, strict=True), key=lambda pair: len(pair[0])):
-            if len(scores) > MAX_CANDIDATES:
-                rows = list(filter(scores.__contains__, rows))
-            elif wanted:
-                rows = [row for row in rows if row in scores or wanted(self._passage(int(row)))]
-            for row in rows:
-                scores[row] = scores.get(row, 0) + weight
-        weighted = [term._replace(weight=weight) for term, weight in zip(terms, weights, strict=True)]
-        best = sorted(scores, key=scores.__getitem__, reverse=True)
-        return weighted, map(self._passage, map(int, best))
-
-    def _holding(self, term: Term) -> list[str]:
-        """Row numbers are left as text, which is the fastest way to get many of them out of SQLite."""
-        words = "".join(character if character.isalnum() else " " for character in term.word).split()
-        if not words:
-            return []
-        query = " ".join(f'"{word}"' for word in words) + "*" * term.open_ended
-        (rows,) = self._database.execute("SELECT group_concat(rowid) FROM words(?)", (query,)).fetchone()
-        return rows.split(",") if rows else []
+        postings = [rows_holding(self._database, term) for term in terms]
+        is_wanted = (lambda row: wanted(self._passage(row))) if wanted else None
+        weighted, rows = best_rows(terms, postings, self._starts[-1], is_wanted)
+        return weighted, map(self._passage, rows)
 
     def _passage(self, row: int) -> Passage:
-        session = bisect_right(self._bounds, row) - 1
-        if session not in self._starts:
-            (packed,) = self._database.execute("SELECT starts FROM starts WHERE session = ?", (session,)).fetchone()
-            self._starts[session] = array("I", packed)
-        starts, place = self._starts[session], row - self._bounds[session]
-        page = bisect_right(starts, place) - 1
-        return Passage(session, page, place - starts[page])
+        page = bisect_right(self._starts, row) - 1
+        return Passage(session=0, page=page, part=row - self._starts[page])
 
 
-def _distinct_open_pages(image: RawImage) -> list[Page]:
+def rows_holding(database: sqlite3.Connection, term: Term, offset: int = 0) -> list[str]:
+    """Row numbers are left as text, which is the fastest way to get many of them out of SQLite."""
+    words = words_of(term.word)
+    if not words:
+        return []
+    query = " ".join(f'"{word}"' for word in words) + ("*" if term.open_ended else "")
+    (rows,) = database.execute("SELECT group_concat(rowid + ?) FROM words(?)", (offset, query)).fetchone()
+    return rows.split(",") if rows else []
+
+
+def words_of(text: str) -> list[str]:
+    return "".join(character if character.isalnum() else " " for character in text).split()
+
+
+def best_rows(
+    terms: Sequence[Term], postings: Sequence[list[str]], total: int, wanted: Callable[[int], bool] | None
+) -> tuple[list[Term], Iterator[int]]:
+    """From the rows that hold each term, out of `total`: the terms weighted by their rarity, and the rows in order."""
+    weights = [
+        term.weight * log(1 + (total - len(rows) + 0.5) / (max(len(rows), 1) + 0.5))
+        for term, rows in zip(terms, postings, strict=True)
+    ]
+    scores: dict[str, float] = {}
+    for rows, weight in sorted(zip(postings, weights, strict=True), key=lambda pair: len(pair[0])):
+        if len(scores) > MAX_CANDIDATES:
+            rows = list(filter(scores.__contains__, rows))
+        elif wanted:
+            rows = [row for row in rows if row in scores or wanted(int(row))]
+        for row in rows:
+            scores[row] = scores.get(row, 0) + weight
+    weighted = [term._replace(weight=weight) for term, weight in zip(terms, weights, strict=True)]
+    return weighted, map(int, sorted(scores, key=scores.__getitem__, reverse=True))
+
+
+def distinct_open_pages(image: RawImage) -> list[Page]:
+    """One page for each body that an index may see."""
     first: dict[bytes, Page] = {}
     for page in image.pages:
         if page.number not in image.withheld:
@@ -141,18 +121,28 @@ def _distinct_open_pages(image: RawImage) -> list[Page]:
     return list(first.values())
 
 
+def add_words(
+    database: sqlite3.Connection, image: RawImage, pages: list[Page], first: int = 0, *, inner_words: bool
+) -> None:
+    """With `inner_words`, "limit" finds a passage that has only `scanLimit`. That doubles the cost."""
+    rows = enumerate(_texts(image, pages, inner_words), first)
+    database.executemany("INSERT INTO words(rowid, text) VALUES (?, ?)", rows)
+
+
 def _texts(image: RawImage, pages: list[Page], inner_words: bool) -> Iterator[bytes]:
     for page in pages:
         body = image.indexable(page) or b""
         call = b""
         if page.kind == "result" and page.partner is not None:
-            call = b" " + encode(image.pages[page.partner].label.replace(image.table.cwd, ""))
+            call = b" " + encode(image.pages[page.partner].label.replace(image.shown.cwd, ""))
         start = 0
         for part in range(part_count(page)):
             end = part_start(body, part + 1)
             text, start = without_escapes(body[start:end]) + call, end
-            if not text.isascii() and text.translate(None, _NOT_UNSPACED):
-                text = _with_pairs(text)
+            if not text.isascii():
+                text = composed(text)
+                if text.translate(None, _NOT_UNSPACED):
+                    text = _with_pairs(text)
             yield b" ".join([text, *re.findall(_INNER_WORD, text)]) if inner_words else text
 
 
@@ -186,12 +176,26 @@ def _checksum_file(file: Path) -> Path:
 def _opened(file: Path) -> Index:
     if _checksum_file(file).read_bytes() != describe_part(file).checksum.encode():
         raise sqlite3.DatabaseError("a damaged index")
-    return Index(sqlite3.connect(f"{file.as_uri()}?immutable=1&mode=ro", uri=True, check_same_thread=False))
+    return Index(opened_to_read(file))
 
 
 def _build(image: RawImage, file: Path | str) -> sqlite3.Connection:
-    database = sqlite3.connect(file, check_same_thread=False)
-    database.executescript(f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {SCHEMA}")
+    pages, counts = distinct_open_pages(image), [0] * len(image.pages)
+    for page in pages:
+        counts[page.number] = part_count(page)
+    database = create(file)
     with database:
-        Index(database).add(image)
+        database.execute("CREATE TABLE starts(starts BLOB)")  # each page's first passage
+        database.execute("INSERT INTO starts VALUES (?)", (array("I", accumulate(counts, initial=0)).tobytes(),))
+        add_words(database, image, pages, inner_words=True)
     return database
+
+
+def create(file: Path | str) -> sqlite3.Connection:
+    database = sqlite3.connect(file, check_same_thread=False)
+    database.executescript(f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {_SCHEMA}")
+    return database
+
+
+def opened_to_read(file: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{file.as_uri()}?immutable=1&mode=ro", uri=True, check_same_thread=False)

@@ -1,11 +1,13 @@
-"""Finding transcripts: in each agent's usual place, or under given folders."""
+"""Finding transcripts and stores: in each agent's usual place, or under given folders."""
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from cdbsh.core.protocols import KeepsSideFiles
+from cdbsh.library.shelf.places import reader_of_store, store_readers
 from cdbsh.readers.detect import every_reader
 from cdbsh.system.home import home
 
@@ -16,28 +18,43 @@ NOT_ENTERED = frozenset({".git", "node_modules"})
 def transcripts(places: Iterable[Path]) -> list[str]:
     """Resolved paths, each once."""
     found = [path for place in places for path in _under(place)] if places else _usual()
-    folders: dict[Path, Path] = {}
+    resolved_folder = cache(os.path.realpath)
 
-    def resolved(path: Path) -> Path:
-        if path.parent not in folders:
-            folders[path.parent] = path.parent.resolve()
-        return path.resolve() if path.is_symlink() else folders[path.parent] / path.name
+    def resolved(path: Path) -> str:
+        if path.is_symlink():
+            return os.path.realpath(path)
+        folder, name = os.path.split(path)
+        return os.path.join(resolved_folder(folder), name)  # noqa: PTH118 - pathlib would be most of a quiet sync
 
-    return sorted({str(resolved(path)) for path in found})
+    return sorted(set(map(resolved, found)))
 
 
 def _usual() -> Iterator[Path]:
     for reader in every_reader():
         yield from reader.history()
+    for store_reader in store_readers():
+        yield from store_reader.stores()
 
 
 def _under(place: Path) -> Iterator[Path]:
     place.stat()  # a missing folder is an error, and not an empty one
     if not place.is_dir():
         yield place
-    for folder, below, names in os.walk(place):
-        below[:] = [name for name in below if name not in NOT_ENTERED and Path(folder, name).absolute() != home()]
-        yield from (Path(folder, name) for name in names if name.endswith(SUFFIXES))
+    entered = {os.path.realpath(home())} - {os.path.realpath(place)}
+    for folder, below, names in os.walk(place, followlinks=True):
+        if (real := os.path.realpath(folder)) in entered:
+            below.clear()
+            continue
+        entered.add(real)
+        below[:] = [name for name in below if name not in NOT_ENTERED]
+        paths = (Path(folder, name) for name in names)
+        yield from (path for path in paths if path.name.endswith(SUFFIXES) or _is_store(path))
+
+
+def _is_store(path: Path) -> bool:
+    with suppress(OSError):
+        return reader_of_store(path) is not None
+    return False
 
 
 def may_be_side_file(path: str) -> bool:
@@ -49,3 +66,9 @@ def may_be_side_file(path: str) -> bool:
 @cache
 def _readers_with_side_files() -> list[KeepsSideFiles]:
     return [reader for reader in every_reader() if isinstance(reader, KeepsSideFiles)]
+
+
+def files_named(main: str, stamps: Iterable[tuple[str, int, int]]) -> list[str]:
+    """The paths of the files that were read with a main one."""
+    folder = os.path.split(main)[0]
+    return [os.path.normpath(f"{folder}/{name}") for name, _, _ in stamps][1:]

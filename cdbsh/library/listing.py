@@ -1,63 +1,63 @@
-"""What the library's catalog says of one session."""
+"""What the library's catalog says of one image."""
 
-import os
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from cdbsh.image.raw import RawImage
 from cdbsh.library import shelf
+from cdbsh.library.shelf.identity import Identity
 
-Stamps = list[tuple[str, int, int]]
+# What an image is to its session: the one that is listed, another version, the start of it that went on in a copy,
+# or a subagent's file that it could not take in.
+Role = Literal["listed", "version", "start", "thread"]
+
+UNOPENED = "[cannot be opened: see `cdbsh check`]"
 
 
 class Listed(NamedTuple):
+    """Each field is a column."""
+
     id: str
-    number: int  # in the index
-    standing: Stamps  # of the image's table and journal
-    stamps: Stamps  # of the transcript's files
-    source: str
+    standing: str  # of the image's files when it was described; empty if it must be described again
+    session: str = ""  # the id of the image that is listed for it
+    role: Role = "listed"
+    name: str = ""  # what people are shown, and can type: the start of the agent's own id, or else of ours
+    source: str = ""
+    stored_id: str = ""
     agent: str = ""
     agent_id: str = ""
-    title: str = ""
+    reader: str = ""
+    title: str = UNOPENED
+    title_apart: str = ""
     project: str = ""
+    branch: str = ""
+    parent: str = ""
+    forked_from: str = ""
     started: float | None = None
     ended: float | None = None
-    bytes: int = 0
-    pages: int = 0
+    modified: int = 0  # when its transcript was last written, in nanoseconds
+    size: int = 0  # of its source files
+    pages: int = 0  # none if it cannot be opened
     errors: int = 0
     sealed: int = 0
-    withheld: str = ""  # a checksum of what is withheld
+    gate: str = ""  # the version that `sealed` and the words above are from
+    concealment: str = ""
+    known: str = ""  # the state of the values that are masked everywhere, when it was described
+    decided: bool = False  # its journal is not empty
+    place: str = ""  # this and the next two are as in `Identity`
+    began: float | None = None
+    story: bytes = b""
 
     @property
     def folder(self) -> Path:
         return shelf.library() / self.id
 
     @property
-    def is_current(self) -> bool:
-        """As opposed to an earlier version that was kept when its transcript was rewritten."""
-        return self.id == shelf.id_of(self.source)
-
-    @property
-    def side_files(self) -> list[str]:
-        folder = os.path.split(self.source)[0]
-        return [os.path.normpath(f"{folder}/{name}") for name, _, _ in self.stamps[1:]]
-
-
-def described(listed: Listed, image: RawImage) -> Listed:
-    table, times = image.table, [page.time for page in image.pages if page.time]
-    modified = table.stamps[0][2] / 1e9 if table.stamps else None
-    return listed._replace(
-        stamps=table.stamps,
-        source=table.origin,
-        agent=table.agent,
-        agent_id=table.id,
-        title=image.title,
-        project=table.cwd,
-        started=min(times, default=modified),
-        ended=max(times, default=modified),
-        bytes=table.source_bytes,
-        pages=len(image.pages),
-        errors=sum(page.error for page in image.pages),
-        sealed=len(image.sealed),
-        withheld=image.concealment,
-    )
+    def identity(self) -> Identity:
+        return Identity(
+            agent=self.agent,
+            agent_id=self.agent_id,
+            parent=self.parent,
+            place=self.place,
+            began=self.began,
+            story=self.story,
+        )

@@ -1,7 +1,6 @@
 """Questions and patterns across sessions. The index only says where to look: all text comes through each pager."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from cdbsh.analysis.retrieval.questions import parse
@@ -9,12 +8,15 @@ from cdbsh.analysis.retrieval.working_set import Ranking, passages_for, prompts_
 from cdbsh.core.errors import DamageError, PluginError
 from cdbsh.core.pages import Page
 from cdbsh.core.protocols import Ranker
+from cdbsh.core.ranking import Term
 from cdbsh.image.index import Passage
 from cdbsh.image.opening import open_image
 from cdbsh.image.pager import Pager
 from cdbsh.image.safe import Image
-from cdbsh.library.catalog import Catalog
+from cdbsh.library.catalog import Catalog, shards
+from cdbsh.library.catalog.shards import ShardError, Spot
 from cdbsh.library.listing import Listed
+from cdbsh.library.shelf.identity import MARK_BYTES
 
 PASSAGES_PER_SESSION = 12  # opening an image costs as much as reading this many passages
 
@@ -22,45 +24,89 @@ Selector = Callable[[Image], Sequence[Page]]
 
 
 class Search:
+    """Goes through all that is kept of these sessions. Each image has a number, by which a ranking knows it."""
+
     def __init__(self, catalog: Catalog, sessions: Sequence[Listed]) -> None:
         self._catalog = catalog
-        self.sessions = {listed.number: listed for listed in sessions if listed.pages}
-        self.damaged = [listed.id for listed in sessions if not listed.pages]
+        kept = catalog.images_of(sessions)
+        self.listed = [one for one in kept if one.pages]
+        self.damaged = [one.id for one in kept if not one.pages]
         self.images: dict[int, Image] = {}
+        self._numbers = {one.id: number for number, one in enumerate(self.listed)}
+        self._bases = {one.forked_from for one in self.listed if one.forked_from}
+        self._first_told: dict[object, str] = {}
 
     def ask(self, text: str, ranker: Ranker, budget: int, select: Selector | None = None) -> Ranking:
-        question, index, wanted = parse(text), self._catalog.index, passages_for(budget)
-        everything = len(index.sizes) == len(self.sessions)
-        terms, found = index.search(question.terms, None if everything else lambda at: at.session in self.sessions)
-        passages = self._in_best_sessions(islice(found, wanted * (40 if select else 3)), wanted, select)
+        question, wanted = parse(text), passages_for(budget)
+        terms, found = self._look_up(question.terms)
+        spots = self._once_each(islice(found, wanted * (40 if select else 3)))
+        passages = self._in_best_sessions(spots, wanted, select)
         if passages and not select:
             passages += prompts_for(question, self.images[passages[0].session], passages[0].session)
         return Ranking(self.images, ranker, question._replace(terms=terms, pages=()), passages)
 
-    def _in_best_sessions(self, found: Iterator[Passage], wanted: int, select: Selector | None) -> list[Passage]:
-        allowed: dict[int, set[int] | None] = {}
+    def _look_up(self, terms: Sequence[Term]) -> tuple[list[Term], Iterator[Spot]]:
+        try:
+            return shards.search(self._catalog.database.pieces(), terms, self._numbers)
+        except ShardError as error:
+            with self._catalog.changing() as updater:
+                updater.doom(error.shard)
+        return shards.search(self._catalog.database.pieces(), terms, self._numbers)
+
+    def _once_each(self, spots: Iterable[Spot]) -> Iterable[Spot]:
+        """A passage that several images hold is read from the newest session's listed one."""
+        chosen: dict[tuple[bytes, int], Spot] = {}
+        for spot in spots:
+            other = chosen.get((spot.mark, spot.part))
+            if other is None or self._numbers[spot.image] < self._numbers[other.image]:
+                chosen[spot.mark, spot.part] = spot
+        return chosen.values()
+
+    def _in_best_sessions(self, spots: Iterable[Spot], wanted: int, select: Selector | None) -> list[Passage]:
+        pages_of: dict[int, dict[bytes, int]] = {}
         passages: list[Passage] = []
-        for passage in found:
-            if passage.session not in allowed and len(allowed) < wanted // (2 if select else PASSAGES_PER_SESSION):
-                image = self.open(passage.session)
-                allowed[passage.session] = (
-                    set() if image is None else select and {page.number for page in select(image)}
-                )
-                self.images |= {passage.session: image} if image else {}
-            pages = allowed.get(passage.session, ())
-            if len(passages) < wanted and (pages is None or passage.page in pages):
-                passages.append(passage)
+        for spot in spots:
+            number = self._numbers[spot.image]
+            if number not in pages_of and len(pages_of) < wanted // (2 if select else PASSAGES_PER_SESSION):
+                pages_of[number] = {}
+                if image := self.open(number):
+                    self.images[number] = image
+                    pages_of[number] = _by_mark(image, select(image) if select else image.pages)
+            page = pages_of.get(number, {}).get(spot.mark)
+            if page is not None and len(passages) < wanted:
+                passages.append(Passage(session=number, page=page, part=spot.part))
         return passages
 
     def each_image(self) -> Iterator[tuple[Listed, Image]]:
-        for number, listed in self.sessions.items():
+        for number, listed in enumerate(self.listed):
             if image := self.open(number):
                 yield listed, image
 
+    def is_retold(self, listed: Listed, page: Page) -> bool:
+        """Whether it was asked about already in another version, a copy or a fork."""
+        said = page.digest, page.kind, page.call_id
+        keys = [(said, listed.session)]
+        keys += [(said, base) for base in (listed.agent_id, listed.forked_from) if base in self._bases]
+        if page.time is not None:
+            keys.append((said, str(page.time)))
+        tellers = {self._first_told.setdefault(key, listed.id) for key in keys}
+        return tellers != {listed.id}
+
     def open(self, number: int) -> Image | None:
         """One damaged image is reported, and does not stop the rest."""
-        with suppress(DamageError, PluginError):
-            return Pager(open_image(self.sessions[number].folder, self._catalog.gate))
-        self.damaged.append(self.sessions[number].id)
-        self._catalog.found_damaged.append(self.sessions[number].id)
-        return None
+        listed = self.listed[number]
+        try:
+            image = open_image(listed.folder, self._catalog.gate)
+        except (DamageError, PluginError):
+            self.damaged.append(listed.id)
+            self._catalog.doubted.add(listed.id)
+            return None
+        if image.concealment != listed.concealment:  # it has just met new rules
+            self._catalog.doubted.add(listed.id)
+        return Pager(image)
+
+
+def _by_mark(image: Image, pages: Sequence[Page]) -> dict[bytes, int]:
+    """For each body, its first open page; one that was rewound only if there is no other."""
+    ordered = sorted(pages, key=lambda page: (page.rewound, page.number), reverse=True)
+    return {page.digest[:MARK_BYTES]: page.number for page in ordered if page.number not in image.withheld}

@@ -1,31 +1,27 @@
 """Bringing the library up to date with the transcripts on disk."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from cdbsh.core.errors import CdbshError, GateError, NotASessionError
+from cdbsh.core.errors import PluginError
 from cdbsh.gates.chain import Chain
-from cdbsh.image import cache as caches
 from cdbsh.image.format.swap import DEFAULT_STORE
+from cdbsh.image.ingest.writer import title_apart, title_mark
 from cdbsh.library import shelf
 from cdbsh.library.catalog import Catalog
-from cdbsh.library.discovery import may_be_side_file, transcripts
-from cdbsh.library.forgetting import Forgotten
-from cdbsh.system import files
-from cdbsh.system.files import Stamp
-from cdbsh.system.progress import progress
-from cdbsh.system.workers import in_parallel
-
-
-class Outcome(NamedTuple):
-    path: str
-    stamp: Stamp
-    fault: str = ""
-    is_session: bool = True
+from cdbsh.library.catalog.database import Seen
+from cdbsh.library.catalog.shards import Indexed
+from cdbsh.library.catalog.updating import Updater
+from cdbsh.library.discovery import files_named, may_be_side_file, transcripts
+from cdbsh.library.listing import Listed
+from cdbsh.library.shelf import places
+from cdbsh.library.shelf.places import Place
+from cdbsh.library.taking import Intake, Taken, explained, take_all
+from cdbsh.system.workers import in_batches
 
 
 class Synced(NamedTuple):
@@ -37,99 +33,165 @@ class Synced(NamedTuple):
 
 
 def sync(paths: Sequence[str], gate: Chain, store: str | None = None) -> Synced:
-    work = partial(_ingest, tuple(gate.names), store or DEFAULT_STORE)
-    with closing(Catalog(gate)) as catalog, catalog.changing(), progress("Syncing") as advance:
-        before = set(catalog.sessions)
-        outcomes = [
-            outcome
-            for some in _rounds(paths, catalog)
-            for outcome in _take(_due(some, catalog), work, catalog, advance)
-        ]
-    return _summed_up(outcomes, before, len(catalog.sessions))
-
-
-def _rounds(paths: Sequence[str], catalog: Catalog) -> Iterator[list[str]]:
-    """The main files. Then, once those are in the catalog, the files that look like side files and belong to none."""
-    sides = set(filter(may_be_side_file, paths))
-    yield [path for path in paths if path not in sides]
-    if sides:
-        yield sorted(sides.difference(file for listed in catalog.sessions.values() for file in listed.side_files))
-
-
-def _summed_up(outcomes: list[Outcome], before: set[str], sessions: int) -> Synced:
-    taken = {shelf.id_of(outcome.path) for outcome in outcomes if not outcome.fault}
-    faults = [outcome for outcome in sorted(outcomes) if outcome.fault]
-    return Synced(
-        added=len(taken - before),
-        updated=len(taken & before),
-        sessions=sessions,
-        not_sessions=[outcome.fault for outcome in faults if not outcome.is_session],
-        failed=[outcome.fault for outcome in faults if outcome.is_session],
-    )
+    with closing(Catalog(gate)) as catalog:
+        with catalog.changing() as updater:
+            before = set(catalog.images)
+            run = _Run(updater, gate, store or DEFAULT_STORE)
+            run.take_in(paths)
+        old_sessions = {one.session for one in catalog.images.values() if one.id in before}
+        touched = {catalog.images[image_id].session for image_id in run.touched if image_id in catalog.images}
+        return Synced(
+            added=len(touched - old_sessions),
+            updated=len(touched & old_sessions),
+            sessions=len(catalog.sessions),
+            not_sessions=sorted(run.not_sessions),
+            failed=sorted(run.failed),
+        )
 
 
 def keep_up(gate: Chain, store: str | None = None) -> bool:
     """Sync the agents' usual places if they have been synced before: taking them in at all is the user's choice."""
     found = transcripts(())
     with Catalog(gate) as catalog:
-        is_followed = not {listed.source for listed in catalog.sessions.values()}.isdisjoint(found)
+        is_followed = not {listed.source for listed in catalog.images.values()}.isdisjoint(found)
     if is_followed:
         sync(found, gate, store)
     return is_followed
 
 
-def _due(paths: Iterable[str], catalog: Catalog) -> list[tuple[str, Stamp]]:
-    """The files that are new or have changed, largest first."""
-    refused, forgotten, due = catalog.refused(), Forgotten(), []
-    for path in paths:
-        session_id = shelf.id_of(path)
-        listed = catalog.sessions.get(session_id)
-        known = (listed.stamps if listed else [], refused.get(session_id, []))
-        if not any(stamps and shelf.is_unchanged(path, stamps) for stamps in known):
-            stamp = Stamp.of(*os.path.split(path))
-            if not forgotten.covers(path, stamp.size):
-                due.append((path, stamp))
-    return sorted(due, key=lambda job: -job[1].size)
+class _Run:
+    def __init__(self, updater: Updater, gate: Chain, store: str) -> None:
+        self._updater, self._database, self._images = updater, updater.database, updater.images
+        self._work = partial(take_all, gate, store)
+        self._seen = self._database.places()
+        self.touched: set[str] = set()
+        self.not_sessions: list[str] = []
+        self.failed: list[str] = []
+
+    def take_in(self, paths: Sequence[str]) -> None:
+        """The main files first. Then the files that look like side files, and turn out to belong to none."""
+        due = [path for path in paths if not self._is_read(Place(path))]
+        sides = set(filter(may_be_side_file, due))
+        self._round([path for path in due if path not in sides])
+        if sides:
+            held = {file for key, seen in self._seen.items() for file in files_named(key, seen.stamps)}
+            self._round(sorted(sides - held))
+
+    def _round(self, paths: list[str]) -> None:
+        due = [place for place in self._places(paths) if not self._is_read(place)]
+        if due:
+            shelf.sweep(shelf.library())
+            taken = self._take((place, self._image_for(place)) for place in due)
+            fresh = {one.description.listed.id: one.place for one in taken if one.description and one.is_new}
+            self._join_to_known(fresh)
+            self._join_to_parents(taken, fresh)
+            self._updater.take_attached_decisions()
+
+    def _places(self, paths: list[str]) -> Iterator[Place]:
+        for path in paths:
+            try:
+                reader = places.reader_of_store(Path(path))
+                yield from places.sessions_in(Path(path), reader) if reader else [Place(path)]
+            except Exception as error:
+                self.failed.append(explained(error, path))
+
+    def _is_read(self, place: Place) -> bool:
+        seen = self._seen.get(place.key)
+        if seen is None:
+            return False
+        listed = self._images.get(seen.image)
+        if listed and seen.is_part and Path(listed.source).exists():
+            return True
+        if listed and not seen.is_part and (not listed.pages or _has_new_title(listed, place)):
+            return False
+        return place.stands_as(seen.stamps, seen.stored_stamp)
+
+    def _image_for(self, place: Place) -> str:
+        seen = self._seen.get(place.key)
+        if seen and seen.image in self._images and not seen.is_part:
+            return seen.image
+        shelf.adopt(shelf.id_of(place.key))
+        return shelf.id_of(place.key)
+
+    def _take(self, wanted: Iterable[tuple[Place, str]]) -> list[Taken]:
+        jobs = []
+        for place, image_id in wanted:
+            listed = self._images.get(image_id)
+            indexed = self._database.indexed(listed) if listed else Indexed()
+            jobs.append((Intake(place, image_id, indexed), place.size))
+        taken = sorted(in_batches(self._work, jobs, "Syncing"), key=lambda one: one.place)
+        for one in taken:
+            if one.description:
+                self._updater.record(one.description)
+                self.touched.add(one.description.listed.id)
+                self._note(one.place, Seen(one.description.listed.id, one.description.stamps, one.place.stored.stamp))
+            elif one.refused is not None:
+                image_id = self._seen[one.place.key].image if one.place.key in self._seen else ""
+                self._note(one.place, Seen(image_id, one.refused, one.place.stored.stamp))
+            if one.fault:
+                (self.failed if one.refused is None else self.not_sessions).append(one.fault)
+        return taken
+
+    def _note(self, place: Place, seen: Seen) -> None:
+        self._seen[place.key] = seen
+        self._database.put_place(place.key, seen)
+
+    def _join_to_known(self, fresh: dict[str, Place]) -> None:
+        """A file that was moved, packed or copied goes into the image that its session has, which keeps its id."""
+        alike: dict[object, list[Listed]] = defaultdict(list)
+        homes: dict[str, str] = {}
+        for one in sorted(self._images.values(), key=lambda one: (one.id in fresh, len(one.story), one.source)):
+            others = alike[one.agent_id, one.identity.opening]
+            if one.id in fresh and (home := next((other for other in others if _is_one_story(one, other)), None)):
+                homes[one.id] = home.id
+            elif one.pages:
+                others.append(one)
+        # An image takes one file at a time, so that the outcome does not depend on which worker is quicker.
+        while homes:
+            turn = {home: copy for copy, home in reversed(homes.items())}
+            taken = self._take((fresh[copy], home) for home, copy in turn.items())
+            joined = {one.place for one in taken if one.description and one.description.listed.id in turn}
+            self._discard([copy for copy in turn.values() if fresh[copy] in joined])
+            homes = {copy: home for copy, home in homes.items() if turn[home] != copy}
+
+    def _join_to_parents(self, taken: list[Taken], fresh: dict[str, Place]) -> None:
+        """A subagent's own file makes its parent due, and needs no image once the parent has read it."""
+        children = [one for one in taken if one.description and one.description.listed.parent]
+        if not children:
+            return
+        self._updater.regroup()
+        parents: dict[Place, Listed] = {}
+        for child in children:
+            listed = self._images[self._seen[child.place.key].image]
+            if listed.role == "thread" and not child.place.stored.id:
+                parents[child.place] = self._images[listed.session]
+        lacking = {parent for place, parent in parents.items() if not self._holds(parent, place)}
+        self._take((Place(one.source), one.id) for one in lacking if self._goes_on(one))
+        for place, parent in parents.items():
+            seen = self._seen[place.key]
+            if seen.image in fresh and self._holds(parent, place):
+                self._note(place, seen._replace(image=parent.id, is_part=True))
+                self._discard([seen.image])
+
+    def _goes_on(self, listed: Listed) -> bool:
+        seen = self._seen.get(listed.source)
+        return seen is not None and seen.image == listed.id and Path(listed.source).exists()
+
+    def _holds(self, parent: Listed, child: Place) -> bool:
+        seen = self._seen.get(parent.source)
+        return seen is not None and child.path in files_named(parent.source, seen.stamps)
+
+    def _discard(self, image_ids: list[str]) -> None:
+        self._updater.remove(shelf.library() / image_id for image_id in image_ids)
 
 
-def _take(
-    jobs: list[tuple[str, Stamp]],
-    work: Callable[[tuple[str, Stamp]], Outcome],
-    catalog: Catalog,
-    advance: Callable[[int, int], None],
-) -> Iterable[Outcome]:
-    total = sum(stamp.size for _, stamp in jobs)
-    for outcome in in_parallel(work, jobs, total):
-        if not outcome.fault:
-            catalog.register(shelf.id_of(outcome.path))
-        elif not outcome.is_session:
-            catalog.refuse(shelf.id_of(outcome.path), [outcome.stamp])
-        advance(outcome.stamp.size, total)
-        yield outcome
+def _is_one_story(one: Listed, other: Listed) -> bool:
+    return one.identity.goes_on_in(other.identity) or other.identity.goes_on_in(one.identity)
 
 
-_chain = cache(Chain)
-
-
-def _ingest(gates: tuple[str, ...], store: str, job: tuple[str, Stamp]) -> Outcome:
-    path, folder = job[0], shelf.library() / shelf.id_of(job[0])
+def _has_new_title(listed: Listed, place: Place) -> bool:
     try:
-        if shelf.attached(folder.name).exists() and not (folder / "table").exists():  # its journal comes along
-            shelf.remove(folder)
-            caches.discard(shelf.attached(folder.name))
-            shelf.attached(folder.name).rename(folder)
-        table = shelf.update(Path(path), folder, _chain(gates), store)
-        if may_be_side_file(path) and not any(page.kind in ("prompt", "call") for page in table.pages):
-            shelf.remove(folder)
-            raise NotASessionError(f"{path}: a subagent that was asked nothing and did nothing")
-    except NotASessionError as error:
-        return Outcome(*job, error.cause, is_session=False)
-    except GateError:
-        raise
-    except CdbshError as error:
-        return Outcome(*job, str(error) if path in str(error) else f"{path}: {error}")
-    except OSError as error:
-        return Outcome(*job, files.explain(error))
-    except Exception as error:
-        return Outcome(*job, f"{path}: internal error ({type(error).__name__}); please report it")
-    return Outcome(*job)
+        title = title_apart(listed.reader, place.path, listed.agent_id) if listed.reader else ""
+    except PluginError:  # its reader has been uninstalled
+        return False
+    return bool(title) and title_mark(title) != listed.title_apart

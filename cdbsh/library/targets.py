@@ -1,5 +1,10 @@
-"""What `attach` can be given: an image folder, a transcript, the start of a session's id, or `last`."""
+"""What `attach` can be given: an image folder, a transcript, a store, a pipe, the start of a session's id, or `last`.
 
+The rest of the library is imported only when it is needed, since that takes as long as a command takes to run.
+"""
+
+import os
+from contextlib import suppress
 from pathlib import Path
 
 from cdbsh.core.errors import CdbshError
@@ -8,44 +13,77 @@ from cdbsh.image.format import table as tables
 from cdbsh.image.opening import open_image
 from cdbsh.image.raw import RawImage
 from cdbsh.system import files
+from cdbsh.system.files import Stamp
 from cdbsh.system.home import home
 
 
 def open_target(target: str, gate: Chain, store: str | None = None) -> RawImage:
     if "\0" in target:
         raise CdbshError("a target's name cannot hold a NUL; check what was pasted")
-    path = Path(target)
-    if target and path.is_dir():
-        return open_image(image_folder(path), gate)
+    if target and Path(target).is_dir():
+        return open_image(image_folder(Path(target)), gate)
+    from cdbsh.library import lookup
 
-    # The library, with the readers and the writer behind it, takes as long to import as a command takes to run.
-    from cdbsh.library import lookup, shelf
+    opener = lookup.open_session if is_session_name(target) else lookup.open_transcript
+    return opener(target, gate, store)
 
-    return (
-        lookup.open_session(target, gate, store)
-        if is_session_name(target)
-        else shelf.open_transcript(path, gate, store)
-    )
+
+def folder_of(target: str, gate: Chain) -> Path:
+    """That of an image, or of a session in the library, which need not be sound."""
+    from cdbsh.library import lookup
+
+    return lookup.folder_named(target, gate) if is_session_name(target) else image_folder(Path(target))
 
 
 def is_stale(image: RawImage) -> bool:
     """Whether the image was moved or written again since it was opened, or its transcript has changed."""
-    if tables.checksum_of(image.folder / "table") != image.checksum:
+    if tables.header_of(image.folder / "table").checksum != image.checksum:
         return True
-    return _follows_transcript(image) and not files.is_unchanged(image.table.origin, image.table.stamps)
+    if not _is_shelved(image) or not _may_have_changed(image):
+        return False
+    from cdbsh.library import lookup
+
+    with suppress(CdbshError, OSError):  # a store that cannot be read now
+        return lookup.changed_place(image) is not None
+    return False
 
 
 def reopened(image: RawImage, gate: Chain, store: str | None = None) -> RawImage:
     """The same session as it now stands. Pages are renumbered if a subagent's come in among them."""
-    return open_target(image.table.origin if _follows_transcript(image) else str(image.folder), gate, store)
+    if not _is_shelved(image):
+        return open_image(image.folder, gate)
+    from cdbsh.library import lookup
+
+    for folder in (image.folder, home() / "library" / image.folder.name):  # a sync moves what was only attached
+        if folder.is_dir():
+            return lookup.open_folder(folder, gate, store)
+    raise CdbshError("this session has been forgotten; `attach` another")
 
 
-def _follows_transcript(image: RawImage) -> bool:
-    return image.folder.parent.parent == home() and Path(image.table.origin).is_file()
+def other_versions(image: RawImage) -> list[str]:
+    """The ids under which `attach` finds the other versions of a session whose transcript was rewritten."""
+    if not _is_shelved(image):
+        return []
+    from cdbsh.library import lookup
+
+    return lookup.other_versions(image)
+
+
+def _is_shelved(image: RawImage) -> bool:
+    return image.folder.parent in (home() / "library", home() / "attached")
+
+
+def _may_have_changed(image: RawImage) -> bool:
+    table = image.table
+    if not table.stored_id:
+        return not files.is_unchanged(table.origin, table.stamps)
+    folder, name = os.path.split(table.origin)
+    written = max(Stamp.of(folder, file).modified for file in (name, f"{name}-wal"))
+    return written > Stamp.of(image.folder, "table").modified
 
 
 def is_session_name(target: str) -> bool:
-    return not target or (target.replace("-", "").replace("_", "").isalnum() and not Path(target).exists())
+    return not target or (target.replace("-", "").replace("_", "").isalnum() and not os.path.lexists(target))
 
 
 def image_folder(path: Path) -> Path:

@@ -5,21 +5,31 @@ import stat
 from pathlib import Path
 
 from cdbsh.core.errors import CdbshError
+from cdbsh.core.protocols import StoredSession
 from cdbsh.sources.source import Source
 from cdbsh.system.files import Stamp
+
+NOT_STORED = StoredSession(id="", stamp="")
 
 
 class Transcript:
     """A session's main file, and the side files that its reader asks for. The image keeps them all."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, origin: str | None = None, stored: StoredSession = NOT_STORED) -> None:
+        """If `path` is only a copy, `origin` is where the session lives: a file, a store, or "" for a pipe."""
         if not stat.S_ISREG(path.stat().st_mode):
             raise CdbshError(f"{path} is not a regular file; name the transcript itself")
         self.path = path.resolve()
+        self.origin = str(self.path) if origin is None else origin
+        self.stored = stored
         self.folder = self.path.parent
         self.main = Source(self.folder, self.path.name)
         self.sources = {self.main.name: self.main}
         self._watched: dict[str, Stamp] = {}
+
+    def afresh(self) -> "Transcript":
+        """To be read again."""
+        return Transcript(self.path, origin=self.origin, stored=self.stored)
 
     def side(self, name: str) -> Source | None:
         """A file at a path relative to the main one. None if it is missing, or leads out of the folder."""

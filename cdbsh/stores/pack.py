@@ -14,6 +14,8 @@ MAX_FRAME_BYTES = 1 << 30
 KEPT_FRAMES = 3  # the last that were used, uncompressed
 _LENGTH = struct.Struct("<I")
 
+Frame = tuple[int, list[bytes], list[int]]  # its compressed length, and the digests and sizes of its blobs
+
 
 class PackWriter:
     def __init__(self, file: Path) -> None:
@@ -21,7 +23,7 @@ class PackWriter:
         self._compress = zstandard.ZstdCompressor(level=1).compress
         self._gathered: dict[bool, dict[bytes, bytes]] = {False: {}, True: {}}
         self._sizes = {False: 0, True: 0}
-        self._directory: list[tuple[int, list[bytes], list[int]]] = []
+        self._directory: list[Frame] = []
 
     def put(self, digest: bytes, blob: bytes, cold: bool) -> None:
         if self._sizes[cold] + len(blob) > FRAME_BYTES[cold]:
@@ -29,9 +31,18 @@ class PackWriter:
         self._gathered[cold][digest] = blob
         self._sizes[cold] += len(blob)
 
+    def copy(self, earlier: "PackReader") -> set[bytes]:
+        """Start with another pack's frames as they are. The last is filled up if it has room. Gives their digests."""
+        self._directory = list(earlier.directory)
+        if self._directory and sum(self._directory[-1][2]) < FRAME_BYTES[False]:
+            for digest in self._directory.pop()[1]:
+                self.put(digest, earlier.get(digest), cold=False)
+        self._file.writelines(files.blocks(earlier.path, sum(length for length, _, _ in self._directory)))
+        return {digest for _, digests, _ in earlier.directory for digest in digests}
+
     def close(self) -> None:
         with self._file:
-            for cold in self._gathered:
+            for cold in (True, False):
                 self._flush(cold)
             directory = msgpack.packb(self._directory)
             self._file.write(directory + _LENGTH.pack(len(directory)))
@@ -45,6 +56,7 @@ class PackWriter:
 
 class PackReader:
     def __init__(self, file: Path) -> None:
+        self.path = file
         self._size = file.stat().st_size
         self._file = file.open("rb", buffering=0)  # held, since a re-ingest may unlink it
         self._decompress = zstandard.ZstdDecompressor().decompress
@@ -69,10 +81,14 @@ class PackReader:
         return self._decompress(packed)
 
     @cached_property
-    def _places(self) -> dict[bytes, tuple[int, int, int, int]]:
+    def directory(self) -> list[Frame]:
         (size,) = _LENGTH.unpack(self._read(self._size - _LENGTH.size, _LENGTH.size))
+        return list(msgpack.unpackb(self._read(self._size - _LENGTH.size - size, size)))
+
+    @cached_property
+    def _places(self) -> dict[bytes, tuple[int, int, int, int]]:
         places, offset = {}, 0
-        for length, digests, sizes in msgpack.unpackb(self._read(self._size - _LENGTH.size - size, size)):
+        for length, digests, sizes in self.directory:
             start = 0
             for digest, size in zip(digests, sizes, strict=True):
                 places[digest] = (offset, length, start, start := start + size)
@@ -89,6 +105,10 @@ class PackReader:
 class Pack:
     def create(self, file: Path) -> PackWriter:
         return PackWriter(file)
+
+    def extend(self, earlier: Path, file: Path) -> tuple[PackWriter, set[bytes]]:
+        writer = PackWriter(file)
+        return writer, writer.copy(PackReader(earlier))
 
     def open(self, file: Path) -> PackReader:
         return PackReader(file)

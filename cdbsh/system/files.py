@@ -49,6 +49,14 @@ def make_folder(folder: Path) -> Path:
     return folder
 
 
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    from tempfile import TemporaryDirectory  # slow to import
+
+    with TemporaryDirectory(prefix="cdbsh-", ignore_cleanup_errors=True) as scratch:
+        yield Path(scratch)
+
+
 def create(file: Path) -> BinaryIO:
     """A new file that only its owner can read. What stood there is unlinked, so a link is never followed."""
     file.unlink(missing_ok=True)
@@ -91,9 +99,11 @@ def write_new(file: Path, blocks: bytes | Iterable[bytes], *, force: bool = Fals
     write(file, blocks)
 
 
-def blocks(file: Path, size: int, block_bytes: int = BLOCK_BYTES) -> Iterator[bytes]:
+def blocks(file: Path, size: int, block_bytes: int = BLOCK_BYTES, *, start: int = 0) -> Iterator[bytes]:
     """At most `size` bytes of a file."""
     with file.open("rb", buffering=0) as opened:
+        if start:
+            opened.seek(start)
         while size > 0 and (block := opened.read(min(size, block_bytes))):
             size -= len(block)
             yield block

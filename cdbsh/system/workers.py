@@ -3,17 +3,44 @@
 import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from threading import Thread
 from typing import TypeVar
 
 from cdbsh.core.errors import CdbshError
 from cdbsh.system import memory
+from cdbsh.system.progress import progress
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
 
 BYTES_PER_WORKER = 6 << 20  # less than this takes less time than a worker's start
+MOST_BATCHES = 64  # about; past that, batches grow
 MOST_WORKERS = 60  # that Windows can wait for
+
+
+def in_batches(
+    work: Callable[[list[Job]], list[Done]], jobs: Sequence[tuple[Job, int]], description: str
+) -> Iterator[Done]:
+    """The outcomes of jobs, each of which is given with its size in bytes. `work` gets several at a time."""
+    total = sum(size for _, size in jobs)
+    batches: list[tuple[list[Job], int]] = []
+    for job, size in sorted(jobs, key=lambda pair: -pair[1]):
+        if batches and batches[-1][1] + size <= max(total // MOST_BATCHES, BYTES_PER_WORKER):
+            some, so_far = batches[-1]
+            some.append(job)
+            batches[-1] = some, so_far + size
+        else:
+            batches.append(([job], size))
+    with progress(description) as advance:
+        for outcomes, size in in_parallel(partial(_sized, work), batches, total):
+            yield from outcomes
+            if len(batches) > 1:
+                advance(size, total)
+
+
+def _sized(work: Callable[[list[Job]], list[Done]], batch: tuple[list[Job], int]) -> tuple[list[Done], int]:
+    return work(batch[0]), batch[1]
 
 
 def in_parallel(work: Callable[[Job], Done], jobs: Sequence[Job], total_bytes: int) -> Iterator[Done]:

@@ -37,8 +37,8 @@ def killed_at_each_step(*arguments):
             return
 
 
-def session(*replies):
-    made = Transcript()
+def session(*replies, id="s1"):
+    made = Transcript(session=id)
     for reply in replies:
         made.reply(reply)
     return made
@@ -69,9 +69,9 @@ def test_a_killed_sync_loses_nothing(cdbsh, save, scratch_home, tmp_path):
     cdbsh("sync", path.parent)
     shutil.copytree(state, tmp_path / "before")
     path.write_bytes(session("rewritten walrus").bytes())
-    path.with_name("other.jsonl").write_bytes(session("other walrus").bytes())
+    path.with_name("other.jsonl").write_bytes(session("other walrus", id="s2").bytes())
     for _ in killed_at_each_step("sync", path.parent):
-        assert cdbsh("sync", path.parent, "--json").answers[0]["sessions"] == 3
+        assert cdbsh("sync", path.parent, "--json").answers[0]["sessions"] == 2
         found = cdbsh("search", "--json", "walrus").answers[0]["slices"]
         assert {part["text"] for part in found} == {"first walrus", "rewritten walrus", "other walrus"}
         shutil.rmtree(state)
@@ -80,7 +80,7 @@ def test_a_killed_sync_loses_nothing(cdbsh, save, scratch_home, tmp_path):
 
 def test_syncs_at_once_share_the_work(cdbsh, tmp_path):
     for number in range(30):
-        (tmp_path / f"{number}.jsonl").write_bytes(session(f"reply {number}").bytes())
+        (tmp_path / f"{number}.jsonl").write_bytes(session(f"reply {number}", id=f"s{number}").bytes())
     command = [sys.executable, "-m", "cdbsh", "sync", tmp_path]
     processes = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(3)]
     assert sum(int(process.communicate()[0].split()[0]) for process in processes) == 30
@@ -91,9 +91,10 @@ def test_a_transcript_that_is_still_being_written(attach, save):
     whole = session("one", "two").bytes()
     path = save(whole[:-25])
     early = attach(path)
+    before = early.ask("info")
     path.write_bytes(whole)
-    later = attach(path)
-    assert [(one.ask("info")["pages"], one.ask("info")["damaged_lines"]) for one in (early, later)] == [(2, 1), (3, 0)]
+    counts = [(one["pages"], one["damaged_lines"]) for one in (before, attach(path).ask("info"), early.ask("info"))]
+    assert counts == [(2, 1), (3, 0), (3, 0)]
     assert early.ask("x 1")["text"] == "one"
 
 

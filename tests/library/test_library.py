@@ -33,6 +33,11 @@ def titles(ask, *options):
     return [session["title"] for session in ask("sessions", *options)["sessions"]]
 
 
+def is_indexed(word):
+    files = [shelf.library() / "catalog.sqlite", *(shelf.library() / "index").iterdir()]
+    return any(word in file.read_bytes() for file in files)
+
+
 def found(ask, *question):
     return "".join(part["text"] for part in ask("search", *question)["slices"])
 
@@ -94,12 +99,12 @@ def test_exact_pattern_and_filtered_search(ask, history):
     assert ask("search", "-b", 10, "-F", "fish")["more"]
 
 
-@pytest.mark.parametrize("rewritten", [Transcript("Something else.").bytes(), b""])
+@pytest.mark.parametrize("rewritten", [Transcript("Something else.", session="walrus-id").bytes(), b""])
 def test_a_rewritten_transcript_destroys_nothing(ask, history, rewritten):
     ask("sync")
     (history / "walrus.jsonl").write_bytes(rewritten)
     for _ in range(2):
-        assert ask("sync")["sessions"] == 2 + bool(rewritten)
+        assert ask("sync")["sessions"] == 2
     assert "walrus eats" in found(ask, "walrus eats")
 
 
@@ -109,8 +114,11 @@ def test_a_rewrite_that_loses_no_page_keeps_no_copy(ask, history):
     assert ask("sync")["sessions"] == 2
 
 
-def test_two_files_with_one_session_id_both_stay(ask, history):
-    (history / "fork.jsonl").write_bytes(Transcript("Wash the walrus.", session="walrus-id").bytes())
+def test_two_sessions_with_one_id_both_stay(ask, history):
+    other = Transcript(None, session="walrus-id")
+    other.wait(600)
+    other.prompt("Wash the walrus.")
+    (history / "other.jsonl").write_bytes(other.bytes())
     ask("sync")
     assert {"Wash the walrus.", "Feed the walrus."} < set(titles(ask))
 
@@ -147,10 +155,10 @@ def test_forget_is_for_good(cdbsh, ask, history, scratch_home, tmp_path):
 def test_the_index_follows_a_tombstone_made_before_or_after_a_sync(cdbsh, ask, history):
     cdbsh("attach", history / "heron.jsonl", "-c", "tombstone 3 wrong")
     ask("sync")
-    assert b"ylophagous" in (shelf.library() / "catalog.sqlite").read_bytes()
+    assert is_indexed(b"ylophagous")
     cdbsh("attach", history / "walrus.jsonl", "-c", "tombstone 3 wrong")
     assert found(ask, "fish") == ""
-    assert b"ylophagous" not in (shelf.library() / "catalog.sqlite").read_bytes()
+    assert not is_indexed(b"ylophagous")
 
 
 def test_the_index_follows_stricter_rules(ask, history, monkeypatch):
@@ -160,8 +168,10 @@ def test_the_index_follows_stricter_rules(ask, history, monkeypatch):
     monkeypatch.setattr(
         Chain, "screen", lambda self, body, kind: [Finding("pollution", "fish", 0, 1)] * (b"fish" in body)
     )
+    assert titles(ask) == ["Feed the heron.", "Feed the walrus."]
+    assert found(ask, "fish") == ""
     assert [session["sealed"] for session in ask("sessions")["sessions"]] == [1, 1]
-    assert b"ylophagous" not in (shelf.library() / "catalog.sqlite").read_bytes()
+    assert not is_indexed(b"ylophagous")
 
 
 def test_a_damaged_catalog_or_image_is_mended(cdbsh, ask, history):

@@ -14,11 +14,11 @@ from cdbsh.text.wording import counted
 def forget(
     shell: Shell, session: Annotated[str, Param("SESSION", "the start of its id", completes="session")]
 ) -> Notice:
-    """Delete a session and its index entries for good.
+    """Delete a session for good: every version and copy of it, and its words in the index.
 
-    Sync will not bring it back. The agent's own transcript is left where it is.
+    Sync will not bring it back, even if it grows or moves. The agent's own transcript is left where it is.
     """
     with Catalog(shell.gate) as catalog:
-        chosen = catalog.find(session)
-        earlier = len(forgetting.forget(catalog, chosen)) - 1
-    return Notice(f"Forgot {chosen.id}" + (f" and {counted(earlier, 'earlier version')} of it." if earlier else "."))
+        listed, *others = forgetting.forget(catalog, catalog.find(session))
+    more = f" and {counted(len(others), 'other image')} of it" if others else ""
+    return Notice(f"Forgot {listed.name}{more}.")

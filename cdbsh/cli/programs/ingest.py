@@ -9,13 +9,14 @@ from cdbsh.framework.declare import Param, command
 from cdbsh.framework.params import file_name
 from cdbsh.image.format.swap import DEFAULT_STORE
 from cdbsh.image.ingest import writer
+from cdbsh.library.shelf import places
 from cdbsh.shell.dispatch import Shell
 
 
 @command("cdbsh ingest session.jsonl -o img")
 def ingest(
     shell: Shell,
-    transcript: Annotated[Path, Param("TRANSCRIPT", "an agent's transcript", parse=file_name, completes="file")],
+    transcript: Annotated[Path, Param("TRANSCRIPT", "a file, a pipe or STORE#ID", parse=file_name, completes="file")],
     *,
     output: OutputFolder,
 ) -> info.Info:
@@ -23,7 +24,8 @@ def ingest(
 
     The folder must be new, empty, or an image, whose journal is then kept.
     """
-
-    writer.ingest(transcript, output, shell.gate, shell.store or DEFAULT_STORE)
+    reading = places.piped(transcript) if places.is_pipe(transcript) else places.opened(places.named(str(transcript)))
+    with reading as opened:
+        writer.ingest_transcript(opened, output, shell.gate, shell.store or DEFAULT_STORE)
     shell.attach(str(output))
     return info.info(shell)

@@ -39,8 +39,9 @@ def sync(
 ) -> Answer[SyncReport]:
     """Bring the library up to date.
 
-    Sessions stay when their transcripts are deleted. If a transcript was cut or rewritten, what was kept of it
-    stays too, under another id. Once the usual places have been synced, `attach last` and the picker sync them again.
+    Sessions stay when their transcripts are deleted. One that was moved, packed or cut changes nothing, and one
+    that was rewritten is kept in both versions. Once the usual places have been synced, `attach last` and the picker
+    sync them again.
     """
     synced = SyncReport(*syncing.sync(discovery.transcripts(folders), shell.gate, shell.store))
     failure = CdbshError(f"{counted(len(synced.failed), 'file')} could not be synced") if synced.failed else None

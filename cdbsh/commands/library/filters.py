@@ -1,6 +1,7 @@
 """The options that choose sessions of the library."""
 
 import time
+from collections.abc import Sequence
 from typing import Annotated
 
 from cdbsh.framework.declare import Param
@@ -19,18 +20,18 @@ def _day(text: str) -> float:
         raise ValueError("a date such as 2026-03-09, or an age such as 3d or 2w") from None
 
 
-OnlyProject = Annotated[str, Param("TEXT", "only sessions whose folder has this in its path", short="p")]
-OnlyAgent = Annotated[str, Param("AGENT", "only this agent's sessions, such as codex", short="a")]
+OnlyProject = Annotated[
+    Sequence[str], Param("TEXT", "only sessions whose folder has this in its path", short="p", repeat=True)
+]
+OnlyAgent = Annotated[
+    Sequence[str], Param("AGENT", "only this agent's sessions, such as codex", short="a", repeat=True)
+]
 Since = Annotated[float | None, Param("DATE", "only sessions active on or after this: 2026-03-09, 3d, 2w", parse=_day)]
 Until = Annotated[float | None, Param("DATE", "only sessions that began on or before this day", parse=_day)]
 
 
-def chosen(catalog: Catalog, project: str, agent: str, since: float | None, until: float | None) -> list[Listed]:
-    return [
-        listed
-        for listed in catalog.newest_first()
-        if project.lower() in listed.project.lower()
-        and listed.agent.startswith(agent.lower())
-        and (since is None or (listed.ended or 0) >= since)
-        and (until is None or (listed.started or 0) < until + DAY_SECONDS)
-    ]
+def chosen(
+    catalog: Catalog, projects: Sequence[str], agents: Sequence[str], since: float | None, until: float | None
+) -> list[Listed]:
+    before = None if until is None else until + DAY_SECONDS
+    return catalog.newest_first(projects=projects, agents=agents, since=since, before=before)

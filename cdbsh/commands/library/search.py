@@ -43,6 +43,7 @@ class FoundSlice(NamedTuple):
 class SearchResults(NamedTuple):
     slices: list[FoundSlice]
     sessions: list[SessionSummary]
+    earlier_versions: list[str]  # those of `sessions` that a rewritten transcript has replaced
     terms: list[str]
     searched: int
     more: bool
@@ -52,6 +53,8 @@ class SearchResults(NamedTuple):
         for one, (_, group) in zip(self.sessions, groupby(self.slices, lambda found: found.session), strict=True):
             some = list(group)
             about = dim(f"  {clock(one.ended, '%Y-%m-%d')} {one.agent} {one.folder_name}  ")
+            if one.id in self.earlier_versions:
+                about = dim(f"{about.text}(earlier version) ")
             yield clipped_line([Styled(one.short_id, "heading"), about, Styled(one.title, "heading")])
             yield Styled(some[0].command, "command")
             yield from show_slices([found.slice for found in some], [found.about for found in some], self.terms)
@@ -74,8 +77,8 @@ def search(
     fixed: Fixed = False,
     regex: Annotated[bool, Param("", "take the text as an RE2 pattern", short="E")] = False,
     ignore_case: IgnoreCase = False,
-    project: OnlyProject = "",
-    agent: OnlyAgent = "",
+    project: OnlyProject = (),
+    agent: OnlyAgent = (),
     since: Since = None,
     until: Until = None,
     tool: OnlyTool = None,
@@ -86,7 +89,6 @@ def search(
 
     With -F or -E it gives the matching lines instead, newest session first, up to the budget.
     """
-
     budget = budget or debugger.settings["budget"]
     selector = partial(select, tool=tool, kind=kind, errors=errors) if tool or kind or errors else None
     with Catalog(debugger.gate) as catalog:
@@ -94,19 +96,20 @@ def search(
         if fixed or regex:
             return _matching_lines(within, question, fixed, ignore_case, selector, budget)
         ranking = within.ask(question, debugger.ranker, budget, selector)
-    found = [_found(within.sessions[number], within.images[number], part) for number, part in ranking.take(budget)]
+    found = [_found(within.listed[number], within.images[number], part) for number, part in ranking.take(budget)]
     return _findings(within, found, marks_of(ranking.question), more=False)
 
 
 def _matching_lines(
     within: Search, text: str, fixed: bool, ignore_case: bool, selector: Selector | None, budget: int
 ) -> SearchResults:
-
     pattern, room = LinePattern(text, fixed=fixed, ignore_case=ignore_case), budget * TOKEN_BYTES
     found: list[FoundSlice] = []
     marks = [text.lower()] if fixed else []
     for listed, image in within.each_image():
         for page, body in image.matching(selector(image) if selector else image.pages, pattern):
+            if within.is_retold(listed, page):
+                continue
             for hit in pattern.hits(body):
                 start = max(hit.line_start, hit.start - MATCH_CONTEXT_BYTES)
                 line = body[start : min(hit.line_end, hit.start + 2 * MATCH_CONTEXT_BYTES)]
@@ -125,14 +128,15 @@ def _found(listed: Listed, image: Image, part: Slice) -> FoundSlice:
 
 
 def _findings(within: Search, found: list[FoundSlice], marks: list[str], more: bool) -> SearchResults:
-    by_id = {listed.id: listed for listed in within.sessions.values()}
+    by_id = {listed.id: listed for listed in within.listed}
     order = {name: place for place, name in enumerate(dict.fromkeys(one.session for one in found))}
     found.sort(key=lambda one: order[one.session])
     return SearchResults(
         slices=found,
         sessions=[SessionSummary.of(by_id[name]) for name in order],
+        earlier_versions=[name for name in order if by_id[name].role == "version"],
         terms=marks,
-        searched=len(by_id),
+        searched=len({listed.session for listed in within.listed}),
         more=more,
         damaged=within.damaged,
     )

@@ -17,10 +17,12 @@ EMPTY = "The library is empty. `cdbsh sync` fills it from your agents' history."
 
 class SessionSummary(NamedTuple):
     id: str
+    short_id: str  # the start of the agent's own id, or else of ours
     agent: str
     agent_id: str
     title: str
     project: str
+    branch: str
     source: str
     started: float | None
     ended: float | None
@@ -31,11 +33,8 @@ class SessionSummary(NamedTuple):
 
     @classmethod
     def of(cls, listed: Listed) -> "SessionSummary":
-        return cls._make(getattr(listed, field) for field in cls._fields)
-
-    @property
-    def short_id(self) -> str:
-        return self.id[:8]
+        renamed = {"short_id": "name", "bytes": "size"}
+        return cls._make(getattr(listed, renamed.get(field, field)) for field in cls._fields)
 
     @property
     def folder_name(self) -> str:
@@ -78,13 +77,12 @@ def sessions(
     debugger: Debugger,
     *,
     limit: Limit = None,
-    project: OnlyProject = "",
-    agent: OnlyAgent = "",
+    project: OnlyProject = (),
+    agent: OnlyAgent = (),
     since: Since = None,
     until: Until = None,
 ) -> Sessions:
     """List the library's sessions, newest first."""
-
     with Catalog(debugger.gate) as catalog:
         listed = chosen(catalog, project, agent, since, until)[:limit]
         return Sessions(list(map(SessionSummary.of, listed)), len(catalog.sessions))

@@ -42,6 +42,7 @@ class Original(NamedTuple):
     offset: int
     length: int
     damaged_lines: list[int]
+    settled: int = 0  # how much of `length` is full frames, which stay as they are when the file grows
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -57,8 +58,13 @@ class Table:
     project: str = ""
     parent: str = ""
     forked_from: str = ""
-    origin: str  # the transcript's path
+    reader: str = ""  # empty in format 1
+    origin: str  # the path of the transcript, or of its store
     stamps: list[tuple[str, int, int]]  # how its files stood
+    stored_id: str = ""  # which session of the store it is
+    stored_stamp: str = ""
+    title_apart: str = ""  # a checksum of the title, if the agent keeps that outside the transcript
+    earlier: Sequence[str] = ()  # the folders, beside this one, that hold versions which this one replaced
     skipped: dict[str, int]  # records of unknown types
     store: str
     swap: Part
@@ -80,16 +86,24 @@ class Table:
         return sum(len(original.damaged_lines) for original in self.originals)
 
 
+class Header(NamedTuple):
+    version: int
+    checksum: str
+
+
 class Loaded(NamedTuple):
     table: Table
     checksum: str
     ours: bool  # this user wrote it
 
 
-def save(table: Table, file: Path, *, durable: bool = True) -> None:
+def save(table: Table, file: Path, *, durable: bool = True) -> str:
+    """Gives its checksum."""
     body = msgpack.packb(vars(table), unicode_errors="surrogatepass")
     signed = home.sign(body) + body
-    files.write(file, [_HEADER.pack(MAGIC, VERSION, xxhash.xxh3_64_digest(signed)), signed], durable=durable)
+    checksum = xxhash.xxh3_64_digest(signed)
+    files.write(file, [_HEADER.pack(MAGIC, VERSION, checksum), signed], durable=durable)
+    return checksum.hex()
 
 
 def load(file: Path) -> Loaded:
@@ -114,13 +128,13 @@ def load(file: Path) -> Loaded:
         raise damaged(file, "is malformed") from None
 
 
-def checksum_of(file: Path) -> str:
-    """As the header gives it, without reading the rest. Empty if there is no such table."""
+def header_of(file: Path) -> Header:
+    """Without reading the rest. Empty if there is no such table."""
     try:
-        checksum: bytes = _HEADER.unpack(b"".join(files.blocks(file, _HEADER.size)))[2]
+        _, version, checksum = _HEADER.unpack(b"".join(files.blocks(file, _HEADER.size)))
     except (OSError, struct.error):
-        return ""
-    return checksum.hex()
+        return Header(version=0, checksum="")
+    return Header(version=version, checksum=checksum.hex())
 
 
 def _typed(fields: dict[str, Any]) -> Table:
@@ -145,6 +159,14 @@ def describe_part(file: Path) -> Part:
 def verify(folder: Path, part: Part) -> None:
     if describe_part(regular(folder / part.name)) != part:
         raise damaged(folder / part.name, "fails its checksum")
+
+
+def is_sound(folder: Path, part: Part) -> bool:
+    try:
+        verify(folder, part)
+    except DamageError:
+        return False
+    return True
 
 
 def regular(file: Path) -> Path:

@@ -32,6 +32,7 @@ def validated(fields: Mapping[str, Any]) -> Table:
         and all(page.size >= 0 and page.preamble >= 0 for page in table.pages)
         and is_rule_name(table.store)
         and all(table.seals.values())
+        and all(name.isalnum() for name in table.earlier)
         and all(original.offset >= 0 for original in table.originals)
         and all(number is None or number in numbers for number in references)
         and all(_PART_NAME.fullmatch(part.name) for part in (table.swap, table.source))

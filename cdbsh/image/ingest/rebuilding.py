@@ -1,0 +1,46 @@
+"""Making an image again from the source that it kept: one of format 1, or one whose table or swap is damaged."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from cdbsh.core.protocols import Gate, StoredSession
+from cdbsh.image.format import archive
+from cdbsh.image.format.archive import Manifest
+from cdbsh.image.format.table import Table
+from cdbsh.image.ingest.tombstones import tombstones_in
+from cdbsh.image.ingest.writer import ImageWriter, Written, writing
+from cdbsh.sources.transcript import Transcript
+from cdbsh.system import files
+
+
+def rebuild(writer: ImageWriter) -> None:
+    """In its own folder. Raises DamageError if the kept source is damaged too."""
+    writer.commit(_from_kept(writer, writer.folder, archive.kept_in(writer.folder)))
+
+
+def rebuild_apart(folder: Path, old: Table, into: Path, gate: Gate) -> Table | None:
+    """In another folder, for an image that must not be written to. None if a decision would then miss its page.
+
+    The table that it gives names a swap in `into`, and the source in `folder`.
+    """
+    with writing(into, gate) as writer:
+        written = _from_kept(writer, folder, old)
+        lost = {page.digest.hex() for page in old.pages} - {page.digest.hex() for page in written.table.pages}
+        if not lost.isdisjoint(tombstones_in(folder)):
+            return None
+        table = replace(written.table, source=old.source, originals=old.originals)
+        writer.commit(written._replace(table=table))
+    return table
+
+
+def _from_kept(writer: ImageWriter, folder: Path, kept: Table | Manifest) -> Written:
+    with files.scratch_folder() as scratch:
+        main, *_ = archive.extract(folder, kept, scratch)
+        stored = StoredSession(kept.stored_id, kept.stored_stamp if isinstance(kept, Table) else "")
+        transcript = Transcript(main, origin=kept.origin, stored=stored)
+        written = writer.write(transcript, also=[original.name for original in kept.originals[1:]])
+    if isinstance(kept, Table):
+        title = written.table.title or (kept.title if kept.title_apart and kept.gate == written.table.gate else "")
+        return written._replace(table=replace(written.table, stamps=kept.stamps, earlier=kept.earlier, title=title))
+    # As if the transcript were gone, so that it counts as changed if it is there.
+    return written._replace(table=replace(written.table, stamps=[(main.name, -1, -1)]))

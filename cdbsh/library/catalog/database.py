@@ -1,0 +1,168 @@
+"""The catalog's tables, in SQLite."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgpack
+
+from cdbsh.image import index
+from cdbsh.library.catalog.describing import TurnRow
+from cdbsh.library.catalog.shards import Indexed, Piece
+from cdbsh.library.listing import Listed
+from cdbsh.system import files
+from cdbsh.text.encoding import decode, encode
+
+VERSION = 2000 + index.VERSION
+
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE images({", ".join(Listed._fields)}, PRIMARY KEY (id));
+CREATE TABLE turns(image, number, counted, {", ".join(TurnRow._fields)}, PRIMARY KEY (image, number)) WITHOUT ROWID;
+CREATE INDEX turns_by_key ON turns(key);
+CREATE TABLE pieces({", ".join(Piece._fields)});
+CREATE INDEX pieces_by_image ON pieces(image);
+CREATE TABLE places(place PRIMARY KEY, image, stamps, stored_stamp, is_part);
+CREATE TABLE state(name PRIMARY KEY, value);
+PRAGMA user_version = {VERSION};
+COMMIT;
+"""
+
+# Of the copies of a response, the fullest counts, and of those the one in the session that ended first.
+_RECOUNT = """
+UPDATE turns SET counted = (image, number) = (
+    SELECT copy.image, copy.number FROM turns AS copy JOIN images ON images.id = copy.image
+    WHERE copy.key = turns.key ORDER BY copy.output DESC, images.ended, images.id, copy.number LIMIT 1
+) WHERE key = ?
+"""
+
+
+class Seen(NamedTuple):
+    """A file, or a session of a store, as it stood when it was last read."""
+
+    image: str  # empty if it gave none, and is not tried again until it changes
+    stamps: list[tuple[str, int, int]]
+    stored_stamp: str = ""
+    is_part: bool = False  # it is a subagent's file, which that image reads with its own
+
+
+class CatalogDatabase:
+    def __init__(self, file: Path | str, *, create: bool = False) -> None:
+        self.connection = sqlite3.connect(file, timeout=files.LOCK_WAIT_SECONDS)
+        self.execute = self.connection.execute
+        try:
+            self.connection.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;")
+            if create:
+                self.connection.executescript(_SCHEMA)
+            if self.execute("PRAGMA user_version").fetchone() != (VERSION,):
+                raise sqlite3.DatabaseError("made by another version")
+        except BaseException:
+            self.connection.close()
+            raise
+        self.connection.create_function("folded", 1, str.casefold, deterministic=True)
+
+    def images(self) -> dict[str, Listed]:
+        rows = map(Listed._make, self.execute("SELECT * FROM images"))
+        return {row.id: row if isinstance(row.source, str) else _with_source_decoded(row) for row in rows}
+
+    def versions_beside(self, image_id: str) -> list[str]:
+        rows = self.execute(
+            "SELECT other.id FROM images AS own JOIN images AS other USING (session) WHERE own.id = ? "
+            "AND other.id != own.id AND 'version' IN (own.role, other.role) AND other.role IN ('listed', 'version') "
+            "ORDER BY other.modified DESC",
+            (image_id,),
+        )
+        return [other for (other,) in rows]
+
+    def put_images(self, rows: Iterable[Listed]) -> None:
+        marks = ", ".join("?" * len(Listed._fields))
+        storable = (_storable(row._replace(source=_storable_path(row.source))) for row in rows)  # type: ignore[arg-type]
+        self.connection.executemany(f"REPLACE INTO images VALUES ({marks})", storable)
+
+    def delete_image(self, image_id: str) -> None:
+        self.put_turns(image_id, [])
+        self.execute("DELETE FROM images WHERE id = ?", (image_id,))
+        self.execute("DELETE FROM places WHERE image = ?", (image_id,))
+
+    def put_turns(self, image_id: str, turns: Sequence[TurnRow]) -> None:
+        """Only those from the first that changed are written."""
+        old = self.execute(f"SELECT {', '.join(TurnRow._fields)} FROM turns WHERE image = ?", (image_id,)).fetchall()
+        same = next((at for at, (was, now) in enumerate(zip(old, turns, strict=False)) if was != now), None)
+        first = min(len(old), len(turns)) if same is None else same
+        self.execute("DELETE FROM turns WHERE image = ? AND number >= ?", (image_id, first))
+        marks = ", ".join("?" * len(TurnRow._fields))
+        rows = ((image_id, number, *_storable(turn)) for number, turn in enumerate(turns[first:], first))
+        self.connection.executemany(f"INSERT INTO turns VALUES (?, ?, 1, {marks})", rows)
+        copied = self.execute(
+            "SELECT own.key FROM turns AS own JOIN turns AS other USING (key) WHERE own.image = ? AND own.number >= ? "
+            "AND (other.image, other.number) != (own.image, own.number)",
+            (image_id, first),
+        )
+        self.connection.executemany(_RECOUNT, {*copied, *(row[:1] for row in old[first:])})
+
+    def pieces(self) -> list[Piece]:
+        """In an order that does not depend on the shards' names."""
+        return list(map(Piece._make, self.execute("SELECT * FROM pieces ORDER BY image, rowid")))
+
+    def put_piece(self, piece: Piece) -> None:
+        self.execute(f"INSERT INTO pieces VALUES ({', '.join('?' * len(piece))})", piece)
+
+    def indexed(self, listed: Listed) -> Indexed:
+        rows = self.execute("SELECT marks FROM pieces WHERE image = ?", (listed.id,))
+        return Indexed(listed.concealment, b"".join(marks for (marks,) in rows))
+
+    def shard_sizes(self) -> dict[str, int]:
+        return dict(self.execute("SELECT shard, sum(passages) FROM pieces GROUP BY shard"))
+
+    def shards_of(self, image_id: str) -> set[str]:
+        return {shard for (shard,) in self.execute("SELECT shard FROM pieces WHERE image = ?", (image_id,))}
+
+    def images_in(self, shard: str) -> set[str]:
+        return {image for (image,) in self.execute("SELECT image FROM pieces WHERE shard = ?", (shard,))}
+
+    def delete_shard(self, shard: str) -> None:
+        self.execute("DELETE FROM pieces WHERE shard = ?", (shard,))
+
+    def places(self) -> dict[str, Seen]:
+        return {decode(place): _seen(*rest) for place, *rest in self.execute("SELECT * FROM places")}
+
+    def place(self, key: str) -> Seen | None:
+        row = self.execute("SELECT * FROM places WHERE place = ?", (encode(key),)).fetchone()
+        return _seen(*row[1:]) if row else None
+
+    def put_place(self, key: str, seen: Seen) -> None:
+        stamps = msgpack.packb(seen.stamps, unicode_errors="surrogatepass")
+        row = (encode(key), seen.image, stamps, seen.stored_stamp, seen.is_part)
+        self.execute("REPLACE INTO places VALUES (?, ?, ?, ?, ?)", _storable(row))
+
+    def state(self, name: str) -> str:
+        row = self.execute("SELECT value FROM state WHERE name = ?", (name,)).fetchone()
+        return str(row[0]) if row else ""
+
+    def put_state(self, name: str, value: str) -> None:
+        self.execute("REPLACE INTO state VALUES (?, ?)", (name, value))
+
+
+def _seen(image: str, stamps: bytes, stored_stamp: str, is_part: bool) -> Seen:
+    try:
+        return Seen(image, msgpack.unpackb(stamps, unicode_errors="surrogatepass"), stored_stamp, is_part)
+    except (TypeError, ValueError):
+        raise sqlite3.DatabaseError("a malformed row") from None
+
+
+def _storable(row: Iterable[Any]) -> list[Any]:
+    """SQLite takes no lone surrogate."""
+    return [
+        value.encode(errors="replace").decode() if isinstance(value, str) and not value.isascii() else value
+        for value in row
+    ]
+
+
+def _storable_path(path: str) -> str | bytes:
+    """A path must come back exactly, and may be in no encoding."""
+    return path if path.isascii() else encode(path)
+
+
+def _with_source_decoded(row: Any) -> Listed:
+    return Listed._make(row)._replace(source=decode(row.source))

@@ -1,0 +1,91 @@
+"""All that the catalog keeps of an image, made in whichever process has the image open."""
+
+from typing import NamedTuple
+
+import xxhash
+
+from cdbsh.core.pages import Turn
+from cdbsh.image.raw import RawImage
+from cdbsh.library.catalog.shards import Addition
+from cdbsh.library.listing import Listed
+from cdbsh.library.shelf.identity import Identity
+from cdbsh.text.encoding import encode
+
+
+class TurnRow(NamedTuple):
+    key: int  # the same for a response wherever it was copied
+    time: float | None
+    model: str
+    input: int
+    output: int
+    cache_read: int
+    cache_write: int
+    hour_cache_write: int
+    usd: float | None
+    response_id: str
+
+
+class Description(NamedTuple):
+    listed: Listed
+    turns: list[TurnRow]
+    stamps: list[tuple[str, int, int]]
+    stored_stamp: str = ""
+    indexed: Addition = Addition()
+
+
+def described(image: RawImage, standing: str, known: str) -> Description:
+    table, shown, identity = image.table, image.shown, Identity.of(image.table)
+    times = [page.time for page in image.pages if page.time]
+    modified = max(table.stamps[0][2], 0) if table.stamps else 0
+    listed = Listed(
+        id=image.folder.name,
+        standing=standing,
+        source=table.origin,
+        stored_id=table.stored_id,
+        agent=table.agent,
+        agent_id=identity.agent_id if shown.id == table.id else "",
+        reader=table.reader,
+        title=image.title,
+        title_apart=table.title_apart,
+        project=shown.project or shown.cwd,
+        branch=shown.branch,
+        parent=table.parent,
+        forked_from=table.forked_from,
+        started=min(times, default=modified / 1e9 or None),
+        ended=max(times, default=modified / 1e9 or None),
+        modified=modified,
+        size=table.source_bytes,
+        pages=len(image.pages),
+        errors=sum(page.error for page in image.pages),
+        sealed=len(image.sealed),
+        gate=table.gate,
+        concealment=image.concealment,
+        known=known,
+        decided=bool(image.links),
+        place=identity.place,
+        began=identity.began,
+        story=identity.story,
+    )
+    turns = [_turn_row(turn, place, image, identity) for place, turn in enumerate(shown.turns)]
+    return Description(listed, turns, list(table.stamps), table.stored_stamp)
+
+
+def _turn_row(turn: Turn, place: int, image: RawImage, identity: Identity) -> TurnRow:
+    if turn.response_id:
+        key = turn.response_id
+    elif turn.time is not None:
+        key = f"{turn.time} {turn.model} {turn.window} {turn.output} {turn.aside} {image.pages[turn.page].digest!r}"
+    else:
+        key = f"{identity.keys[:1] or image.folder.name} {place}"
+    return TurnRow(
+        key=xxhash.xxh3_64_intdigest(encode(key)) >> 1,  # SQLite's integers are signed
+        time=turn.time,
+        model=turn.model,
+        input=turn.input,
+        output=turn.output,
+        cache_read=turn.cache_read,
+        cache_write=turn.cache_write,
+        hour_cache_write=turn.hour_cache_write,
+        usd=turn.usd,
+        response_id=turn.response_id,
+    )

@@ -1,0 +1,89 @@
+"""The images that cdbsh keeps for transcripts: `library/` for those that were synced, `attached/` for the rest."""
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from cdbsh.gates import known
+from cdbsh.image import cache
+from cdbsh.system import files
+from cdbsh.system.files import Stamp
+from cdbsh.system.home import home
+from cdbsh.text.encoding import encode
+
+ID_LENGTH = 12
+
+
+def library() -> Path:
+    return home() / "library"
+
+
+def attached() -> Path:
+    return home() / "attached"
+
+
+def id_of(place: str | Path) -> str:
+    """An image is named after the place where its session was first met, and keeps that name wherever it goes."""
+    try:
+        return files.checksum([os.fsencode(place)])[:ID_LENGTH]
+    except UnicodeEncodeError:  # a store's own id for a session may hold anything
+        return files.checksum([encode(str(place))])[:ID_LENGTH]
+
+
+def ids_on(shelf: Path) -> list[str]:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return [entry.name for entry in os.scandir(shelf) if len(entry.name) == ID_LENGTH and entry.name.isalnum()]
+    return []
+
+
+def standing(folder: str | Path) -> str:
+    """Changes whenever the image or its journal does. Empty for a folder that holds no image."""
+    table, journal = Stamp.of(folder, "table"), Stamp.of(folder, "journal")
+    if table.size < 0 and journal.size < 0:
+        return ""
+    return f"{table.size} {table.modified} {journal.size} {journal.modified}"
+
+
+def has_decisions(folder: str | Path) -> bool:
+    return Stamp.of(folder, "journal").size > 0
+
+
+def remove(folder: Path) -> None:
+    """Delete an image with what was derived from it. It is hidden first, so that no half of it is ever listed."""
+    cache.discard(folder)
+    known.forget(folder.name)
+    hidden = folder.with_name(f".{folder.name}")
+    shutil.rmtree(hidden, ignore_errors=True)
+    if folder.exists():
+        shutil.rmtree(folder.rename(hidden))
+
+
+def adopt(image_id: str) -> None:
+    """Move an image that was only attached into the library, with its journal."""
+    folder, target = attached() / image_id, library() / image_id
+    if standing(folder) and not standing(target):
+        shutil.rmtree(target, ignore_errors=True)
+        cache.discard(folder)
+        with files.locked(folder):
+            pass  # a shell may be writing it
+        folder.rename(target)
+
+
+def keep_copy(folder: Path, names: list[str], copy: Path) -> None:
+    """Of these files of an image, whose lock the caller holds. The copy appears whole or not at all."""
+    if not copy.exists():
+        draft = files.make_folder(copy.with_name(f".{copy.name}"))
+        for name in names:
+            if (folder / name).is_file():
+                files.flush_to_disk(Path(shutil.copy(folder / name, draft / name)))
+        draft.rename(copy)
+
+
+def sweep(shelf: Path) -> None:
+    """Delete what killed processes left: hidden halves, and folders that never became images."""
+    for entry in list(os.scandir(shelf)):
+        is_hidden = entry.name.startswith(".") and len(entry.name) == ID_LENGTH + 1
+        is_unfinished = len(entry.name) == ID_LENGTH and not standing(entry.path)
+        if entry.is_dir() and (is_hidden or is_unfinished):
+            shutil.rmtree(entry.path, ignore_errors=True)
