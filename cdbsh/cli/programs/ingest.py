@@ -10,6 +10,7 @@ from cdbsh.framework.params import file_name
 from cdbsh.image.format.swap import DEFAULT_STORE
 from cdbsh.image.ingest import writer
 from cdbsh.library.shelf import places
+from cdbsh.render.answers import Answer
 from cdbsh.shell.dispatch import Shell
 
 
@@ -19,7 +20,7 @@ def ingest(
     transcript: Annotated[Path, Param("TRANSCRIPT", "a file, a pipe or STORE#ID", parse=file_name, completes="file")],
     *,
     output: OutputFolder,
-) -> info.Info:
+) -> Answer[info.Info]:
     """Write one transcript's image to a folder.
 
     The folder must be new, empty, or an image, whose journal is then kept.
@@ -28,4 +29,4 @@ def ingest(
     with reading as opened:
         writer.ingest_transcript(opened, output, shell.gate, shell.store or DEFAULT_STORE)
     shell.attach(str(output))
-    return info.info(shell)
+    return info.info_storage(shell)
