@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from cdbsh.analysis.files.effects.timeline import Doubt
 from cdbsh.analysis.files.known_text import KnownText, listing, printed
-from cdbsh.analysis.files.recorded_hunks import old_side, usable
+from cdbsh.analysis.files.recorded_hunks import may_hide_tabs, old_side, restored
 from cdbsh.analysis.files.records import FileRecords
 from cdbsh.analysis.files.touched import TouchedFile
 from cdbsh.analysis.files.versions import NEVER_SEEN, FileVersion, after_edit, replayed, seen_in_part, seen_whole
@@ -95,7 +96,8 @@ class FileHistory(FileRecords):
             yield FileVersion(page=result.number, content=version.content, doubt=doubt, edit=edit)
             return
         is_edit = call.action == "edit" or bool(asked)
-        hunks = usable([fact for fact in recorded if fact.verb == "hunk"], version.content)
+        hunks = restored([fact for fact in recorded if fact.verb == "hunk"], asked, version.content)
+        is_unsure = may_hide_tabs(hunks, asked, version.content)
         if seen := self._seen(version, file, recorded, hunks, result):
             content, agrees = seen
             page = max(version.page, result.number - 1 if is_edit else result.number)
@@ -108,7 +110,8 @@ class FileHistory(FileRecords):
             yield version
         if is_edit:
             asked = [self._as_change(fact, file, call) for fact in asked]
-            yield after_edit(version, call=call.number, end=result.number, asked=asked, hunks=hunks)
+            version = after_edit(version, call=call.number, end=result.number, asked=asked, hunks=hunks)
+            yield replace(version, may_hide_tabs=True) if is_unsure else version
 
     def _seen(
         self, version: FileVersion, file: TouchedFile, recorded: list[FileFact], hunks: list[FileFact], result: Page

@@ -1,5 +1,6 @@
 """The hunks that an agent recorded of its own edit: they show some of a file's lines, and how those changed."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -7,14 +8,47 @@ from cdbsh.analysis.files.diffing import split_lines
 from cdbsh.analysis.files.known_text import GAP, MAX_LINES, KnownText, Listing
 from cdbsh.core.pages import FileFact
 
+_INDENTED_WITH_TABS = (".go", "go.mod", "Makefile", ".mk")
 
-def usable(hunks: Sequence[FileFact], known: KnownText) -> list[FileFact]:
-    """In order, and with the carriage returns that an agent leaves out of them."""
-    if not all(1 <= hunk.first_line < MAX_LINES for hunk in hunks):
+
+def restored(hunks: Sequence[FileFact], asked: Sequence[FileFact], known: KnownText) -> list[FileFact]:
+    """Hunks are made for a screen, and may have two spaces for each leading tab, or no carriage returns."""
+    if not hunks or not all(1 <= hunk.first_line < MAX_LINES for hunk in hunks):
         return []
-    if hunks and "\r\n" in known.text and not any("\r" in hunk.old + hunk.text for hunk in hunks):
+    shown = "".join(hunk.old + hunk.text for hunk in hunks)
+    true_text = _true_text(asked, known)
+    uses_tabs = "\n\t" in true_text or any(hunk.path.endswith(_INDENTED_WITH_TABS) for hunk in hunks)
+    if uses_tabs and "\n\t" not in f"\n{shown}" and "\n  " in f"\n{shown}":
+        hunks = _with_tabs(hunks, true_text)
+    if "\r\n" in known.text and "\r" not in shown:
         hunks = [one._replace(old=one.old.replace("\n", "\r\n"), text=one.text.replace("\n", "\r\n")) for one in hunks]
     return sorted(hunks, key=lambda hunk: hunk.first_line)
+
+
+def may_hide_tabs(hunks: Sequence[FileFact], asked: Sequence[FileFact], known: KnownText) -> bool:
+    """Whether restored hunks are indented with spaces, and nothing else shows that the file is."""
+    return any("\n  " in f"\n{hunk.old}" for hunk in hunks) and "\n  " not in _true_text(asked, known)
+
+
+def _true_text(asked: Sequence[FileFact], known: KnownText) -> str:
+    return "\n".join(["", known.text, *(text for fact in asked for text in (fact.old, fact.text))])
+
+
+def _with_tabs(hunks: Sequence[FileFact], true_text: str) -> list[FileFact]:
+    """Each line as it was seen elsewhere, or else indented as most lines are."""
+    indented = re.findall(r"(?m)^[ \t][^\r\n]*", true_text)
+    true_lines = {"  " * (len(line) - len(line.lstrip("\t"))) + line.lstrip("\t"): line for line in indented}
+    mostly_spaces = 2 * true_text.count("\n\t") < true_text.count("\n  ")
+    guess_tabs = hunks[0].path.endswith(_INDENTED_WITH_TABS) or not mostly_spaces
+
+    def true_line(match: re.Match[str]) -> str:
+        guess: str = "\t" * (len(match[1]) // 2) + match[2] if guess_tabs else match[0]
+        return true_lines.get(match[0], guess)
+
+    def mended(text: str) -> str:
+        return re.sub(r"(?m)^((?:  )+)([^\r\n]*)", true_line, text)
+
+    return [hunk._replace(old=mended(hunk.old), text=mended(hunk.text)) for hunk in hunks]
 
 
 def old_side(hunk: FileFact) -> Listing:

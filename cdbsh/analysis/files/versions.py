@@ -22,6 +22,7 @@ class FileVersion:
     edit: int | None = None  # the call that made it
     asked: Sequence[FileFact] = ()  # what that call asked for
     hunks: Sequence[FileFact] = ()  # what its result recorded
+    may_hide_tabs: bool = False  # of those hunks
     # The page of a read that found the file changed since the last edit, although no call in between explains that.
     # It is the sign of a formatter that runs as a hook.
     reformatted_at: int | None = None

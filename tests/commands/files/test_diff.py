@@ -172,3 +172,17 @@ def test_stat_counts_lines(attach):
         "a.txt  +2  -1",
         "1 file changed, 2 lines added, 1 removed.",
     ]
+
+
+def test_tabs_that_a_hunk_shows_as_spaces_are_put_back(attach):
+    session, path = Transcript(), "/srv/app/a.ts"
+    hunk = {"oldStart": 5, "lines": ["   if (x) {", "-    one();", "+    two();", "   }"]}
+    arguments = {"file_path": path, "old_string": "\t\tone();", "new_string": "\t\ttwo();"}
+    session.tool("Edit", arguments, "Updated", details={"filePath": path, "structuredPatch": [hunk]})
+    assert attach(session).ask("diff")["patch"].endswith(" \tif (x) {\n-\t\tone();\n+\t\ttwo();\n \t}\n")
+
+
+def test_indentation_that_only_a_hunk_shows_is_not_confirmed(attach):
+    session = Transcript()
+    edit_with_hunks(session, "/srv/app/a.ts", ["one;", "  two;"], ["1;", "  two;"])
+    assert "may stand for tabs" in attach(session).ask("diff")["assumed"][0]["reason"]

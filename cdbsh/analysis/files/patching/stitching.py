@@ -40,6 +40,8 @@ class Stitcher:
         if previous.certainty == version.certainty == "exact" and self._patchwork.ended:
             self._patchwork.overwrite(version.content.text)
         elif version.hunks:
+            if version.may_hide_tabs:
+                self.assumed = "the spaces that indent its hunks may stand for tabs"
             for hunk in reversed(version.hunks):
                 self._add_hunk(hunk, hunk.first_line - 1, at_end=reaches_the_end(hunk))
         elif not version.asked or any(fact.verb == "move" for fact in version.asked):
