@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 
+from cdbsh.analysis.printed import unwrapped
 from cdbsh.core.errors import SealedError
 from cdbsh.core.pages import Page
 from cdbsh.image.safe import Image
@@ -41,9 +42,12 @@ def aim(call: Page) -> Hashable:
 
 
 def open_text(image: Image, page: Page) -> str | None:
-    """A page's text without its preamble. None if it is sealed."""
+    """A page's text without its preamble, and without the JSON around a command's output. None if it is sealed."""
     body = image.open_body(page)
-    return None if body is None else decode(body)[len(body[: page.preamble].decode(errors="ignore")) :]
+    if body is None:
+        return None
+    text = decode(body)[len(body[: page.preamble].decode(errors="ignore")) :]
+    return unwrapped(text) if page.preamble else text
 
 
 def gist(image: Image, page: Page) -> str:

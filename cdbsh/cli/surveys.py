@@ -7,7 +7,9 @@ from cdbsh.cli.targets import images_of
 from cdbsh.commands.common.remembered import Survey, recall, remember, survey_file
 from cdbsh.commands.library.filters import chosen
 from cdbsh.core.errors import DamageError
+from cdbsh.gates import known
 from cdbsh.library.catalog import Catalog
+from cdbsh.library.listing import Listed
 from cdbsh.library.sync import keep_up
 from cdbsh.shell.dispatch import Shell
 from cdbsh.system.progress import progress
@@ -20,13 +22,27 @@ class Surveyed(NamedTuple):
 
 
 def surveys(
-    shell: Shell, targets: Sequence[str], project: str, agent: str, since: float | None, until: float | None
+    shell: Shell,
+    targets: Sequence[str],
+    project: Sequence[str],
+    agent: Sequence[str],
+    since: float | None,
+    until: float | None,
 ) -> tuple[list[Surveyed], DamageError | None]:
     """Those named, or else the library's, newest first. A damaged one does not stop the rest."""
     if not targets:
         keep_up(shell.gate, shell.store)
     with Catalog(shell.gate) as catalog:
         listed = chosen(catalog, project, agent, since, until)
+    known_before = known.state()
+    found = _surveys(shell, targets, catalog, listed)
+    # A later session may have taught a credential that an earlier one's findings quote.
+    return found if known.state() == known_before else _surveys(shell, targets, catalog, listed)
+
+
+def _surveys(
+    shell: Shell, targets: Sequence[str], catalog: Catalog, listed: list[Listed]
+) -> tuple[list[Surveyed], DamageError | None]:
     if targets:
         images = images_of(shell, targets, catalog, listed)
         return [Surveyed(name, image.title, Survey.of(image)) for name, image in images], None
@@ -42,4 +58,4 @@ def surveys(
                 advance(1, len(missing))
         except DamageError as error:
             failure = error
-    return [Surveyed(one.id, one.title, found[one.id]) for one in listed if one.id in found], failure
+    return [Surveyed(one.name, one.title, found[one.id]) for one in listed if one.id in found], failure

@@ -50,8 +50,8 @@ def actions(
     risk: OnlyRisks = (),
     grave: OnlyGrave = False,
     limit: Limit = None,
-    project: OnlyProject = "",
-    agent: OnlyAgent = "",
+    project: OnlyProject = (),
+    agent: OnlyAgent = (),
     since: Since = None,
     until: Until = None,
 ) -> Answer[LibraryActions]:

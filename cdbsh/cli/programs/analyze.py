@@ -61,8 +61,8 @@ def analyze(
     kind: OnlyKinds = (),
     fail_on: FailOn = (),
     limit: Limit = None,
-    project: OnlyProject = "",
-    agent: OnlyAgent = "",
+    project: OnlyProject = (),
+    agent: OnlyAgent = (),
     since: Since = None,
     until: Until = None,
 ) -> Answer[RankedSessions]:
