@@ -53,9 +53,10 @@ def _surveys(
     with progress("Analysing") as advance:
         try:
             for id, image in images_of(shell, (), catalog, missing):
-                found[id] = Survey.of(image)
-                remember(files[id], found[id])
-                advance(1, len(missing))
+                if id in files:  # and not an earlier version of a session
+                    found[id] = Survey.of(image)
+                    remember(files[id], found[id])
+                    advance(1, len(missing))
         except DamageError as error:
             failure = error
     return [Surveyed(one.name, one.title, found[one.id]) for one in listed if one.id in found], failure

@@ -45,3 +45,12 @@ def test_what_is_hidden_later_is_not_quoted_from_the_cache(cdbsh, library, decis
 
 def test_a_job_with_nothing_to_analyse_fails(cdbsh):
     assert cdbsh("analyze", "--fail-on", "any").returncode == 1
+
+
+def test_a_session_with_two_versions_counts_once(cdbsh, save):
+    versions = [Transcript(), Transcript()]
+    for session, command in zip(versions, ("pytest", "pytest -q"), strict=True):
+        session.run(command, "1 failed in 0.1s")
+    cdbsh("sync", *(save(session).parent for session in versions))
+    (answer,) = cdbsh("analyze", "--json").answers
+    assert (len(answer["sessions"]), answer["analyzed"]) == (1, 1)
