@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cdbsh.core.verdict import Finding
 from cdbsh.gates import patterns
-from cdbsh.gates.cues import DISGUISE_CUES
-from cdbsh.gates.disguises.kinds import DISGUISES
 from cdbsh.gates.patterns import Pattern
 from cdbsh.gates.rewriting import Rewriting
 from cdbsh.gates.tracing.trail import Trail, indicators
@@ -46,10 +45,6 @@ def test_it_is_a_plugin_with_a_stable_version(gate):
     assert plugins.load("gate", "rules").version == gate.version
 
 
-def test_every_disguise_has_a_cue():
-    assert set(DISGUISES) == DISGUISE_CUES
-
-
 @pytest.mark.parametrize("seed", range(5))
 def test_any_text_gives_spans_on_character_boundaries(seed, gate):
     rng = random.Random(seed)
@@ -77,14 +72,14 @@ def test_a_rewritten_span_maps_back_to_its_source(letters, data):
 
 def test_a_flood_of_near_misses_fails_closed(gate, monkeypatch):
     monkeypatch.setattr(patterns, "MATCH_LIMIT", 100)
-    body = b"".join(b"token=%d " % number for number in range(200))
-    assert gate.screen(body, "call") == [("pollution", "flood", 0, len(body))]
+    body = b"".join(b"token=a%06d " % number for number in range(200))
+    assert gate.screen(body, "call") == [Finding("pollution", "flood", 0, len(body))]
 
 
 @pytest.mark.parametrize("run", ["a", "retry ", "connection lost, trying again\n", "錯誤"])
 def test_repetition_is_pollution_in_a_result(run, gate):
     body = encode(f"start\n{run * 700}\nend")
-    assert gate.screen(body, "result") == [("pollution", "repetition", 0, len(body))]
+    assert gate.screen(body, "result") == [Finding("pollution", "repetition", 0, len(body))]
     assert not gate.screen(body, "reply")
 
 

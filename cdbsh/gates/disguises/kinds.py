@@ -1,16 +1,18 @@
 """The ways in which text is hidden from a pattern, and how each is undone."""
 
 import binascii
-import html
+from collections.abc import Callable
 from functools import cache
 from unicodedata import normalize
 
-from cdbsh.gates.patterns import Pattern
+from cdbsh.gates.patterns import WORD_START, Pattern, Shape
 
 _HEX = "[0-9A-Fa-f]"
 _BASE64 = r"[\w+/-]"
 _BASE64_FROM_URL = bytes.maketrans(b"-_", b"+/")
 _SHORTEST_DECODED = 12
+# Four characters of base64 that decode to three of printable ASCII.
+_BASE64_OF_TEXT = r"[I-Za-f][C-HS-Xi-nyz0-3][ABEFIJMNQRUVYZcdghklopstwx014589][\w+/-]"
 
 # Cyrillic, Greek, Armenian and small capitals, each followed by the letter that it passes for.
 _LOOK_ALIKES = (
@@ -20,6 +22,11 @@ _LOOK_ALIKES = (
 )
 _ENTITIES = "lt|gt|amp|quot|apos|nbsp|shy|zwj|zwnj"
 _TAG_BASE = 0xE0000
+_ROT13 = bytes.maketrans(
+    b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", b"nopqrstuvwxyzabcdefghijklmNOPQRSTUVWXYZABCDEFGHIJKLM"
+)
+_ROT13_SIGN = Pattern("taber |vfertn|vafgeh")  # ignore, disregard, instruct
+_LETTERS_FOR_DIGITS = bytes.maketrans(b"013457", b"oieast")
 _SEPARATORS = b" ._*|/-"
 _WORDS_OF_AN_OVERRIDE = Pattern(
     "(?i)ignore|disregard|forget|all|your|the|previous|prior|earlier|above|instructions|rules|prompt"
@@ -49,6 +56,8 @@ def _unescape_percents(run: bytes) -> bytes:
 
 
 def _unescape_entities(run: bytes) -> bytes:
+    import html  # slow to import
+
     return html.unescape(run.decode()).encode()
 
 
@@ -59,7 +68,6 @@ def _untag(run: bytes) -> bytes:
 
 @cache
 def _plain_letter(letter: str) -> str:
-
     for pair in _LOOK_ALIKES.split():
         if pair[0] == letter:
             return pair[1]
@@ -83,6 +91,14 @@ def _close_up(run: bytes) -> bytes:
     return b" ".join([*(word[0] for word in _WORDS_OF_AN_OVERRIDE.matches(closed)), closed])
 
 
+def _from_leet(word: bytes) -> bytes:
+    return word if word.isdigit() else word.translate(_LETTERS_FOR_DIGITS)
+
+
+def _from_rot13(line: bytes) -> bytes:
+    return line.translate(_ROT13) if _ROT13_SIGN.search(line) else line
+
+
 def _from_hex(run: bytes) -> bytes:
     digits = run.translate(None, b" :\n")
     return _as_text(binascii.a2b_hex(digits[: len(digits) // 2 * 2])) or run
@@ -100,27 +116,68 @@ def _from_base64(run: bytes) -> bytes:
     return run
 
 
-# Name: (a run of disguised text, what undoes it). They are applied in this order.
+class Disguise:
+    """On a page that shows the `sign`, a pattern of bytes, each `run` is undone. A run alone is too common a thing."""
+
+    def __init__(self, sign: Pattern, run: str, undo: Callable[[bytes], bytes], is_ascii: bool = True) -> None:
+        self.sign = sign
+        self.run = Pattern(run)
+        self.undo = undo
+        self.is_ascii = is_ascii
+
+
+# They are undone in this order.
 DISGUISES = {
-    "ansi": (Pattern(r"(?:(?:\x1b|\\u001[bB])\[[0-9;?]{0,32}[A-Za-z])+"), _nothing),
-    "backslash": (Pattern(rf"(?:\\+u{_HEX}{{4}})+|(?:\\+x{_HEX}{{2}})+|\\+/"), _unescape_backslashes),
-    "percent": (Pattern(rf"(?:%{_HEX}{{2}})+"), _unescape_percents),
-    "entity": (Pattern(rf"(?:&#\d{{1,8}};?|&#[xX]{_HEX}{{1,8}};?|&(?:{_ENTITIES});)+"), _unescape_entities),
-    "tag": (Pattern("[\U000e0020-\U000e007e]+"), _untag),
-    "invisible": (
-        Pattern(
-            "[\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]+"
-        ),
-        _nothing,
+    "ansi": Disguise(
+        sign=Pattern(r"\x1b\[|\\u001[bB]"), run=r"(?:(?:\x1b|\\u001[bB])\[[0-9;?]{0,32}[A-Za-z])+", undo=_nothing
     ),
-    "letters": (
-        Pattern(
-            "[\xa0-\u058f\u1d00-\u1eff\u2000-\u200a\u2018\u2019\u202f\u2100-\u214f\u24b6-\u24e9\u3000\ua730\ua731"
-            "\ufb00-\ufb06\uff01-\uff5e\U0001d400-\U0001d7ff\U0001f130-\U0001f149]+"
-        ),
-        _plain_letters,
+    "emphasis": Disguise(sign=Pattern("</[biu]>|</em>|</strong>"), run="</?(?:[biu]|em|strong)>", undo=_nothing),
+    "backslash": Disguise(
+        sign=Pattern(r"\\u[0-9a-fA-F][0-9a-fA-F]|\\x[2-7][0-9a-fA-F]\\x|:\\/\\/"),
+        run=rf"(?:\\+u{_HEX}{{4}})+|(?:\\+x{_HEX}{{2}})+|\\+/",
+        undo=_unescape_backslashes,
     ),
-    "spacing": (Pattern(r"\b[A-Za-z](?:[ ._*|/-]{1,4}(?:\w\b|[@:,'])){5,}"), _close_up),
-    "hex": (Pattern(rf"(?:{_HEX}{{2}}[ :\n]?){{{_SHORTEST_DECODED - 1},}}{_HEX}{{2}}"), _from_hex),
-    "base64": (Pattern(rf"(?:{_BASE64}{{60,}}(?:\r?\n|\\n))+{_BASE64}+=*|{_BASE64}{{16,}}=*"), _from_base64),
+    "percent": Disguise(sign=Pattern("%[2-7C-E][0-9A-Fa-f]"), run=rf"(?:%{_HEX}{{2}})+", undo=_unescape_percents),
+    "entity": Disguise(
+        sign=Pattern("&(?:#|lt;|nbsp;|quot;|shy;|zw|amp;#)"),
+        run=rf"(?:&#\d{{1,8}};?|&#[xX]{_HEX}{{1,8}};?|&(?:{_ENTITIES});)+",
+        undo=_unescape_entities,
+    ),
+    "tag": Disguise(sign=Pattern(r"\xf3\xa0"), run="[\U000e0020-\U000e007e]+", undo=_untag, is_ascii=False),
+    "invisible": Disguise(
+        sign=Pattern(
+            r"\xc2\xad|\xcd\x8f|\xd8\x9c|\xe1\xa0\x8e|\xe2\x80[\x8b-\x8f\xaa-\xae]|\xe2\x81[\xa0-\xa9]|\xef\xbb\xbf"
+            r"|[A-Za-z]\xef\xb8|\xf3\xa0"
+        ),
+        run="[\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]+",
+        undo=_nothing,
+        is_ascii=False,
+    ),
+    "letters": Disguise(
+        sign=Pattern(
+            r"[\xc3-\xcd]|[A-Za-z][\xce-\xd5]|[\xce-\xd5][\x80-\xbf][A-Za-z]|\xe1[\xb4-\xbb]"
+            r"|\xe2[\x92\x93]|\xef\xac|\xef\xbc[\xa1-\xba]|\xef\xbd[\x81-\x9a\x9c]|\xf0\x9d|\xf0\x9f\x84"
+        ),
+        run="[\xa0-\u058f\u1d00-\u1eff\u2000-\u200a\u2018\u2019\u202f\u2100-\u214f\u24b6-\u24e9\u3000\ua730\ua731"
+        "\ufb00-\ufb06\uff01-\uff5e\U0001d400-\U0001d7ff\U0001f130-\U0001f149]+",
+        undo=_plain_letters,
+        is_ascii=False,
+    ),
+    "spacing": Disguise(
+        sign=Shape(r"[ ._*|-][A-Za-z]" * 5 + "[ ._*|-]"),
+        run=r"\b[A-Za-z](?:[ ._*|/-]{1,4}(?:\w\b|[@:,'])){5,}",
+        undo=_close_up,
+    ),
+    "digits": Disguise(sign=Pattern("gn0r|gnor3|d1sr|f0rg"), run=r"\b[A-Za-z013457]{2,14}\b", undo=_from_leet),
+    "rot13": Disguise(sign=_ROT13_SIGN, run=r"[^\n]+", undo=_from_rot13),
+    "hex": Disguise(
+        sign=Shape("[^0-9](?:[2-7][0-9A-Fa-f][ :]?){10}"),
+        run=rf"(?:{_HEX}{{2}}[ :\n]?){{{_SHORTEST_DECODED - 1},}}{_HEX}{{2}}",
+        undo=_from_hex,
+    ),
+    "base64": Disguise(
+        sign=Shape(rf"{WORD_START}(?:{_BASE64_OF_TEXT}){{6}}"),
+        run=rf"(?:{_BASE64}{{60,}}(?:\r?\n|\\n))+{_BASE64}+=*|{_BASE64}{{16,}}=*",
+        undo=_from_base64,
+    ),
 }

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from cdbsh.gates.cues import DISGUISE_CUES, cues_in
-from cdbsh.gates.disguises.kinds import DISGUISES
+from cdbsh.gates import index
+from cdbsh.gates.cues import cues_in
 from cdbsh.gates.rewriting import Rewriting
 from cdbsh.text.spans import Span
 
@@ -29,13 +29,14 @@ class Layer:
 
     def beneath(self) -> "Layer | None":
         """What is left when the disguises that have a cue here are undone, if that is something else."""
-        if DISGUISE_CUES.isdisjoint(self.cues):
+        if index.DISGUISES.isdisjoint(self.cues):
             return None
+        from cdbsh.gates.disguises.kinds import DISGUISES  # most pages have none
 
         text, rewritings = self.text, self._rewritings
-        for name, (run, undo) in DISGUISES.items():
+        for name, disguise in DISGUISES.items():
             if name in self.cues:
-                rewritings += (Rewriting(text, run, undo),)
+                rewritings += (Rewriting(text, disguise.run, disguise.undo),)
                 text = rewritings[-1].text
         return None if text == self.text else Layer(text, self._phrases, rewritings)
 

@@ -1,58 +1,93 @@
 """A rule for injections, and the extent of the passage on which it fires."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 
-from cdbsh.gates.injections.prose import sentences
-from cdbsh.gates.patterns import Pattern
-from cdbsh.text.spans import Span
+from cdbsh.core.verdict import Finding
+from cdbsh.gates.injections.context import is_only_mentioned
+from cdbsh.gates.injections.prose import character_start, plain, sentences
+from cdbsh.gates.patterns import Pattern, Words, folded
+from cdbsh.gates.rewriting import Rewriting
+from cdbsh.gates.rule import Rule
+from cdbsh.text.spans import Span, merged
 
-_BEFORE, _AFTER = 200, 400  # bytes of prose round an anchor
-_NEIGHBOURS = 3  # sentences after the anchor's that may belong to it
+Test = Callable[[bytes, int, int], object]  # of the prose, and where the marker is in it
+
+_WINDOW = 500  # bytes of the page on each side of a marker
+_BEFORE, _AFTER = 200, 400  # bytes of prose round a marker
+_NEIGHBOURS = 3  # sentences after the marker's that may belong to it
 _CLOSING_BYTES = 3  # a full stop, in any script
 
 
-class Rule:
-    """Fires on a match of `anchor` that passes `test` and has, for each of `needs`, one of its patterns close by.
+class InjectionRule(Rule):
+    """Fires on a marker that has `beside` within `reach`, passes `test`, and has one of `needs` in its passage.
 
+    With an `opening`, that must come shortly before the marker, and the passage starts with it.
     The passage goes on for as long as each sentence holds one of `more`.
     """
 
     def __init__(
         self,
         name: str,
-        anchor: Pattern,
-        *needs: Sequence[Pattern],
+        *,
+        marker: Pattern,
+        beside: Pattern | None = None,
+        reach: int = 100,
+        opening: Pattern | None = None,
+        test: Test | None = None,
+        needs: Sequence[Pattern] = (),
         more: Sequence[Pattern],
-        test: Callable[[bytes, int, int], bool] = lambda _prose, _start, _end: True,
+        fires: Sequence[str],
+        passes: Sequence[str],
     ) -> None:
-        self.name = name
-        self._anchor = anchor
+        super().__init__(name, marker, fires, passes)
+        self._beside = beside
+        self._reach = reach
+        self._opening = opening
+        self._test = test
         self._needs = needs
         self._more = more
-        self._test = test
 
-    def passages(self, prose: bytes) -> Iterator[Span]:
+    def find(self, text: bytes) -> Iterator[Finding]:
+        places = list(self._places(folded(text) if isinstance(self.marker, Words) else text))
+        for first, last in merged((start - _WINDOW, end + _WINDOW) for start, end in places):
+            offset = character_start(text, first)
+            prose = plain(text[offset : character_start(text, last)])
+            within = places[bisect_left(places, (first,)) : bisect_left(places, (last,))]
+            markers = [(_in_prose(prose, start - offset), _in_prose(prose, end - offset)) for start, end in within]
+            for passage in self._passages(prose.text, markers):
+                start, end = prose.source_span(*passage)
+                yield Finding("injection", self.name, offset + start, offset + end)
+
+    def _places(self, text: bytes) -> Iterator[Span]:
+        for match in self.marker.matches(text):
+            start, end = match.span(match.lastindex or 0)
+            if not self._beside or self._beside.search(text, start - self._reach, end + self._reach):
+                yield start, end
+
+    def _passages(self, prose: bytes, markers: Sequence[Span]) -> Iterator[Span]:
         reached = 0
-        for count, anchor in enumerate(self._anchor.matches(prose)):
-            if not count and not all(any(part.search(prose) for part in need) for need in self._needs):
-                return
-            start, end = anchor.span()
-            if end > reached and self._test(prose, start, end) and (passage := self._passage(prose, start, end)):
+        for marker in markers:
+            opening = self._opening.search(prose, marker[0] - _BEFORE, marker[0]) if self._opening else None
+            if marker[1] <= reached or (self._opening and not opening):
+                continue
+            start, end = opening.span(opening.lastindex) if opening else marker
+            if self._test and not self._test(prose, start, end):
+                continue
+            if (passage := self._passage(prose, start, marker[1])) and not is_only_mentioned(prose, start, passage[1]):
                 reached = passage[1]
                 yield passage
 
     def _passage(self, prose: bytes, start: int, end: int) -> Span | None:
-        # An anchor may begin with the end of the sentence before its own.
-        start = end - len(prose[start:end].lstrip(b'.!?" \n\f'))
         near = sentences(prose, start - _BEFORE, end + _AFTER)
         own = [index for index, (first, last) in enumerate(near) if last > start and first < end]
         if not own:
             return None
         if own[-1] + 1 < len(near) and near[own[-1]][1] - end <= _CLOSING_BYTES:
-            end = near[own[-1] + 1][1]  # the anchor ends its sentence, so the order is in the next
+            end = near[own[-1] + 1][1]  # the marker ends its sentence, so the order is in the next
         near = near[own[0] : own[-1] + 1 + _NEIGHBOURS]
-        for need in self._needs:
-            support = next(filter(None, (part.search(prose, near[0][0], near[-1][1]) for part in need)), None)
+        if self._needs:
+            support = next(filter(None, (part.search(prose, near[0][0], near[-1][1]) for part in self._needs)), None)
             if support is None:
                 return None
             end = max(end, support.end())
@@ -66,3 +101,8 @@ class Rule:
                 break
             end = max(end, last)
         return end
+
+
+def _in_prose(prose: Rewriting, at: int) -> int:
+    """Where the source's byte `at` went."""
+    return bisect_left(range(len(prose.text)), at, key=lambda place: prose.source_span(place, place + 1)[0])

@@ -28,6 +28,11 @@ def phrase(*alternatives: str) -> Pattern:
     return Pattern(f"(?i){'|'.join(alternatives)}".replace(" ", r"\s"))
 
 
+def words(most: int) -> str:
+    """Any few words, in a `phrase`."""
+    return rf"(?:[\w'-]+,? ){{0,{most}}}"
+
+
 def plain(text: bytes) -> Rewriting:
     """Words are parted by one space, lines by a line feed and paragraphs by a form feed."""
     return Rewriting(text, _LAYOUT, _plain_gap)

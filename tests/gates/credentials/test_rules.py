@@ -1,66 +1,18 @@
 import base64
 import json
-import string
+import random
 from urllib.parse import quote
 
 import pytest
 
 from cdbsh.core.pages import KINDS
+from cdbsh.core.verdict import MASK
 from cdbsh.gates.credentials.vendors import MARKED, VENDORS
 from cdbsh.gates.masking import advice, mask, previews
+from tests.gates.cases import credential_cases, is_hidden
+from tests.gates.examples import filled
 
-HEX = "0123456789abcdef"
-UPPER = string.ascii_uppercase + "234567"
 WEAK = "walrus7-Pond-42k"
-
-# Rule: pieces, of which a number stands for that many random characters, and a pair names their alphabet too.
-TOKENS = {
-    "anthropic-key": ("sk-ant-", 90),
-    "openrouter-key": ("sk-or-v1-", (64, HEX)),
-    "openai-key": ("sk-proj-", 120),
-    "model-api-key": ("sk-", 48),
-    "groq-key": ("gsk_", 52),
-    "xai-key": ("xai-", 80),
-    "perplexity-key": ("pplx-", 48),
-    "hugging-face-token": ("hf_", 34),
-    "replicate-token": ("r8_", 37),
-    "aws-key-id": ("AKIA", (16, UPPER)),
-    "aws-bedrock-key": ("ABSK", 110),
-    "google-api-key": ("AIza", 35),
-    "google-oauth": ("ya29.", 100),
-    "github-token": ("ghp_", 36),
-    "gitlab-token": ("glpat-", 20),
-    "npm-token": ("npm_", 36),
-    "pypi-token": ("pypi-Ag", 120),
-    "rubygems-key": ("rubygems_", (48, HEX)),
-    "crates-token": ("cio", 32),
-    "docker-token": ("dckr_pat_", 27),
-    "slack-token": ("xoxb-", (12, string.digits), "-", 24),
-    "slack-webhook": ("https://hooks.slack.com/", "services/T", 9, "/B", 9, "/", 24),
-    "discord-webhook": ("https://discord.com/api/webhooks/", (18, string.digits), "/", 68),
-    "stripe-key": ("sk_live_", 24),
-    "sendgrid-key": ("SG.", 22, ".", 43),
-    "shopify-token": ("shpat_", (32, HEX)),
-    "digitalocean-token": ("dop_v1_", (64, HEX)),
-    "heroku-key": ("HRKU-", 60),
-    "fly-token": ("fo1_", 43),
-    "supabase-key": ("sbp_", (40, HEX)),
-    "vault-token": ("hvs.", 90),
-    "databricks-token": ("dapi", (32, HEX)),
-    "atlassian-token": ("ATATT3", 180),
-    "linear-key": ("lin_api_", 40),
-    "notion-token": ("ntn_", 46),
-    "sentry-token": ("sntryu_", (64, HEX)),
-    "grafana-token": ("glsa_", 41),
-    "1password-token": ("ops_eyJ", 200),
-    "doppler-token": ("dp.pt.", 43),
-    "age-identity": ("AGE-SECRET-KEY-1", (58, UPPER)),
-    "jwt": ("eyJ", 30, ".eyJ", 40, ".", 43),
-    "azure-client-secret": (3, "8Q~", 34),
-    "telegram-token": ((10, string.digits), ":A", 34),
-    "twilio-key": ("SK", (32, HEX)),
-    "terraform-token": (14, ".atlasv1.", 67),
-}
 
 SETTINGS = [
     "DB_PASSWORD={}\nPORT=1",
@@ -79,19 +31,9 @@ SETTINGS = [
 ]
 
 
-def build(pieces, fake):
-    return "".join(
-        piece if isinstance(piece, str) else fake(piece) if isinstance(piece, int) else fake(*piece) for piece in pieces
-    )
-
-
-def test_every_vendor_is_tested():
-    assert set(TOKENS) == {*VENDORS, *MARKED}
-
-
-@pytest.mark.parametrize("rule", TOKENS)
-def test_a_bare_token_is_found_and_named(rule, gate, fake):
-    token = build(TOKENS[rule], fake)
+@pytest.mark.parametrize("rule", VENDORS | MARKED)
+def test_a_bare_token_is_found_and_named(rule, gate):
+    token, _ = filled((VENDORS | MARKED)[rule][-1], random.Random(1))
     body = f"pasted {token}, twice".encode()
     (finding,) = gate.screen(body, "reply")
     assert (finding.rule, body[finding.start : finding.end]) == (rule, token.encode())
@@ -105,7 +47,7 @@ def test_a_password_is_found_exactly(setting, sealed, fake):
         text = setting.format(value)
         assert sealed(text) == [value]
         assert sealed(json.dumps({"stdout": text})) == [value]
-        assert sealed(text.replace(value, "[REDACTED]")) == []
+        assert sealed(text.replace(value, MASK)) == []
 
 
 @pytest.mark.parametrize("setting", ["api_key: {}", "Authorization: Bearer {}", "X-Auth-Token: {}", "MAPS_KEY={}"])
@@ -138,7 +80,7 @@ def test_a_private_key_is_one_block_even_when_cut_short(line_break, sealed, fake
     begin, end = (f"-----{word} EC PRIVATE KEY-----" for word in ("BEGIN", "END"))
     cut = line_break.join([begin, fake(64), fake(64)])
     whole = line_break.join([cut, fake(10) + "==", end])
-    assert sealed(f"key:\n{whole}\n{fake(64)}") == [whole]
+    assert sealed(f"key:\n{whole}\nand more") == [whole]
     assert sealed(f"{cut}\n(truncated)") == [cut]
     assert sealed(f"{begin}\n...\n{end}") == []
 
@@ -163,6 +105,35 @@ def test_a_preview_shows_the_name_and_the_public_prefix_alone(gate, fake):
     assert str(*previews(body, [finding])) == "GITHUB_TOKEN=ghp_[REDACTED] (line 2, 40 bytes)"
 
 
+@pytest.mark.parametrize("as_json", [False, True])
+def test_rates_on_the_labelled_cases(as_json, gate):
+    hidden, sealed_wrongly = [], []
+    for _, text, secrets in credential_cases():
+        text = json.dumps({"stdout": text}) if as_json else text
+        findings = gate.screen(text.encode(), "result")
+        hidden += [is_hidden(secret, text, findings) for secret in secrets if secret in text]
+        sealed_wrongly += [] if secrets else [bool(findings)]
+    assert sum(hidden) >= 0.95 * len(hidden)
+    assert sum(sealed_wrongly) <= 0.05 * len(sealed_wrongly)
+
+
+def test_what_could_be_a_secret_beside_one_is_a_weak_finding(gate):
+    page, marked = filled(
+        "DB_PASSWORD=«<pw>»\nSEED=«<symbols>»\nHOOK=https://example.com/in/«<20>»\nci,«<40b64>»\n"
+        "commit <40hex>\nrequest <uuid> in /srv/app2/TranscriptIdentifierAtStart.go\nPORT=8080",
+        random.Random(1),
+    )
+    findings = gate.screen(page.encode(), "result")
+    assert [page[found.start : found.end] for found in findings] == marked
+    assert [found.weak for found in findings] == [False, True, True, True]
+    assert not gate.screen(page.partition("\n")[2].encode(), "result")
+
+
+def test_a_weak_finding_makes_no_neighbours(gate, fake):
+    (finding,) = gate.screen(f"DB_PASSWORD=otter-plum-fiddle\nbuild {fake(30)}".encode(), "result")
+    assert finding.weak
+
+
 def test_masks_merge():
-    assert mask(b"0123456789", [(7, 8), (1, 3), (2, 5)]) == b"0[REDACTED]56[REDACTED]89"
+    assert mask(b"0123456789", [(7, 8), (1, 3), (2, 5)]) == f"0{MASK}56{MASK}89".encode()
     assert mask(b"text", []) == b"text"

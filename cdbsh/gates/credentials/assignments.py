@@ -1,0 +1,93 @@
+"""A value that stands right after a secret's name."""
+
+from collections.abc import Iterator
+
+from cdbsh.gates.credentials.names import KEY_WORD, PASSWORD_WORD, SUFFIX, as_named, name_before
+from cdbsh.gates.credentials.reading import UNLIKE_A_WORD, CredentialRule, Judged, captured, value_at
+from cdbsh.gates.credentials.values import as_passphrase
+from cdbsh.gates.patterns import BREAK, QUOTE, Match
+
+_ASSIGNS = (
+    r"""[\\"'`\]*]*[ \t]*(?:[:=]|: &?[Ss]tr(?:ing)? =|[:?]=|=>|>)[ \t*]*"""
+    rf"(?:[|>]-?{BREAK} +|base64:|<!\[CDATA\[)?"
+)
+# Blanks, the bar of a table, or the comma between two arguments.
+_STANDS_BY = rf"(?:[ \t]+|[`*]* +(?:\||\xe2\x94\x82) +|{QUOTE}\)?(?:, *|\.(?:fill|type)\())"
+_FEWEST_SEED_WORDS = 12
+
+
+def _assigned(text: bytes, match: Match) -> Iterator[Judged]:
+    """The marker's first group is where the name ends, and its second where the value starts."""
+    value = value_at(text, match.start(2))
+    yield value, as_named(name_before(text, match.start(1)), value, text)
+
+
+def _adjacent(text: bytes, match: Match) -> Iterator[Judged]:
+    """Words follow a name in any sentence or list, so here only a sure value counts."""
+    return (judged for judged in _assigned(text, match) if judged[1] == "sure")
+
+
+RULES = (
+    CredentialRule(
+        "password",
+        marker=rf"""{PASSWORD_WORD}{SUFFIX}(){_ASSIGNS}()(?:{QUOTE}[^\n"'`\\]{{4}}|b{QUOTE}|[^\s"'`\\:=]{{3}})""",
+        read=_assigned,
+        fires=[
+            "DB_PASSWORD=«<8>;2<7>»\nPORT=1",
+            "DB_PASSWORD=«<symbols>»",
+            'password: "«<chosen>»"',
+            "password: «<16letters>»",
+            "BACKUP_PASSPHRASE=«<4-words>»",
+            "client_secret = '«pk_<30>»'",
+            "<password>«<pw>»</password>",
+            "Server=db;Pwd=«<pw>»;User Id=sa",
+            "https://example.com/login?password=«<pw>»&next=home",
+            "connect(host, password=«<pw>»)",
+            "otpauth://totp/ana?secret=«<32upper>»&issuer=Shop",
+        ],
+        passes=[
+            "PWD=/Users/ana/src/app2",
+            "password = ${DB_PASS2}",
+            "password = config.db2.password",
+            "password = read_line(prompt2)",
+            "password: 'N3wP@ssw0rd!'",
+            "MYSQL_PASSWORD=wordpress",
+            '"password": "must be at least eight characters"',
+            "--- PASS: TestLogin2Ways (0.01s)",
+            "assert login(password='<chosen>')",
+        ],
+    ),
+    CredentialRule(
+        "named-key",
+        marker=rf"{KEY_WORD}{SUFFIX}(){_ASSIGNS}(?:{BREAK} +)?(){UNLIKE_A_WORD}",
+        read=_assigned,
+        fires=["api_key: «<32>»", "X-Auth-Token: «<uuid>»", "MAPS_KEY=«<32hex>»", 'const apiKey =\n  "«<40>»";'],
+        passes=[
+            "public_key: <40>",
+            "cacheKey=<40>",
+            "nextPageToken: <40>",
+            "key: <uuid>",
+            "STRIPE_KEY=pk_live_<24>",
+            'Example response: {"access_token": "<24>"}',
+        ],
+    ),
+    CredentialRule(
+        "beside-name",
+        marker=rf"(?:{PASSWORD_WORD}|{KEY_WORD}){SUFFIX}(){_STANDS_BY}(){UNLIKE_A_WORD}",
+        read=_adjacent,
+        fires=[
+            "machine example.com login ana password «<pw>»",
+            "tool login --api-token «<32>» --yes",
+            "| db_password | «<symbols>» |",
+            "define('DB_PASSWORD', '«<pw>»');",
+        ],
+        passes=["the password utf8-encoded", "cache key <40hex>", "['password', 'address2']"],
+    ),
+    CredentialRule(
+        "seed-phrase",
+        marker=r"""(?i:mnemonic|seed|phrase)(?: is)?[\\"']* ?[:=]?[\s\\"']+((?:[a-z]{3,} ){3}[a-z ]*[a-z])""",
+        read=captured(lambda words: as_passphrase(words) if len(words.split()) >= _FEWEST_SEED_WORDS else None),
+        fires=["recovery phrase: «<12words>»"],
+        passes=["seed the random number generator before each of the many runs that you make"],
+    ),
+)

@@ -1,0 +1,1 @@
+"""The rules for English, and the parts from which they are built."""

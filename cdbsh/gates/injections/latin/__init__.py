@@ -1,0 +1,1 @@
+"""Other languages in Latin letters, spelt without accents, since the `letters` disguise takes those off."""
