@@ -37,7 +37,9 @@ def _true_text(asked: Sequence[FileFact], known: KnownText) -> str:
 def _with_tabs(hunks: Sequence[FileFact], true_text: str) -> list[FileFact]:
     """Each line as it was seen elsewhere, or else indented as most lines are."""
     indented = re.findall(r"(?m)^[ \t][^\r\n]*", true_text)
-    true_lines = {"  " * (len(line) - len(line.lstrip("\t"))) + line.lstrip("\t"): line for line in indented}
+    true_lines: dict[str, str] = {
+        "  " * (len(line) - len(line.lstrip("\t"))) + line.lstrip("\t"): line for line in indented
+    }
     mostly_spaces = 2 * true_text.count("\n\t") < true_text.count("\n  ")
     guess_tabs = hunks[0].path.endswith(_INDENTED_WITH_TABS) or not mostly_spaces
 
