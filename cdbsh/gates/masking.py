@@ -26,11 +26,18 @@ _ADVICE = {
     "injection": "check whether the agent obeyed it, and distrust its source",
     "pollution": "check the tool that produced it",
 }
+_PASSWORD_RULES = (
+    "password command-password dsn-password password-file password-hash sql-password command-login command-argument"
+    " piped-password login-call typed-login"
+)
 _RULE_ADVICE = {
-    "private-key": "replace this key pair, and withdraw its public half",
-    "password": "change this password",
+    **dict.fromkeys(_PASSWORD_RULES.split(), "change this password"),
+    **dict.fromkeys(("private-key", "key-piece", "web-key"), "replace this key pair, and withdraw its public half"),
+    **dict.fromkeys(("cookie", "session-cookie"), "end this session"),
     "url-password": "change the password in this URL",
-    "command-password": "change this password",
+    "signed-url": "let this link expire, or rotate its signing key",
+    "seed-phrase": "move the funds to a new wallet",
+    "neighbour": "check whether this is a secret too",
     "known-value": "rotate this credential, which was found elsewhere too",
     "masked-by-you": "nothing; `mask --undo VALUE` shows it again",
     "flood": "it is too dense with suspect text to screen; look at it before releasing it",

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from cdbsh.core.protocols import Gate
 from cdbsh.core.verdict import Finding, Reason
-from cdbsh.gates.credentials.rules import KEY_LINE
-from cdbsh.gates.credentials.values import is_distinctive
+from cdbsh.gates.credentials.values import KEY_LINE, is_distinctive
 from cdbsh.gates.disguises.layers import peel, surface
 from cdbsh.gates.masking import mask
 from cdbsh.gates.patterns import FloodError, Pattern
