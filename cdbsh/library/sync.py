@@ -19,6 +19,8 @@ from cdbsh.library.catalog.updating import Updater
 from cdbsh.library.discovery import files_named, may_be_side_file, transcripts
 from cdbsh.library.listing import Listed
 from cdbsh.library.shelf import places
+from cdbsh.library.shelf.decisions import tables_on
+from cdbsh.library.shelf.identity import Identity
 from cdbsh.library.shelf.places import Place
 from cdbsh.library.taking import Intake, Taken, explained, take_all
 from cdbsh.system.workers import in_batches
@@ -110,8 +112,13 @@ class _Run:
         seen = self._seen.get(place.key)
         if seen and seen.image in self._images and not seen.is_part:
             return seen.image
-        shelf.adopt(shelf.id_of(place.key))
-        return shelf.id_of(place.key)
+        image_id = shelf.id_of(place.key)
+        # An attached image of a session that the library has stays where it is, and only its decisions are taken.
+        for _, table in tables_on(shelf.attached(), [image_id]):
+            identity = Identity.of(table)
+            if not any(one.story and identity.is_same_session(one.identity) for one in self._images.values()):
+                shelf.adopt(image_id)
+        return image_id
 
     def _take(self, wanted: Iterable[tuple[Place, str]]) -> list[Taken]:
         jobs = []

@@ -1,38 +1,50 @@
 """Real processes, killed at each step of their writing or run side by side."""
 
+import errno
 import os
 import shutil
 import subprocess
 import sys
 from itertools import count
+from multiprocessing import get_context
 
 import pytest
 
-from tests.sessions import Transcript
-
-# Dies, with no tidying up, just before the Nth thing that it would do to a file of ours.
-DYING = """
-import os, sys
 from cdbsh.cli.run import run
+from cdbsh.system import files
+from tests.sessions import FIXTURES, Transcript
+from tests.tools.frozen import KEY
 
-def count_down(event, arguments, left=[int(sys.argv[1])]):
-    writes = event == "open" and isinstance(arguments[1], str) and "x" in arguments[1]
-    if (writes or event in ("os.rename", "os.remove", "os.mkdir")) and "pycache" not in str(arguments[0]):
-        left[0] -= 1
-        if not left[0]:
-            os._exit(99)
+pytestmark = [
+    pytest.mark.skipif(os.name == "nt", reason="fork, and POSIX permissions"),
+    pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning"),
+]
+KILLED = 99
 
-sys.addaudithook(count_down)
-sys.exit(run(sys.argv[2:]))
-"""
+
+def run_until_step(step, arguments):
+    """Dies, with no tidying up, just before the Nth thing that it would do to a file of ours."""
+    steps = count(1)
+
+    def count_down(event, details):
+        writes = event == "open" and isinstance(details[1], str) and "x" in details[1]
+        changes = writes or event in ("os.rename", "os.remove", "os.mkdir")
+        if changes and "pycache" not in str(details[0]) and next(steps) == step:
+            os._exit(KILLED)
+
+    sys.addaudithook(count_down)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    os._exit(run(list(map(str, arguments))))
 
 
 def killed_at_each_step(*arguments):
     for step in count(1):
-        done = subprocess.run([sys.executable, "-c", DYING, str(step), *map(str, arguments)], capture_output=True)
-        assert done.returncode in (0, 99), done.stderr
+        child = get_context("fork").Process(target=run_until_step, args=(step, arguments))
+        child.start()
+        child.join()
+        assert child.exitcode in (0, KILLED)
         yield
-        if not done.returncode:
+        if not child.exitcode:
             assert step > 2
             return
 
@@ -78,6 +90,44 @@ def test_a_killed_sync_loses_nothing(cdbsh, save, scratch_home, tmp_path):
         shutil.copytree(tmp_path / "before", state)
 
 
+def test_a_killed_migration_loses_nothing(cdbsh, ask, scratch_home):
+    def lay_out():
+        shutil.rmtree(scratch_home / "state", ignore_errors=True)
+        shutil.copytree(FIXTURES / "v1/library", scratch_home / "state/library")
+        (scratch_home / "state/key").write_bytes(KEY)
+
+    lay_out()
+    whole = ask("sessions")
+    lay_out()
+    for _ in killed_at_each_step("sessions"):
+        assert ask("sessions") == whole
+        lay_out()
+
+
+def test_a_full_disk_during_growth_spares_what_was_kept(cdbsh, ask, logs, synced, hits, monkeypatch):
+    create, replies = files.create, ["first"]
+    (logs / "s1.jsonl").write_bytes(session(*replies).bytes())
+    synced()
+
+    def create_until_full(file):
+        if not allowed:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        allowed.pop()
+        return create(file)
+
+    for writes in range(5):
+        replies.append(f"reply {writes}")
+        (logs / "s1.jsonl").write_bytes(session(*replies).bytes())
+        with monkeypatch.context() as full:
+            allowed = [1] * writes
+            full.setattr(files, "create", create_until_full)
+            done = cdbsh("sync", logs)
+        assert (done.returncode, "no space left" in done.text + done.error) == (1, True)
+        assert hits("first") == 1
+        assert [one["pages"] for one in synced()] == [1 + len(replies)]
+        assert ask("search", "reply", writes)["slices"]
+
+
 def test_syncs_at_once_share_the_work(cdbsh, tmp_path):
     for number in range(30):
         (tmp_path / f"{number}.jsonl").write_bytes(session(f"reply {number}", id=f"s{number}").bytes())
@@ -98,7 +148,6 @@ def test_a_transcript_that_is_still_being_written(attach, save):
     assert early.ask("x 1")["text"] == "one"
 
 
-@pytest.mark.skipif(os.name == "nt", reason="POSIX permissions")
 def test_reading_writes_nothing_to_the_image_and_needs_no_home(cdbsh, save, tmp_path, monkeypatch):
     image = tmp_path / "img"
     cdbsh("ingest", save(session("a walrus")), "-o", image)

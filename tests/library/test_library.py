@@ -24,11 +24,6 @@ def history(scratch_home):
     return folder
 
 
-@pytest.fixture
-def ask(cdbsh):
-    return lambda *arguments: cdbsh(*arguments, "--json").answers[0]
-
-
 def titles(ask, *options):
     return [session["title"] for session in ask("sessions", *options)["sessions"]]
 

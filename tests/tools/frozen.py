@@ -4,15 +4,16 @@ Run it once, when the format's version goes up. Earlier folders are never writte
 """
 
 import shutil
-from dataclasses import replace
+import sys
 from pathlib import Path
 
 import cdbsh
 from cdbsh.gates.chain import Chain
 from cdbsh.image.format import table as tables
-from cdbsh.image.ingest.writer import ingest
+from cdbsh.image.ingest.writer import ingest_transcript
 from cdbsh.library import shelf
 from cdbsh.library.catalog import Catalog
+from cdbsh.sources.transcript import Transcript
 from tests.sessions import DEMO, FIXTURES
 from tests.tools.scratch import scratch_home
 
@@ -21,12 +22,10 @@ SESSIONS = {DEMO: "/home/dev/demo.jsonl", FIXTURES / "formats/codex.jsonl": "/ho
 
 
 def write_image(transcript, folder):
-    table = ingest(transcript, folder, Chain())
-    tables.save(replace(table, origin=SESSIONS[transcript]), folder / "table")
+    ingest_transcript(Transcript(transcript, origin=SESSIONS[transcript]), folder, Chain())
 
 
-if __name__ == "__main__":
-    target = FIXTURES / f"v{tables.VERSION}"
+def freeze(target):
     target.mkdir()
     with scratch_home() as home:
         (home / "state").mkdir()
@@ -36,8 +35,12 @@ if __name__ == "__main__":
         session.clear(10, "a made-up password", waive=True)
         session.tombstone(12, "out of date")
         for transcript, origin in SESSIONS.items():
-            write_image(transcript, shelf.library() / shelf.id_of(Path(origin)))
+            write_image(transcript, shelf.library() / shelf.id_of(origin))
         with Catalog(Chain()):
             pass
         for folder in (home / "image", shelf.library()):
             shutil.copytree(folder, target / folder.name, ignore=shutil.ignore_patterns("lock"))
+
+
+if __name__ == "__main__":
+    freeze(Path(sys.argv[1]) if sys.argv[1:] else FIXTURES / f"v{tables.VERSION}")

@@ -41,7 +41,7 @@ class LibraryChecked(NamedTuple):
         for one in self.damaged:
             advice = f"; see `cdbsh check {one.session}`"
             yield Styled(f"Could not mend the {' and '.join(one.files)} of {one.session}{advice}.", "error")
-        yield f"{self.images - len(self.damaged):,} of {counted(self.images, 'image')} in the library are sound."
+        yield f"Checked {counted(self.images, 'image')}: {len(self.mended):,} mended, {len(self.damaged):,} damaged."
 
 
 @command("cdbsh check")

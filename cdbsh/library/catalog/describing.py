@@ -1,10 +1,14 @@
 """All that the catalog keeps of an image, made in whichever process has the image open."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 import xxhash
 
+from cdbsh.core.errors import DamageError
 from cdbsh.core.pages import Turn
+from cdbsh.image.format import table as tables
 from cdbsh.image.raw import RawImage
 from cdbsh.library.catalog.shards import Addition
 from cdbsh.library.listing import Listed
@@ -68,6 +72,17 @@ def described(image: RawImage, standing: str, known: str) -> Description:
     )
     turns = [_turn_row(turn, place, image, identity) for place, turn in enumerate(shown.turns)]
     return Description(listed, turns, list(table.stamps), table.stored_stamp)
+
+
+def unopened(folder: Path, standing: str) -> Description:
+    """A damaged image. If its table is sound, that still says which session it is and where it came from."""
+    listed, stamps = Listed(id=folder.name, standing=standing), []
+    with suppress(DamageError):
+        loaded = tables.load(folder / "table")
+        if loaded.ours:
+            table, stamps = loaded.table, list(loaded.table.stamps)
+            listed = listed._replace(source=table.origin, stored_id=table.stored_id, **Identity.of(table)._asdict())
+    return Description(listed, turns=[], stamps=stamps, indexed=Addition(replaces=True))
 
 
 def _turn_row(turn: Turn, place: int, image: RawImage, identity: Identity) -> TurnRow:

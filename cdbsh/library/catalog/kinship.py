@@ -11,7 +11,7 @@ SHORTEST_NAME, LONGEST_NAME = 8, 18
 
 def grouped(images: Mapping[str, Listed]) -> Iterator[Listed]:
     """Each image with its session, its role and its name."""
-    sound = [one for one in images.values() if one.pages]
+    sound = [one for one in images.values() if one.story]
     ties = _versions(sound)
     standing = [one for one in sound if one.id not in ties]
     ties |= _starts(standing)

@@ -17,9 +17,9 @@ from cdbsh.image.opening import open_image
 from cdbsh.library import shelf
 from cdbsh.library.catalog import shards
 from cdbsh.library.catalog.database import CatalogDatabase, Seen
-from cdbsh.library.catalog.describing import Description, described
+from cdbsh.library.catalog.describing import Description, described, unopened
 from cdbsh.library.catalog.kinship import grouped
-from cdbsh.library.catalog.shards import Addition, Indexed, ShardWriter
+from cdbsh.library.catalog.shards import Indexed, ShardWriter
 from cdbsh.library.listing import Listed
 from cdbsh.library.shelf.decisions import decided_on, pass_on
 from cdbsh.library.shelf.places import Place
@@ -77,14 +77,14 @@ class Updater:
         listed, old = description.listed, self.images.get(description.listed.id)
         if description.indexed.replaces:
             self._doomed |= self.database.shards_of(listed.id)
-        if old and not listed.pages:  # all that can lead to its transcript, or to its kin
+        if old and not listed.story:  # all that can lead to its transcript, or to its kin
             listed = old._replace(standing=listed.standing, pages=0, title=listed.title, concealment="")
         self._put([listed._replace(session=listed.id, role="listed")])
         self._changed.add(listed.id)
         self.database.put_turns(listed.id, description.turns)
         if description.indexed.piece:
             self.database.put_piece(description.indexed.piece)
-        if listed.pages and listed.source:
+        if listed.source and description.stamps:
             self._note_place(listed, description)
 
     def _note_place(self, listed: Listed, description: Description) -> None:
@@ -211,7 +211,7 @@ def _describe(image_id: str, indexed: Indexed, shard: ShardWriter, gate: Chain) 
         image = open_image(folder, gate)
         return described(image, standing, state)._replace(indexed=shard.add(image, indexed))
     except (DamageError, PluginError):
-        return Description(Listed(id=image_id, standing=standing), turns=[], stamps=[], indexed=Addition(replaces=True))
+        return unopened(folder, standing)
 
 
 def _upgrade(folder: Path, gate: Chain) -> None:

@@ -9,13 +9,13 @@ from tests.sessions import FIXTURES
 from tests.tools.frozen import KEY
 
 
-@pytest.fixture
-def state(scratch_home):
-    return shutil.copytree(FIXTURES / "v1", scratch_home / "state")
+@pytest.fixture(params=sorted(FIXTURES.glob("v[0-9]*")), ids=lambda folder: folder.name)
+def state(request, scratch_home):
+    return shutil.copytree(request.param, scratch_home / "state")
 
 
 @pytest.mark.parametrize(("is_author", "withheld"), [(True, {11, 12, 22}), (False, {10, 11, 12, 22})])
-def test_a_version_1_image(cdbsh, attach, state, tmp_path, is_author, withheld):
+def test_a_released_image(cdbsh, attach, state, tmp_path, is_author, withheld):
     (state / "key").write_bytes(KEY if is_author else KEY[1:] + b"x")
     debugger = attach(state / "image")
     rows = debugger.ask("bt")["pages"]
@@ -31,9 +31,15 @@ def test_a_version_1_image(cdbsh, attach, state, tmp_path, is_author, withheld):
     assert len(restored.answers[0]["files"]) == 2
 
 
-def test_a_version_1_library(cdbsh, state):
+def test_a_released_library(cdbsh, state):
     (state / "key").write_bytes(KEY)
     listed = cdbsh("sessions", "--json").answers[0]["sessions"]
     assert sorted(one["source"] for one in listed) == ["/home/dev/codex.jsonl", "/home/dev/demo.jsonl"]
     assert [cdbsh("check", one["id"]).returncode for one in listed] == [0, 0]
     assert "billing team" in cdbsh("search", "who owns the importer?").text
+
+
+def test_an_image_gains_its_commands_without_being_written_to(attach, state):
+    before = {file.name: file.read_bytes() for file in (state / "image").iterdir()}
+    assert any(page.command for page in attach(state / "image").image.pages)
+    assert {file.name: file.read_bytes() for file in (state / "image").iterdir()} == before
