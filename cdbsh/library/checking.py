@@ -19,7 +19,7 @@ from cdbsh.library import shelf
 from cdbsh.library.catalog import Catalog, glance
 from cdbsh.library.shelf import places
 from cdbsh.library.shelf.keeping import keep
-from cdbsh.library.shelf.places import Place
+from cdbsh.library.shelf.places import Location
 from cdbsh.system import files
 from cdbsh.system.workers import in_batches
 
@@ -44,9 +44,9 @@ def check_library(gate: Chain) -> tuple[int, list[ImageFault]]:
     return len(jobs), faults
 
 
-def _listed_origins() -> dict[str, Place]:
+def _listed_origins() -> dict[str, Location]:
     with suppress(sqlite3.DatabaseError, TypeError, ValueError), glance() as database:
-        return {one.id: Place(one.source, StoredSession(one.stored_id, "")) for one in database.images().values()}
+        return {one.id: Location(one.source, StoredSession(one.stored_id, "")) for one in database.images().values()}
     return {}
 
 
@@ -54,11 +54,11 @@ def _size(image_id: str) -> int:
     return sum(file.lstat().st_size for file in (shelf.library() / image_id).iterdir())
 
 
-def _check_all(gate: Chain, jobs: Sequence[tuple[str, Place | None]]) -> list[ImageFault]:
+def _check_all(gate: Chain, jobs: Sequence[tuple[str, Location | None]]) -> list[ImageFault]:
     return [fault for image_id, origin in jobs for fault in _check(shelf.library() / image_id, origin, gate)]
 
 
-def _check(folder: Path, origin: Place | None, gate: Chain) -> Iterator[ImageFault]:
+def _check(folder: Path, origin: Location | None, gate: Chain) -> Iterator[ImageFault]:
     damaged = _damaged_files(folder)
     if not damaged:
         return
@@ -95,9 +95,9 @@ def _from_kept_source(folder: Path, gate: Chain) -> None:
         rebuild(writer)
 
 
-def _from_transcript(origin: Place | None, folder: Path, gate: Chain) -> None:
+def _from_transcript(origin: Location | None, folder: Path, gate: Chain) -> None:
     with suppress(DamageError):
-        origin = Place.of(tables.load(folder / "table").table)
+        origin = Location.of(tables.load(folder / "table").table)
     if origin and origin.path:
         with places.opened(origin) as transcript:
             keep(transcript, folder, gate, DEFAULT_STORE, others=shelf.attached())

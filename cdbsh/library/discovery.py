@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from cdbsh.core.protocols import KeepsSideFiles
-from cdbsh.library.shelf.places import reader_of_store, store_readers
+from cdbsh.library.shelf.places import reader_of_store, store_file_of, store_readers
 from cdbsh.readers.detect import every_reader
 from cdbsh.system.home import home
 
@@ -46,9 +46,19 @@ def _under(place: Path) -> Iterator[Path]:
             below.clear()
             continue
         entered.add(real)
+        if store := _store_file_of(Path(folder)):
+            below.clear()
+            yield store
+            continue
         below[:] = [name for name in below if name not in NOT_ENTERED]
         paths = (Path(folder, name) for name in names)
         yield from (path for path in paths if path.name.endswith(SUFFIXES) or _is_store(path))
+
+
+def _store_file_of(folder: Path) -> Path | None:
+    with suppress(OSError):
+        return store_file_of(folder)
+    return None
 
 
 def _is_store(path: Path) -> bool:

@@ -16,7 +16,7 @@ from cdbsh.library.catalog import Catalog, glance
 from cdbsh.library.shelf import places
 from cdbsh.library.shelf.decisions import inherit
 from cdbsh.library.shelf.identity import Identity
-from cdbsh.library.shelf.places import Place
+from cdbsh.library.shelf.places import Location
 from cdbsh.sources.transcript import Transcript
 from cdbsh.system import files
 
@@ -51,9 +51,9 @@ def open_folder(folder: Path, gate: Chain, store: str | None) -> RawImage:
     return image
 
 
-def changed_place(image: RawImage) -> Place | None:
+def changed_place(image: RawImage) -> Location | None:
     """The image's transcript, if that has changed and is still this image's to follow."""
-    place = Place.of(image.table)
+    place = Location.of(image.table)
     if not place.path or not Path(place.path).is_file():
         return None
     if place.stored.id:
@@ -70,7 +70,7 @@ def open_transcript(target: str, gate: Chain, store: str | None = None) -> RawIm
             folder = shelf.attached() / shelf.id_of(files.checksum(transcript.main.blocks()))
             return _with_kins_decisions(_keep(transcript, folder, gate, store or DEFAULT_STORE))
     # Whether it is a store is asked second, since that imports every reader.
-    if image := _if_current(Place(os.path.realpath(target)), gate, store):
+    if image := _if_current(Location(os.path.realpath(target)), gate, store):
         return _with_kins_decisions(image)
     place = places.named(target)
     if place.stored.id and (image := _if_current(place, gate, store)):
@@ -79,7 +79,7 @@ def open_transcript(target: str, gate: Chain, store: str | None = None) -> RawIm
         return _with_kins_decisions(_keep(transcript, _folder_for(place), gate, store or DEFAULT_STORE))
 
 
-def _if_current(place: Place, gate: Chain, store: str | None) -> RawImage | None:
+def _if_current(place: Location, gate: Chain, store: str | None) -> RawImage | None:
     with suppress(DamageError):
         image = open_image(_folder_for(place), gate)
         if store in (None, image.table.store) and _stands(place, image.table):
@@ -87,11 +87,11 @@ def _if_current(place: Place, gate: Chain, store: str | None) -> RawImage | None
     return None
 
 
-def _stands(place: Place, table: Table) -> bool:
-    return place.key == Place.of(table).key and place.stands_as(table.stamps, table.stored_stamp)
+def _stands(place: Location, table: Table) -> bool:
+    return place.key == Location.of(table).key and place.stands_as(table.stamps, table.stored_stamp)
 
 
-def _folder_for(place: Place) -> Path:
+def _folder_for(place: Location) -> Path:
     image_id = shelf.id_of(place.key)
     with suppress(sqlite3.DatabaseError), glance() as database:
         if (seen := database.place(place.key)) and seen.image and not seen.is_part:

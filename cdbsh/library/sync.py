@@ -21,7 +21,7 @@ from cdbsh.library.listing import Listed
 from cdbsh.library.shelf import places
 from cdbsh.library.shelf.decisions import tables_on
 from cdbsh.library.shelf.identity import Identity
-from cdbsh.library.shelf.places import Place
+from cdbsh.library.shelf.places import Location
 from cdbsh.library.taking import Intake, Taken, explained, take_all
 from cdbsh.system.workers import in_batches
 
@@ -38,7 +38,7 @@ def sync(paths: Sequence[str], gate: Chain, store: str | None = None) -> Synced:
     with closing(Catalog(gate)) as catalog:
         with catalog.changing() as updater:
             before = set(catalog.images)
-            run = _Run(updater, gate, store or DEFAULT_STORE)
+            run = _Syncing(updater, gate, store or DEFAULT_STORE)
             run.take_in(paths)
         old_sessions = {one.session for one in catalog.images.values() if one.id in before}
         touched = {catalog.images[image_id].session for image_id in run.touched if image_id in catalog.images}
@@ -61,7 +61,7 @@ def keep_up(gate: Chain, store: str | None = None) -> bool:
     return is_followed
 
 
-class _Run:
+class _Syncing:
     def __init__(self, updater: Updater, gate: Chain, store: str) -> None:
         self._updater, self._database, self._images = updater, updater.database, updater.images
         self._work = partial(take_all, gate, store)
@@ -72,7 +72,7 @@ class _Run:
 
     def take_in(self, paths: Sequence[str]) -> None:
         """The main files first. Then the files that look like side files, and turn out to belong to none."""
-        due = [path for path in paths if not self._is_read(Place(path))]
+        due = [path for path in paths if not self._is_read(Location(path))]
         sides = set(filter(may_be_side_file, due))
         self._round([path for path in due if path not in sides])
         if sides:
@@ -89,15 +89,15 @@ class _Run:
             self._join_to_parents(taken, fresh)
             self._updater.take_attached_decisions()
 
-    def _places(self, paths: list[str]) -> Iterator[Place]:
+    def _places(self, paths: list[str]) -> Iterator[Location]:
         for path in paths:
             try:
                 reader = places.reader_of_store(Path(path))
-                yield from places.sessions_in(Path(path), reader) if reader else [Place(path)]
+                yield from places.sessions_in(Path(path), reader) if reader else [Location(path)]
             except Exception as error:
                 self.failed.append(explained(error, path))
 
-    def _is_read(self, place: Place) -> bool:
+    def _is_read(self, place: Location) -> bool:
         seen = self._seen.get(place.key)
         if seen is None:
             return False
@@ -108,7 +108,7 @@ class _Run:
             return False
         return place.stands_as(seen.stamps, seen.stored_stamp)
 
-    def _image_for(self, place: Place) -> str:
+    def _image_for(self, place: Location) -> str:
         seen = self._seen.get(place.key)
         if seen and seen.image in self._images and not seen.is_part:
             return seen.image
@@ -120,7 +120,7 @@ class _Run:
                 shelf.adopt(image_id)
         return image_id
 
-    def _take(self, wanted: Iterable[tuple[Place, str]]) -> list[Taken]:
+    def _take(self, wanted: Iterable[tuple[Location, str]]) -> list[Taken]:
         jobs = []
         for place, image_id in wanted:
             listed = self._images.get(image_id)
@@ -139,11 +139,11 @@ class _Run:
                 (self.failed if one.refused is None else self.not_sessions).append(one.fault)
         return taken
 
-    def _note(self, place: Place, seen: Seen) -> None:
+    def _note(self, place: Location, seen: Seen) -> None:
         self._seen[place.key] = seen
         self._database.put_place(place.key, seen)
 
-    def _join_to_known(self, fresh: dict[str, Place]) -> None:
+    def _join_to_known(self, fresh: dict[str, Location]) -> None:
         """A file that was moved, packed or copied goes into the image that its session has, which keeps its id."""
         alike: dict[object, list[Listed]] = defaultdict(list)
         homes: dict[str, str] = {}
@@ -161,19 +161,19 @@ class _Run:
             self._discard([copy for copy in turn.values() if fresh[copy] in joined])
             homes = {copy: home for copy, home in homes.items() if turn[home] != copy}
 
-    def _join_to_parents(self, taken: list[Taken], fresh: dict[str, Place]) -> None:
+    def _join_to_parents(self, taken: list[Taken], fresh: dict[str, Location]) -> None:
         """A subagent's own file makes its parent due, and needs no image once the parent has read it."""
         children = [one for one in taken if one.description and one.description.listed.parent]
         if not children:
             return
         self._updater.regroup()
-        parents: dict[Place, Listed] = {}
+        parents: dict[Location, Listed] = {}
         for child in children:
             listed = self._images[self._seen[child.place.key].image]
             if listed.role == "thread" and not child.place.stored.id:
                 parents[child.place] = self._images[listed.session]
         lacking = {parent for place, parent in parents.items() if not self._holds(parent, place)}
-        self._take((Place(one.source), one.id) for one in lacking if self._goes_on(one))
+        self._take((Location(one.source), one.id) for one in lacking if self._goes_on(one))
         for place, parent in parents.items():
             seen = self._seen[place.key]
             if seen.image in fresh and self._holds(parent, place):
@@ -184,7 +184,7 @@ class _Run:
         seen = self._seen.get(listed.source)
         return seen is not None and seen.image == listed.id and Path(listed.source).exists()
 
-    def _holds(self, parent: Listed, child: Place) -> bool:
+    def _holds(self, parent: Listed, child: Location) -> bool:
         seen = self._seen.get(parent.source)
         return seen is not None and child.path in files_named(parent.source, seen.stamps)
 
@@ -196,7 +196,7 @@ def _is_one_story(one: Listed, other: Listed) -> bool:
     return one.identity.goes_on_in(other.identity) or other.identity.goes_on_in(one.identity)
 
 
-def _has_new_title(listed: Listed, place: Place) -> bool:
+def _has_new_title(listed: Listed, place: Location) -> bool:
     try:
         title = title_apart(listed.reader, place.path, listed.agent_id) if listed.reader else ""
     except PluginError:  # its reader has been uninstalled

@@ -16,19 +16,19 @@ from cdbsh.library.discovery import may_be_side_file
 from cdbsh.library.forgetting import Forgotten
 from cdbsh.library.shelf import places
 from cdbsh.library.shelf.keeping import keep
-from cdbsh.library.shelf.places import Place
+from cdbsh.library.shelf.places import Location
 from cdbsh.sources.transcript import Transcript
 from cdbsh.system import files
 
 
 class Intake(NamedTuple):
-    place: Place
+    place: Location
     image: str  # the one that holds the session, or is to
     indexed: Indexed
 
 
 class Taken(NamedTuple):
-    place: Place
+    place: Location
     description: Description | None = None
     is_new: bool = False
     fault: str = ""

@@ -20,10 +20,14 @@ from cdbsh.system.home import home
 def open_target(target: str, gate: Chain, store: str | None = None) -> RawImage:
     if "\0" in target:
         raise CdbshError("a target's name cannot hold a NUL; check what was pasted")
-    if target and Path(target).is_dir():
-        return open_image(image_folder(Path(target)), gate)
+    is_folder = bool(target) and Path(target).is_dir()
+    if is_folder and _holds_image(Path(target)):
+        return open_image(Path(target), gate)
     from cdbsh.library import lookup
+    from cdbsh.library.shelf.places import store_file_of
 
+    if is_folder and not store_file_of(Path(target)):
+        raise _not_an_image(Path(target))
     opener = lookup.open_session if is_session_name(target) else lookup.open_transcript
     return opener(target, gate, store)
 
@@ -89,6 +93,14 @@ def is_session_name(target: str) -> bool:
 def image_folder(path: Path) -> Path:
     if path.is_file():
         raise CdbshError(f"{path} is a file, and an image is a folder; `cdbsh ingest` makes one from a transcript")
-    if not any(file.name.startswith(("table", "swap.", "source.")) for file in path.iterdir()):
-        raise CdbshError(f"{path} is not an image; name a transcript, or add its sessions with `cdbsh sync {path}`")
+    if not _holds_image(path):
+        raise _not_an_image(path)
     return path
+
+
+def _holds_image(folder: Path) -> bool:
+    return any(file.name.startswith(("table", "swap.", "source.")) for file in folder.iterdir())
+
+
+def _not_an_image(folder: Path) -> CdbshError:
+    return CdbshError(f"{folder} is not an image; name a transcript, or add its sessions with `cdbsh sync {folder}`")

@@ -14,7 +14,7 @@ MAX_FRAME_BYTES = 1 << 30
 KEPT_FRAMES = 3  # the last that were used, uncompressed
 _LENGTH = struct.Struct("<I")
 
-Frame = tuple[int, list[bytes], list[int]]  # its compressed length, and the digests and sizes of its blobs
+PackedFrame = tuple[int, list[bytes], list[int]]  # its compressed length, and the digests and sizes of its blobs
 
 
 class PackWriter:
@@ -23,7 +23,7 @@ class PackWriter:
         self._compress = zstandard.ZstdCompressor(level=1).compress
         self._gathered: dict[bool, dict[bytes, bytes]] = {False: {}, True: {}}
         self._sizes = {False: 0, True: 0}
-        self._directory: list[Frame] = []
+        self._directory: list[PackedFrame] = []
 
     def put(self, digest: bytes, blob: bytes, cold: bool) -> None:
         if self._sizes[cold] + len(blob) > FRAME_BYTES[cold]:
@@ -81,7 +81,7 @@ class PackReader:
         return self._decompress(packed)
 
     @cached_property
-    def directory(self) -> list[Frame]:
+    def directory(self) -> list[PackedFrame]:
         (size,) = _LENGTH.unpack(self._read(self._size - _LENGTH.size, _LENGTH.size))
         return list(msgpack.unpackb(self._read(self._size - _LENGTH.size - size, size)))
 

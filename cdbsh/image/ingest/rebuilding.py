@@ -4,9 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from cdbsh.core.protocols import Gate, StoredSession
+from cdbsh.core.verdict import Seal
 from cdbsh.image.format import archive
 from cdbsh.image.format.archive import Manifest
 from cdbsh.image.format.table import Table
+from cdbsh.image.ingest.screening import screen_again
 from cdbsh.image.ingest.tombstones import tombstones_in
 from cdbsh.image.ingest.writer import ImageWriter, Written, writing
 from cdbsh.sources.transcript import Transcript
@@ -39,8 +41,25 @@ def _from_kept(writer: ImageWriter, folder: Path, kept: Table | Manifest) -> Wri
         stored = StoredSession(kept.stored_id, kept.stored_stamp if isinstance(kept, Table) else "")
         transcript = Transcript(main, origin=kept.origin, stored=stored)
         written = writer.write(transcript, also=[original.name for original in kept.originals[1:]])
-    if isinstance(kept, Table):
-        title = written.table.title or (kept.title if kept.title_apart and kept.gate == written.table.gate else "")
-        return written._replace(table=replace(written.table, stamps=kept.stamps, earlier=kept.earlier, title=title))
-    # As if the transcript were gone, so that it counts as changed if it is there.
-    return written._replace(table=replace(written.table, stamps=[(main.name, -1, -1)]))
+    if isinstance(kept, Manifest):  # as if the transcript were gone, so that it counts as changed if it is there
+        return written._replace(table=replace(written.table, stamps=[(main.name, -1, -1)]))
+    table = replace(written.table, stamps=kept.stamps, earlier=kept.earlier)
+    has_lost_title = bool(kept.title_apart) and not table.title_apart
+    if has_lost_title:
+        table = replace(table, title=kept.title, title_apart=kept.title_apart)
+    if kept.seals or has_lost_title:
+        table = screen_again(replace(table, seals=_seals_for(table, kept)), written.swap, writer.gate)
+    return written._replace(table=table)
+
+
+def _seals_for(new: Table, old: Table) -> dict[int, list[Seal]]:
+    """The old table's seals, on the new pages with the same bodies: what a gate once sealed stays so until cleared."""
+    first = {page.digest: page.number for page in reversed(new.pages)}
+    by_body = {old.pages[number].digest: seals for number, seals in old.seals.items()}
+    return {
+        page.number: [
+            seal._replace(origin=first.get(old.pages[seal.origin].digest, page.number)) for seal in by_body[page.digest]
+        ]
+        for page in new.pages
+        if page.digest in by_body
+    }

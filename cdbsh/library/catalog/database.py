@@ -9,7 +9,7 @@ import msgpack
 
 from cdbsh.image import index
 from cdbsh.library.catalog.describing import TurnRow
-from cdbsh.library.catalog.shards import Indexed, Piece
+from cdbsh.library.catalog.shards import Indexed, ShardPart
 from cdbsh.library.listing import Listed
 from cdbsh.system import files
 from cdbsh.text.encoding import decode, encode
@@ -21,7 +21,7 @@ BEGIN;
 CREATE TABLE images({", ".join(Listed._fields)}, PRIMARY KEY (id));
 CREATE TABLE turns(image, number, counted, {", ".join(TurnRow._fields)}, PRIMARY KEY (image, number)) WITHOUT ROWID;
 CREATE INDEX turns_by_key ON turns(key);
-CREATE TABLE pieces({", ".join(Piece._fields)});
+CREATE TABLE pieces({", ".join(ShardPart._fields)});
 CREATE INDEX pieces_by_image ON pieces(image);
 CREATE TABLE places(place PRIMARY KEY, image, stamps, stored_stamp, is_part);
 CREATE TABLE state(name PRIMARY KEY, value);
@@ -101,11 +101,11 @@ class CatalogDatabase:
         )
         self.connection.executemany(_RECOUNT, {*copied, *(row[:1] for row in old[first:])})
 
-    def pieces(self) -> list[Piece]:
+    def pieces(self) -> list[ShardPart]:
         """In an order that does not depend on the shards' names."""
-        return list(map(Piece._make, self.execute("SELECT * FROM pieces ORDER BY image, rowid")))
+        return list(map(ShardPart._make, self.execute("SELECT * FROM pieces ORDER BY image, rowid")))
 
-    def put_piece(self, piece: Piece) -> None:
+    def put_piece(self, piece: ShardPart) -> None:
         self.execute(f"INSERT INTO pieces VALUES ({', '.join('?' * len(piece))})", piece)
 
     def indexed(self, listed: Listed) -> Indexed:

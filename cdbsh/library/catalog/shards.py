@@ -28,7 +28,7 @@ def folder() -> Path:
     return shelf.library() / "index"
 
 
-class Piece(NamedTuple):
+class ShardPart(NamedTuple):
     """The run of a shard's passages that is one image's. Bodies go by their marks, since pages can be renumbered."""
 
     shard: str
@@ -47,7 +47,7 @@ class Indexed(NamedTuple):
 
 
 class Addition(NamedTuple):
-    piece: Piece | None = None
+    piece: ShardPart | None = None
     replaces: bool = False  # what the index had of the image must go
 
 
@@ -73,7 +73,7 @@ class ShardWriter:
             return Addition(self._piece(image, [page for mark, page in pages.items() if mark not in done]))
         return Addition(self._piece(image, list(pages.values())), replaces=True)
 
-    def _piece(self, image: RawImage, pages: list[Page]) -> Piece | None:
+    def _piece(self, image: RawImage, pages: list[Page]) -> ShardPart | None:
         if not pages:
             return None
         starts = array("I", accumulate(map(index.part_count, pages), initial=0))
@@ -82,7 +82,7 @@ class ShardWriter:
             files.create(files.make_folder(folder()) / self._name).close()
             self._database = index.create(folder() / self._name)
         index.add_words(self._database, image, pages, first, inner_words=False)
-        return Piece(
+        return ShardPart(
             shard=self._name,
             image=image.folder.name,
             first=first,
@@ -114,7 +114,9 @@ def opened(shard: str) -> Iterator[sqlite3.Connection]:
         raise ShardError(shard) from error
 
 
-def search(pieces: Sequence[Piece], terms: Sequence[Term], images: Container[str]) -> tuple[list[Term], Iterator[Spot]]:
+def search(
+    pieces: Sequence[ShardPart], terms: Sequence[Term], images: Container[str]
+) -> tuple[list[Term], Iterator[Spot]]:
     """The terms weighted by their rarity, and the passages of these images, those that hold the most weight first."""
     ends: dict[str, int] = {}
     for piece in pieces:

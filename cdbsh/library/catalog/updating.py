@@ -22,7 +22,7 @@ from cdbsh.library.catalog.kinship import grouped
 from cdbsh.library.catalog.shards import Indexed, ShardWriter
 from cdbsh.library.listing import Listed
 from cdbsh.library.shelf.decisions import decided_on, pass_on
-from cdbsh.library.shelf.places import Place
+from cdbsh.library.shelf.places import Location
 from cdbsh.system import files
 from cdbsh.system.files import Stamp
 from cdbsh.system.workers import in_batches
@@ -89,7 +89,7 @@ class Updater:
 
     def _note_place(self, listed: Listed, description: Description) -> None:
         """Of the images that came from one place, the latest goes on with it."""
-        key = Place(listed.source, StoredSession(listed.stored_id, "")).key
+        key = Location(listed.source, StoredSession(listed.stored_id, "")).key
         seen = self.database.place(key)
         rival = self.images.get(seen.image) if seen else None
         if not seen or (rival and not seen.is_part and (rival.id == listed.id or rival.modified < listed.modified)):

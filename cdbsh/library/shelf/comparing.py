@@ -11,7 +11,7 @@ from cdbsh.image.format.table import Table
 from cdbsh.image.ingest.writer import Written
 from cdbsh.sources.source import Source
 
-Change = Literal["grown", "cut", "rewritten"]  # a file that is the same has grown by nothing
+FileFate = Literal["grown", "cut", "rewritten"]  # a file that is the same has grown by nothing
 MOST_UNFINISHED = 3  # pages that an agent may have been in the middle of
 
 
@@ -25,7 +25,7 @@ def _unpacked_name(name: str) -> str:
     return name.removesuffix(".zst").removesuffix(".gz")
 
 
-def change_of(kept: Path, live: Source | None) -> Change:
+def change_of(kept: Path, live: Source | None) -> FileFate:
     """By their uncompressed lines, the last of which may end anywhere."""
     if live is None:
         return "cut"

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 from cdbsh.core.pages import MAIN
 from cdbsh.core.verdict import WITHHELD
 from cdbsh.image.format.table import Table
-from cdbsh.library.shelf.places import Place
+from cdbsh.library.shelf.places import Location
 from cdbsh.system import files
 from cdbsh.text.encoding import encode
 
@@ -27,7 +27,7 @@ class Identity(NamedTuple):
             agent=table.agent,
             agent_id="" if table.id.startswith(WITHHELD) else table.id,
             parent=table.parent,
-            place=files.checksum([encode(Place.of(table).key)]) if table.origin else "",
+            place=files.checksum([encode(Location.of(table).key)]) if table.origin else "",
             began=told[0].time,
             story=b"".join(page.digest[:MARK_BYTES] for page in told),
         )

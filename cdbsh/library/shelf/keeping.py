@@ -22,7 +22,7 @@ from cdbsh.sources.transcript import Transcript
 from cdbsh.system import files
 
 
-class Kept(NamedTuple):
+class Shelved(NamedTuple):
     folder: Path
     loaded: Loaded
     swap: Swap
@@ -37,7 +37,9 @@ class Kept(NamedTuple):
 Vet = Callable[[Transcript, Table], None]  # it may refuse a new image, by raising
 
 
-def keep(transcript: Transcript, folder: Path, gate: Gate, store: str, *, others: Path, vet: Vet | None = None) -> Kept:
+def keep(
+    transcript: Transcript, folder: Path, gate: Gate, store: str, *, others: Path, vet: Vet | None = None
+) -> Shelved:
     """In `folder`. If that holds another session, then in a folder of its own on the shelf `others`."""
     with writing(folder, gate, store) as writer:
         is_sound = mend(writer)
@@ -49,7 +51,7 @@ def keep(transcript: Transcript, folder: Path, gate: Gate, store: str, *, others
             vet(transcript, written.table)
         if revised := _revised(writer, old, transcript, written, earlier) if old else written:
             loaded = writer.commit(revised)
-            return Kept(folder, loaded, revised.swap, shelf.standing(folder), is_new=old is None)
+            return Shelved(folder, loaded, revised.swap, shelf.standing(folder), is_new=old is None)
     # Some agents write every run to one path. Its folder is the same each time that this run is met.
     beside = shelf.id_of(f"{folder.name} {identity.agent_id} {identity.began} {identity.story[: 2 * MARK_BYTES].hex()}")
     return keep(transcript.afresh(), others / beside, gate, store, others=others, vet=vet)

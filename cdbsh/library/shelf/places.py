@@ -21,7 +21,7 @@ CHOICES_SHOWN = 3
 USUAL_STORED_BYTES = 300_000
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     path: str  # resolved
     stored: StoredSession = NOT_STORED
 
@@ -61,26 +61,36 @@ def reader_of_store(path: Path) -> ReadsStores | None:
     return next((reader for reader in store_readers() if reader.is_store(path)), None)
 
 
-def sessions_in(store: Path, reader: ReadsStores) -> list[Place]:
+def store_file_of(folder: Path) -> Path | None:
+    """If a folder is a store, the file in it that stands for it."""
+    for reader in store_readers():
+        if reader.is_store(folder):
+            return next((file for file in sorted(folder.iterdir()) if file.is_file() and reader.is_store(file)), None)
+    return None
+
+
+def sessions_in(store: Path, reader: ReadsStores) -> list[Location]:
     path = os.path.realpath(store)
-    return [Place(path, stored) for stored in reader.sessions_in(store)]
+    return [Location(path, stored) for stored in reader.sessions_in(store)]
 
 
-def named(target: str) -> Place:
+def named(target: str) -> Location:
     """A transcript, a store with one session, or `STORE#ID` with the start of an id. It imports every reader."""
     path, wanted = Path(target), ""
     if IN_STORE in target and not os.path.lexists(path):
         store, _, wanted = target.rpartition(IN_STORE)
         path = Path(store if os.path.lexists(store) else target)
     path.stat()  # a missing file, or links in a circle
+    if path.is_dir():
+        path = store_file_of(path) or path
     if reader := reader_of_store(path):
         return _chosen(sessions_in(path, reader), wanted, path)
     if wanted:
         raise CdbshError(f"{path} is not a store of many sessions; leave out '{IN_STORE}' and what follows it")
-    return Place(os.path.realpath(path))
+    return Location(os.path.realpath(path))
 
 
-def _chosen(places: list[Place], wanted: str, store: Path) -> Place:
+def _chosen(places: list[Location], wanted: str, store: Path) -> Location:
     if not places:
         raise NotASessionError(f"{store} holds no session")
     exact = [place for place in places if place.stored.id == wanted]
@@ -104,7 +114,7 @@ def is_pipe(path: Path) -> bool:
 
 
 @contextmanager
-def opened(place: Place) -> Iterator[Transcript]:
+def opened(place: Location) -> Iterator[Transcript]:
     if not place.stored.id:
         yield Transcript(Path(place.path))
         return
@@ -117,7 +127,7 @@ def opened(place: Place) -> Iterator[Transcript]:
         yield Transcript(main, origin=place.path, stored=place.stored)
 
 
-def _lay_out(exported: Mapping[str, bytes], scratch: Path, place: Place) -> Path:
+def _lay_out(exported: Mapping[str, bytes], scratch: Path, place: Location) -> Path:
     if not exported:
         raise NotASessionError(f"{place.key} holds no messages")
     for name, content in exported.items():
