@@ -40,10 +40,12 @@ def test_a_compaction_an_api_error_and_a_fork(agent, model, synced):
     agent.run("First question")
     model.play(ApiError("No such model"), Say("Third answer"))
     agent.run("Second question", resume=True, check=False)
+    (original,) = (debugger.image for debugger in synced())
     agent.run("Third question", "--fork", resume=True)
-    original, fork = (debugger.image for debugger in synced())
+    (fork,) = (debugger.image for debugger in synced())  # which holds all of the original, and so is listed for it
     compare(fork, model, agent.prompts)
     check_context(fork, model.turns)
+    assert fork.id != original.id
     assert texts(original, "prompt") == agent.prompts[:2]
     assert [turn.response_id for turn in fork.turns[:-1]] == [turn.response_id for turn in original.turns]
 
