@@ -13,7 +13,7 @@ from cdbsh.gates.chain import Chain
 from cdbsh.image.pager import Pager
 from cdbsh.image.raw import RawImage
 from cdbsh.image.safe import Image
-from cdbsh.library.targets import is_stale, open_target, reopened
+from cdbsh.library.targets import is_stale, open_target, other_versions, reopened
 from cdbsh.render.answers import Result
 from cdbsh.system import plugins
 
@@ -65,7 +65,7 @@ class Debugger:
 
     def other_versions(self) -> list[str]:
         """The ids of what else the library kept of this session."""
-        return []
+        return other_versions(self._raw) if self._raw else []
 
     def open(self, target: str) -> Image:
         """Another session, beside the one that is attached."""

@@ -9,7 +9,7 @@ from cdbsh.core.pages import MAIN, Turn
 from cdbsh.image.safe import Image
 
 Key = TypeVar("Key")
-UNKNOWN_MODEL = "(unknown)"
+UNKNOWN = "(unknown)"
 
 
 class Charge(NamedTuple):
@@ -80,7 +80,7 @@ class Spending:
         return totals((key(turn), charge) for turn, charge in self.turns)
 
     def by_model(self) -> dict[str, Charge]:
-        return self.by(lambda turn: turn.model or UNKNOWN_MODEL)
+        return self.by(lambda turn: turn.model or UNKNOWN)
 
     def by_prompt(self) -> dict[int, Charge]:
         """By the page of the person's prompt that was in force, subagents included. 0 stands for the opening."""
