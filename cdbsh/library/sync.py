@@ -15,6 +15,7 @@ from cdbsh.library import shelf
 from cdbsh.library.catalog import Catalog
 from cdbsh.library.catalog.database import Seen
 from cdbsh.library.catalog.shards import Indexed
+from cdbsh.library.catalog.sharing import take_from_attached
 from cdbsh.library.catalog.updating import Updater
 from cdbsh.library.discovery import files_named, may_be_side_file, transcripts
 from cdbsh.library.listing import Listed
@@ -87,7 +88,7 @@ class _Syncing:
             fresh = {one.description.listed.id: one.place for one in taken if one.description and one.is_new}
             self._join_to_known(fresh)
             self._join_to_parents(taken, fresh)
-            self._updater.take_attached_decisions()
+            take_from_attached(self._images)
 
     def _places(self, paths: list[str]) -> Iterator[Location]:
         for path in paths:

@@ -12,7 +12,8 @@ from cdbsh.core.verdict import WITHHELD
 from cdbsh.gates.chain import Chain
 from cdbsh.library import shelf
 from cdbsh.library.catalog.database import CatalogDatabase
-from cdbsh.library.catalog.updating import Updater, attached_decisions, out_of_date
+from cdbsh.library.catalog.sharing import attached_decisions
+from cdbsh.library.catalog.updating import Updater, out_of_date
 from cdbsh.library.listing import Listed
 from cdbsh.system import files
 from cdbsh.text.encoding import encode

@@ -114,6 +114,14 @@ def opened(shard: str) -> Iterator[sqlite3.Connection]:
         raise ShardError(shard) from error
 
 
+def vocabulary(shard: str) -> bytes:
+    """Its words, in lower case, with spaces between them."""
+    with opened(shard) as database:
+        database.execute("CREATE VIRTUAL TABLE temp.terms USING fts5vocab(main, words, row)")
+        (words,) = database.execute("SELECT CAST(group_concat(term, ' ') AS BLOB) FROM terms").fetchone()
+    return words or b""
+
+
 def search(
     pieces: Sequence[ShardPart], terms: Sequence[Term], images: Container[str]
 ) -> tuple[list[Term], Iterator[Spot]]:

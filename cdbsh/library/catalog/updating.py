@@ -1,29 +1,23 @@
 """Bringing the catalog up to date with the shelf, at a cost that follows what changed."""
 
-import copyreg
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import closing, suppress
-from functools import cache, partial
-from itertools import chain
+from functools import partial
 from pathlib import Path
 
-from cdbsh.core.errors import DamageError, PluginError
 from cdbsh.core.protocols import StoredSession
 from cdbsh.gates import known
 from cdbsh.gates.chain import Chain
-from cdbsh.image.format import table as tables
-from cdbsh.image.opening import open_image
 from cdbsh.library import shelf
 from cdbsh.library.catalog import shards
 from cdbsh.library.catalog.database import CatalogDatabase, Seen
-from cdbsh.library.catalog.describing import Description, described, unopened
+from cdbsh.library.catalog.describing import Description
 from cdbsh.library.catalog.kinship import grouped
-from cdbsh.library.catalog.shards import Indexed, ShardWriter
+from cdbsh.library.catalog.known_values import untouched_by_known_values
+from cdbsh.library.catalog.shards import Indexed
+from cdbsh.library.catalog.sharing import attached_decisions, share_among_kin, take_from_attached
+from cdbsh.library.catalog.visiting import describe_all
 from cdbsh.library.listing import Listed
-from cdbsh.library.shelf.decisions import decided_on, pass_on
 from cdbsh.library.shelf.places import Location
-from cdbsh.system import files
 from cdbsh.system.files import Stamp
 from cdbsh.system.workers import in_batches
 
@@ -31,14 +25,6 @@ from cdbsh.system.workers import in_batches
 CROWDS = {64: 8, 512: 8, 4096: 256}
 MERGED_AT_ONCE = 9
 TABLES_PER_SOURCE = 30  # about how much larger a transcript is than its table
-
-
-@cache
-def _gate_named(*names: str) -> Chain:
-    return Chain(names)
-
-
-copyreg.pickle(Chain, lambda gate: (_gate_named, tuple(gate.names)))  # each worker makes its own, once
 
 
 def out_of_date(images: dict[str, Listed]) -> list[str]:
@@ -49,13 +35,6 @@ def out_of_date(images: dict[str, Listed]) -> list[str]:
     state = known.state()
     current = {name: listed.standing for name, listed in images.items() if listed.known == state or not listed.pages}
     return sorted([*gone, *(name for name, now in standings.items() if now and current.get(name) != now)])
-
-
-def attached_decisions() -> str:
-    """Changes whenever something is decided on an image that is only attached."""
-    attached = str(shelf.attached())
-    stamps = (Stamp.of(attached, f"{name}/journal") for name in sorted(shelf.ids_on(shelf.attached())))
-    return files.checksum(str(stamp).encode() for stamp in stamps if stamp.size > 0)
 
 
 class Updater:
@@ -120,20 +99,18 @@ class Updater:
         on_disk = {file.name for file in shards.folder().glob("*")}
         listed = self.database.shard_sizes().keys()
         self._doomed |= listed ^ on_disk  # lost ones, and those that a killed process left
-        while (due := {*self._delete_doomed(), *out_of_date(self.images)}) or self._changed:
-            self._describe(sorted(due))
+        while (due := self._due()) or self._changed:
+            self._describe(due)
             self.regroup()
         if (state := attached_decisions()) != self.database.state("attached"):
             self.database.put_state("attached", state)
-            self.take_attached_decisions()
+            take_from_attached(self.images)
             self.catch_up()
 
-    def take_attached_decisions(self) -> None:
-        for folder, identity in decided_on(shelf.attached()):
-            for heir in self.images.values():
-                if heir.pages and heir.agent == identity.agent and identity.is_same_session(heir.identity):
-                    with suppress(DamageError):
-                        pass_on(folder, heir.folder)
+    def _due(self) -> list[str]:
+        bereft = self._delete_doomed()
+        self._put(untouched_by_known_values(self.database, self.images))
+        return sorted({*bereft, *out_of_date(self.images)})
 
     def compact(self) -> None:
         """Growth leaves small shards, and each one adds to the time of a search."""
@@ -164,59 +141,11 @@ class Updater:
                 jobs.append(((image_id, self.database.indexed(old) if old else Indexed()), 0 if together else size))
             else:
                 self._drop(image_id)
-        for description in in_batches(partial(_describe_all, self._gate), jobs, "Indexing"):
+        for description in in_batches(partial(describe_all, self._gate), jobs, "Indexing"):
             self.record(description)
 
     def regroup(self) -> None:
         if self._changed:
             changed, self._changed = self._changed, set()
             self._put([row for row in list(grouped(self.images)) if row is not self.images[row.id]])
-            self._describe(self._share_decisions(changed))
-
-    def _share_decisions(self, changed: set[str]) -> list[str]:
-        """Among the images of a session, and among forks for their common past. Gives those whose journals grew."""
-        kin: dict[object, list[Listed]] = defaultdict(list)
-        for one in self.images.values():
-            kin[one.session].append(one)
-        heirs: dict[str, Listed] = {}
-        for decider in [one for one in self.images.values() if one.decided and one.pages]:
-            forks = [one for one in self.images.values() if one.session != decider.session and _are_forks(decider, one)]
-            for heir in chain(kin[decider.session], forks):
-                if heir.id != decider.id and heir.pages and changed & {decider.id, heir.id}:
-                    past = None if heir.session == decider.session else decider.identity.shared_past(heir.identity)
-                    with suppress(DamageError):  # nothing is shown of an image whose journal is damaged
-                        pass_on(decider.folder, heir.folder, past)
-                    heirs[heir.id] = heir
-        return [heir.id for heir in heirs.values() if heir.standing != shelf.standing(heir.folder)]
-
-
-def _are_forks(one: Listed, other: Listed) -> bool:
-    if one.began is not None and one.began == other.began:
-        return True
-    return any(fork.forked_from and fork.forked_from == base.agent_id for fork, base in ((one, other), (other, one)))
-
-
-def _describe_all(gate: Chain, jobs: Sequence[tuple[str, Indexed]]) -> list[Description]:
-    with closing(ShardWriter()) as shard:
-        return [_describe(image_id, indexed, shard, gate) for image_id, indexed in jobs]
-
-
-def _describe(image_id: str, indexed: Indexed, shard: ShardWriter, gate: Chain) -> Description:
-    folder = shelf.library() / image_id
-    standing, state = shelf.standing(folder), known.state()
-    try:
-        if tables.header_of(folder / "table").version == 1:
-            _upgrade(folder, gate)
-            standing = shelf.standing(folder)
-        image = open_image(folder, gate)
-        return described(image, standing, state)._replace(indexed=shard.add(image, indexed))
-    except (DamageError, PluginError):
-        return unopened(folder, standing)
-
-
-def _upgrade(folder: Path, gate: Chain) -> None:
-    from cdbsh.image.ingest.writer import writing  # the readers are slow to import
-    from cdbsh.library.shelf.keeping import mend
-
-    with writing(folder, gate) as writer:
-        mend(writer)
+            self._describe(share_among_kin(self.images, changed))
