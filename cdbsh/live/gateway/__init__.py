@@ -1,0 +1,1 @@
+"""The gate between an agent and its model's API."""
