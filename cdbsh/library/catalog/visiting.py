@@ -24,7 +24,7 @@ def _gate_named(*names: str) -> Chain:
 copyreg.pickle(Chain, lambda gate: (_gate_named, tuple(gate.names)))  # each worker makes its own, once
 
 
-def _describe_all(gate: Chain, jobs: Sequence[tuple[str, Indexed]]) -> list[Description]:
+def describe_all(gate: Chain, jobs: Sequence[tuple[str, Indexed]]) -> list[Description]:
     with closing(ShardWriter()) as shard:
         return [_describe(image_id, indexed, shard, gate) for image_id, indexed in jobs]
 
