@@ -23,7 +23,7 @@ class ListedStep(NamedTuple):
     outcome: str  # the start of a call's result
 
 
-class Conversation(NamedTuple):
+class StepList(NamedTuple):
     steps: list[ListedStep]
     position: int
 
@@ -55,7 +55,7 @@ Around = Annotated[
 
 
 @command("list 31", aliases=("l",), mcp=True)
-def list_(debugger: Debugger, page: Around = None, *, limit: Limit = None) -> Conversation | Notice:
+def list_(debugger: Debugger, page: Around = None, *, limit: Limit = None) -> StepList | Notice:
     """Read the conversation around a page, a line or two to a step.
 
     It keeps to that page's thread, and does not move. Enter reads on.
@@ -68,7 +68,7 @@ def list_(debugger: Debugger, page: Around = None, *, limit: Limit = None) -> Co
     return _conversation(debugger, [*reversed(before), here, *after][:count])
 
 
-def _conversation(debugger: Debugger, pages: list[Page]) -> Conversation | Notice:
+def _conversation(debugger: Debugger, pages: list[Page]) -> StepList | Notice:
     if not pages:
         return Notice("That is the end of the thread.")
     image, steps = debugger.image, []
@@ -79,4 +79,4 @@ def _conversation(debugger: Debugger, pages: list[Page]) -> Conversation | Notic
             steps.append(ListedStep(row(image, page), None, ""))
     following = filter(is_step, along_thread(debugger, pages[-1], forward=True))
     debugger.again = lambda: _conversation(debugger, list(islice(following, len(pages))))
-    return Conversation(steps, debugger.position)
+    return StepList(steps, debugger.position)

@@ -10,7 +10,7 @@ from cdbsh.readers.claude_code.attachments import Attachments
 from cdbsh.readers.claude_code.harness import sender, user_entries
 from cdbsh.readers.claude_code.records import LogRecord, Message, ToolUseResult
 from cdbsh.readers.claude_code.side_files import SideFiles
-from cdbsh.readers.claude_code.usage import Ledger
+from cdbsh.readers.claude_code.usage import UsageTally
 from cdbsh.readers.common.calls import readable
 from cdbsh.readers.common.content import count, moment, text_and_pictures
 from cdbsh.readers.common.entries import EntryMaker
@@ -24,7 +24,7 @@ class Shared:
 
     def __init__(self, beside: SideFiles) -> None:
         self.beside = beside
-        self.ledger = Ledger()
+        self.ledger = UsageTally()
         self.tasks: dict[int, str] = {}  # hash of a subagent's task to the call that gave it
         self.threads: dict[str, str] = {}  # by the call that started each
 

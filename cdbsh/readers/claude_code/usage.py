@@ -18,7 +18,7 @@ _LIFETIMES = {"5m": 300, "1h": 3600}
 _COUNTS = ("input", "output", "cache_read", "cache_write", "hour_cache_write")
 
 
-class Ledger:
+class UsageTally:
     def __init__(self) -> None:
         self._turns: dict[tuple[str, str], Usage] = {}  # by thread and id, since the last total
         self._lifetimes: dict[str, int] = {}  # of each thread's latest write to the cache
