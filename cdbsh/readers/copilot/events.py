@@ -9,7 +9,7 @@ from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.content import count, moment
 from cdbsh.readers.common.entries import SYSTEM_PROMPT, listed
 from cdbsh.readers.common.paths import repository_of
-from cdbsh.readers.copilot.ledger import Ledger
+from cdbsh.readers.copilot.ledger import CopilotLedger
 from cdbsh.readers.copilot.tools import ToolEvents
 from cdbsh.sources.source import Record
 from cdbsh.text.encoding import encode
@@ -27,7 +27,7 @@ _NOTICES = {"system.notification": "notification", "session.mode_notice_delivere
 class SessionEvents(ToolEvents):
     def __init__(self) -> None:
         super().__init__()
-        self.ledger = Ledger(self)
+        self.ledger = CopilotLedger(self)
         self.session_id = ""
         self.subagents: dict[str, str] = {}  # agent id to the call that started it, which names its thread
         self.threads = {MAIN}

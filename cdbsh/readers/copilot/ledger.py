@@ -12,7 +12,7 @@ from cdbsh.sources.source import Record
 _TOKENS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")  # the first includes the last two
 
 
-class Ledger:
+class CopilotLedger:
     def __init__(self, maker: EntryMaker) -> None:
         self.maker = maker
         self.itemised = False  # whether requests have records of their own
