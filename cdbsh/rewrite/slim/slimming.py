@@ -12,7 +12,7 @@ from cdbsh.image.pager import Pager
 from cdbsh.image.raw import RawImage
 from cdbsh.image.records.leaves import is_attachment, is_content, is_opaque
 from cdbsh.image.records.nodes import Node
-from cdbsh.image.records.splice import Edit, changed, spliced
+from cdbsh.image.records.splice import Edit, changed, inner_leaves, spliced
 from cdbsh.rewrite import stubs, vault
 from cdbsh.rewrite.drafts import drafted
 from cdbsh.rewrite.excerpts import excerpt, objections
@@ -108,6 +108,10 @@ def _shortened(start: Stage, allowances: dict[int, int]) -> Stage:
     def shorten(leaf: Node) -> bytes:
         is_text = len(leaf.text) > MARKER_BYTES and leaf.form == "string" and is_content(leaf)
         page = finder.page_of(leaf) if is_text else None
+        # A string may hold whole messages as JSON, with the result among them.
+        inner = inner_leaves(leaf) if is_text and (page is None or leaf.text != bodies[page.number]) else []
+        if inner and (page is None or any(one.text == bodies[page.number] for one in inner)):
+            return changed(leaf.text, inner, shorten)
         if page is None or is_opaque(leaf) or is_attachment(leaf):
             return leaf.text
         if any(encode(fact.text) == leaf.text for fact in image.unscreened_facts(page)):  # a pre-image is no duplicate

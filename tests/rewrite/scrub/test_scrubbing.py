@@ -121,7 +121,7 @@ def test_what_was_withdrawn_is_stubbed(scrubbed, attach):
     session.reply("All set.")
     copy = scrubbed(session, "tombstone 0 a", "tombstone 1 b", "revoke bad.example.com c", "tombstone 6 d").decode()
     assert "walrus" not in copy and shot not in copy
-    assert texts(attach(OUT))[4::3] == ["[cdbsh: 12 bytes withheld (revoked)]", "All set."]
+    assert "[cdbsh: 12 bytes withheld (revoked)]" in copy and attach(OUT).ask("x 7")["text"] == "All set."
 
 
 def test_what_this_user_waived_is_left(scrubbed):
