@@ -21,8 +21,7 @@ from cdbsh.system.home import home
 def forget(catalog: Catalog, chosen: Listed) -> list[Listed]:
     """Gives the images of the library that were deleted, the listed one first."""
     with catalog.changing() as updater:
-        chosen = catalog.images.get(chosen.id, chosen)
-        gone = [chosen] if chosen.role == "thread" else catalog.images_of([catalog.images.get(chosen.session, chosen)])
+        gone = _images_to_go(catalog, catalog.images.get(chosen.id, chosen))
         kept = dict(tables_on(shelf.library(), [one.id for one in gone]))
         side_files = {file for table in kept.values() for file in _side_files(table)}
         copies = dict(_attached_copies([one.identity for one in gone if one.story], side_files))
@@ -34,6 +33,18 @@ def forget(catalog: Catalog, chosen: Listed) -> list[Listed]:
         updater.remove([*copies, *(one.folder for one in reversed(gone))])
         cache.discard_shared()
     return gone
+
+
+def _images_to_go(catalog: Catalog, chosen: Listed) -> list[Listed]:
+    """An image that another fork goes on from too is left to that one."""
+    if chosen.role == "thread":
+        return [chosen]
+    others = [one.identity for one in catalog.sessions.values() if one.id != chosen.session]
+    return [
+        one
+        for one in catalog.images_of([catalog.images.get(chosen.session, chosen)])
+        if one.id == chosen.id or one.role != "start" or not any(map(one.identity.goes_on_in, others))
+    ]
 
 
 def _folder() -> Path:

@@ -3,8 +3,8 @@
 The first table needs a folder of Claude Code transcripts, and compares with agentsview if that is on PATH.
 """
 
-import json
 import os
+import re
 import resource
 import shutil
 import statistics
@@ -45,13 +45,13 @@ def cells(timings):
 
 
 def add_turn(path, number):
-    last = [json.loads(line) for line in path.read_bytes().splitlines()[-50:]]
-    turn = Transcript(None, session=next(record["sessionId"] for record in last if "sessionId" in record))
+    content = path.read_bytes()
+    turn = Transcript(None, session=re.search(rb'"sessionId": ?"([^"]+)"', content)[1].decode())
     turn.prefix = f"turn{number}-"
     turn.prompt(f"One more thing, number {number}.")
     turn.reply(f"That was number {number}.")
     with path.open("ab") as file:
-        file.write(turn.bytes())
+        file.write(turn.bytes() if content.endswith(b"\n") else b"\n" + turn.bytes())
 
 
 def one_more_turn(home, transcripts):

@@ -204,3 +204,13 @@ def test_what_format_1_forgot_stays_forgotten_when_it_grows_and_moves(logs, sync
     write(logs / "moved.jsonl", talk("One.", "Two."))
     write(logs / "other.jsonl", talk("Else.", id="other"))
     assert [one["agent_id"] for one in synced()] == ["other"]
+
+
+def test_forgetting_a_fork_spares_the_start_that_another_fork_goes_on_from(cdbsh, logs, synced):
+    write(logs / "a.jsonl", talk("Shared."))
+    for id in ("left", "right"):
+        write(logs / f"{id}.jsonl", talk("Shared.", id, id=id))
+    assert len(synced()) == 2
+    for id, remains in (("left", 2), ("right", 0)):
+        cdbsh("forget", id)
+        assert len(shelf.ids_on(shelf.library())) == remains
