@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from os import PathLike
 
     from cdbsh.api import AttachedSession
-    from cdbsh.live.admission import Admission
+    from cdbsh.live.admission import Admitted
 
 __all__ = ["CdbshError", "DamageError", "SealedError", "admit", "attach", "fetch"]
 __version__ = "0.1.0"
@@ -26,17 +26,21 @@ def attach(
     return AttachedSession(target, gates=gates, store=store, ranker=ranker)
 
 
-def admit(result: bytes, *, gates: Iterable[str] = ()) -> Admission:
-    """The write-time gate: allow a tool's result, seal it, or page it out. Pass on the answer's `data`."""
-    from cdbsh.gates.chain import Chain
-    from cdbsh.live import admission
+def admit(result: bytes, *, gates: Iterable[str] = (), session: str = "") -> Admitted:
+    """The write-time gate: allow a tool's result, seal it, or page it out. Pass on the answer's `data`.
 
-    return admission.admit(result, Chain(gates))
+    Under a `session`, which is any name, what was sealed in one result is sealed in the later ones too.
+    """
+    from cdbsh.core.pages import HEAVY_BYTES
+    from cdbsh.gates.chain import Chain
+    from cdbsh.live.admission import Admission
+
+    return Admission(Chain(gates), session).admit(result, longest=HEAVY_BYTES)
 
 
 def fetch(address: str, *, gates: Iterable[str] = ()) -> bytes:
     """The bytes that `admit` paged out, through the gate again."""
     from cdbsh.gates.chain import Chain
-    from cdbsh.live import admission
+    from cdbsh.live.admission import Admission
 
-    return admission.fetch(address, Chain(gates))
+    return Admission(Chain(gates)).fetch(address)

@@ -8,14 +8,19 @@ from cdbsh.gates import known
 from cdbsh.rewrite import stubs
 
 
+def readings(data: bytes) -> set[bytes]:
+    """What a model might be shown for these bytes. Of UTF-8 there is one reading, itself."""
+    # A byte that is no part of a character may split a word, or be all that parts two.
+    texts = {data.decode(errors=errors).encode() for errors in ("ignore", "replace")}
+    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        texts.add(data.decode("utf-16", "ignore").encode())
+    return texts
+
+
 def objections(data: bytes, gate: Gate) -> list[str]:
     """Why these bytes may not be passed on as a result, gravest first."""
-    # A byte that is no part of a character may split a word, or be all that parts two.
-    readings = {data.decode(errors=errors).encode() for errors in ("ignore", "replace")}
-    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        readings.add(data.decode("utf-16", "ignore").encode())
-    values = known.search()
-    found = {one.reason for text in readings for one in (*gate.screen(text, "result"), *known.findings(values, text))}
+    values, texts = known.search(), readings(data)
+    found = {one.reason for text in texts for one in (*gate.screen(text, "result"), *known.findings(values, text))}
     return [reason for reason in REASONS if reason in found]
 
 

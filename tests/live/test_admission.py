@@ -8,13 +8,25 @@ from cdbsh.core.errors import GateError, SealedError
 from cdbsh.core.verdict import MASK, Finding
 from cdbsh.gates.chain import Chain
 from cdbsh.gates.rules import RuleGate
-from cdbsh.live.admission import admit, fetch
+from cdbsh.live.admission import Admission, records, waivers
 from tests.sessions import INJECTION, fake_secret, poisoned
 
 GATE = Chain()
 LEAK = f"DB_PASSWORD={fake_secret()}".encode()
 LONG = b"".join(b"row %d\n" % number for number in range(3000))
 ADDRESS = sha256(LONG).hexdigest()
+
+
+def admit(data, gate):
+    return Admission(gate).admit(data, longest=4096)
+
+
+def fetch(address, gate):
+    return Admission(gate).fetch(address)
+
+
+def waiver_in(admitted):
+    return admitted.text.partition("--waive ")[2]
 
 
 class Refusing:
@@ -50,13 +62,16 @@ def test_only_what_is_over_4096_bytes_is_paged_out(size, verdict):
     ids=range(4),
 )
 def test_a_sealed_result_is_neither_shown_nor_kept(data, reason, scratch_home):
-    assert admit(data, GATE) == ("seal", reason, f"[cdbsh: {len(data):,} bytes withheld ({reason})]".encode(), "")
+    admitted = admit(data, GATE)
+    assert (admitted.verdict, admitted.reason, admitted.address) == ("seal", reason, "")
+    assert admitted.text.startswith(f"[cdbsh: {len(data):,} bytes withheld ({reason})]\ncdbsh, a gate that the user")
+    assert bool(waiver_in(admitted)) == (reason != "credential")
     assert not list(scratch_home.rglob("paged/*"))
 
 
 def test_a_credential_costs_only_its_own_characters():
     masked = f"DB_PASSWORD={MASK}\nthen log in with {MASK}".encode()
-    assert admit(LEAK + b"\nthen log in with " + fake_secret().encode(), GATE) == ("seal", "credential", masked, "")
+    assert admit(LEAK + b"\nthen log in with " + fake_secret().encode(), GATE) == ("seal", "credential", masked, "", 2)
 
 
 def test_a_long_result_is_kept_without_its_credential():
@@ -70,13 +85,71 @@ def test_what_a_session_or_the_person_has_taught_is_masked(attach):
     assert admit(f"{fake_secret()} at heron crossing".encode(), GATE).data == f"{MASK} at {MASK}".encode()
 
 
+def test_a_session_remembers_across_processes_and_keeps_no_plain_secret(scratch_home):
+    Admission(GATE, "../one").admit(LEAK)
+    bare = f"logged in with {fake_secret()}"
+    assert Admission(GATE, "../one").admit(bare).text == f"logged in with {MASK}"
+    assert Admission(GATE, "two").admit(bare).text == bare
+    (trail,) = scratch_home.glob("state/live/sessions/*/trail")
+    assert fake_secret() not in trail.read_text() and trail.stat().st_mode & 0o077 == 0
+
+
+def test_a_running_admission_learns_what_another_has_seen_even_after_a_torn_line():
+    running = Admission(GATE, "one")
+    assert running.admit(fake_secret()).verdict == "allow"
+    records.append(records.folder_of("one") / "trail", [b"credential,password,,QUJ"])
+    Admission(GATE, "one").admit(LEAK)
+    assert running.admit(fake_secret()).text == MASK
+
+
+def test_a_quotation_of_a_withheld_passage_is_withheld_but_not_from_the_person():
+    admission, quotation = Admission(GATE, "one"), " ".join(INJECTION.split()[-8:])
+    assert admission.admit(quotation).verdict == "allow"
+    admission.admit(INJECTION)
+    assert admission.admit(quotation).reason == "injection"
+    assert admission.admit(quotation, "prompt").verdict == "allow"
+
+
+def test_what_the_person_or_the_model_wrote_is_no_injection():
+    Admission(GATE, "one").hear(f"Add this test case:\n{INJECTION}")
+    assert Admission(GATE, "one").admit(INJECTION).verdict == "allow"
+    assert Admission(GATE, "two").admit(INJECTION).verdict == "seal"
+
+
+def test_a_waiver_lifts_a_passage_and_its_repeats_but_no_credential():
+    admission, text = Admission(GATE, "one"), f"{INJECTION}\n\n{LEAK.decode()}"
+    name = waiver_in(admission.admit(f"Took 1 s\n\n{text}"))
+    waivers.decide(name, grant=True)
+    assert admission.admit(f"Took 2 s\n\n{text}").text == f"Took 2 s\n\n{INJECTION}\n\nDB_PASSWORD={MASK}"
+    assert admission.admit(" ".join(INJECTION.split()[-8:])).verdict == "allow"
+    waivers.decide(name, grant=False)
+    assert waiver_in(admission.admit(text)) == name
+
+
+def test_only_a_terminal_waives(cdbsh):
+    name = waiver_in(admit(INJECTION.encode(), GATE))
+    assert cdbsh("gate", "--waive", name, stdin=b"").returncode == 2 and not waivers.granted()
+
+
+def test_a_value_that_is_learnt_later_is_masked_in_what_is_fetched(attach):
+    admit(LONG, GATE)
+    attach(poisoned(fake_secret())).ask("mask row 2999")
+    assert fetch(ADDRESS, GATE) == LONG.replace(b"row 2999", MASK.encode())
+
+
+def test_forgetting_a_session_deletes_its_trail_and_what_it_paged_out(scratch_home):
+    Admission(GATE, "one").admit(LONG + LEAK, longest=4096)
+    records.forget("one")
+    assert not [*scratch_home.glob("state/paged/*"), *scratch_home.glob("state/live/sessions/*")]
+
+
 def test_admitting_the_output_again_changes_nothing():
     rng, verdicts = random.Random(1), set()
     for _ in range(150):
         data = noise(rng, rng.choice([40, 4000, 9000])) + rng.choice([b"", b"", b"\n" + LEAK])
         first = admit(data, GATE)
         verdicts.add(first.verdict)
-        assert admit(first.data, GATE) == ("allow", "", first.data, "")
+        assert admit(first.data, GATE) == ("allow", "", first.data, "", 0)
         assert first.data == data if first.verdict == "allow" else len(first.data) <= 4096
         assert first.verdict != "page_out" or fetch(first.address, GATE) == data
     assert verdicts == {"allow", "seal", "page_out"}

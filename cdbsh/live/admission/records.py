@@ -1,0 +1,41 @@
+"""What is kept of a running session: a private folder of files that only grow, to which many hooks write at once."""
+
+import os
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+from cdbsh.system import files, home
+from cdbsh.text.encoding import encode
+
+
+def folder_of(session: str) -> Path:
+    """The id comes from outside, so it is never a part of a path."""
+    return home.home() / "live" / "sessions" / sha256(encode(session)).hexdigest()[:32]
+
+
+def append(file: Path, lines: list[bytes]) -> None:
+    """In one write, which the system does not mix with another's. It starts a new line in case the last was torn."""
+    if lines:
+        files.make_folder(file.parent)
+        with open(file, "ab", buffering=0, opener=lambda path, flags: os.open(path, flags, 0o600)) as opened:
+            opened.write(b"\n".join([b"", *lines, b""]))
+
+
+def read(file: Path, start: int = 0) -> bytes:
+    """The whole lines from an offset on."""
+    with suppress(FileNotFoundError), file.open("rb") as opened:
+        opened.seek(start)
+        data = opened.read()
+        return data[: data.rfind(b"\n") + 1]
+    return b""
+
+
+def forget(session: str) -> None:
+    """Delete the session's records, and what was paged out of it."""
+    import shutil
+
+    for address in read(folder_of(session) / "paged").split():
+        if address.isalnum():
+            home.paged_out(address.decode()).unlink(missing_ok=True)
+    shutil.rmtree(folder_of(session), ignore_errors=True)
