@@ -1,0 +1,1 @@
+"""Keeping a live conversation within a budget of tokens, by the planner's cuts."""
