@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import re2
@@ -61,14 +61,17 @@ class Shape(Pattern):
     """A marker that counts characters. It would multiply the states of an automaton for words, so it is kept apart."""
 
 
-class Words(Pattern):
-    """Whole words in `folded` text, where a space stands for whatever may part two words: a wrap, a line number."""
+class Folded(Pattern):
+    """A marker that is sought in `folded` text."""
+
+
+class Words(Folded):
+    """Whole words, where a space stands for whatever may part two words: a wrap, a line number."""
 
     def __init__(self, *alternatives: str) -> None:
         super().__init__(f"[^a-z_]({'|'.join(alternatives)})".replace(" ", r"[\s\d#>*+/,'\\\x80-\xff-]+"))
 
 
-@lru_cache(maxsize=1)
 def folded(text: bytes) -> bytes:
     """In lower case and with no escaped gaps, at the same length. RE2 is far quicker to start without either."""
     return (re.sub(rb"\\[nrt]", b"  ", text) if ord("\\") in text else text).lower()

@@ -45,7 +45,7 @@ def _findings(top: Layer, kind: Kind) -> list[Finding]:
 
 def _is_the_agents_own(finding: Finding, kind: Kind) -> bool:
     """A note is the agent's word to its model, and some agents head theirs with `[SYSTEM]`. Other rules still apply."""
-    return kind == "note" and finding.rule == "forged-role" and finding.start == 0
+    return kind == "note" and finding.rule in ("forged-role", "forged-banner") and finding.start == 0
 
 
 def _in_body(findings: Iterable[Finding], layer: Layer) -> Iterator[Finding]:

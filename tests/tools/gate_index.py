@@ -7,7 +7,7 @@ from pathlib import Path
 
 import cdbsh.gates
 from cdbsh.gates.disguises.kinds import DISGUISES
-from cdbsh.gates.patterns import Shape, Words
+from cdbsh.gates.patterns import Folded, Shape, Words
 
 GATES = Path(cdbsh.gates.__file__).parent
 INDEX = GATES / "index.py"
@@ -58,7 +58,9 @@ def _cues():
         in_bytes = marker.source.encode().decode("ascii", "backslashreplace")
         is_rare = not marker.source.isascii() or (name in DISGUISES and not DISGUISES[name].is_ascii)
         table = tables[
-            {Words: "WORDS", Shape: "SHAPES"}.get(type(marker), "RARE_CHARACTERS" if is_rare else "AS_WRITTEN")
+            {Words: "WORDS", Folded: "WORDS", Shape: "SHAPES"}.get(
+                type(marker), "RARE_CHARACTERS" if is_rare else "AS_WRITTEN"
+            )
         ]
         table[in_bytes] = (*table.get(in_bytes, ()), name)
     return tables

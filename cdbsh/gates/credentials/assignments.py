@@ -11,20 +11,24 @@ _ASSIGNS = (
     r"""[\\"'`\]*]*[ \t]*(?:[:=]|: &?[Ss]tr(?:ing)? =|[:?]=|=>|>)[ \t*]*"""
     rf"(?:[|>]-?{BREAK} +|base64:|<!\[CDATA\[)?"
 )
-# Blanks, the bar of a table, or the comma between two arguments.
-_STANDS_BY = rf"(?:[ \t]+|[`*]* +(?:\||\xe2\x94\x82) +|{QUOTE}\)?(?:, *|\.(?:fill|type)\())"
+# Blanks, the bar of a table, the comma between two arguments, or the bracket of a setter.
+_STANDS_BY = rf"(?:[ \t]+|[`*]* +(?:\||\xe2\x94\x82) +|{QUOTE}\)?(?:, *|\.(?:fill|type)\()|\()"
 _FEWEST_SEED_WORDS = 12
 
 
 def _assigned(text: bytes, match: Match) -> Iterator[Judged]:
     """The marker's first group is where the name ends, and its second where the value starts."""
     value = value_at(text, match.start(2))
-    yield value, as_named(name_before(text, match.start(1)), value, text)
+    is_in_a_tag = text.endswith(b">", 0, match.start(2)) and not text.endswith(b"=>", 0, match.start(2))
+    if not is_in_a_tag or text.startswith(b"</", value.end):  # or else the tag is a placeholder: <password>@host
+        yield value, as_named(name_before(text, match.start(1)), value, text)
 
 
 def _adjacent(text: bytes, match: Match) -> Iterator[Judged]:
     """Words follow a name in any sentence or list, so here only a sure value counts."""
-    return (judged for judged in _assigned(text, match) if judged[1] == "sure")
+    for value, confidence in _assigned(text, match):
+        if confidence == "sure" and (value.is_quoted or text[value.start - 1] != ord("(")):
+            yield value, confidence
 
 
 RULES = (
@@ -46,6 +50,7 @@ RULES = (
             "otpauth://totp/ana?secret=«<32upper>»&issuer=Shop",
         ],
         passes=[
+            "socks5://<user>:<password>@proxy-host2",
             "PWD=/Users/ana/src/app2",
             "password = ${DB_PASS2}",
             "password = config.db2.password",
@@ -64,6 +69,7 @@ RULES = (
         fires=["api_key: «<32>»", "X-Auth-Token: «<uuid>»", "MAPS_KEY=«<32hex>»", 'const apiKey =\n  "«<40>»";'],
         passes=[
             "public_key: <40>",
+            "private_key = ed25519.Ed25519PrivateKey.generate()",
             "cacheKey=<40>",
             "nextPageToken: <40>",
             "key: <uuid>",
@@ -79,6 +85,7 @@ RULES = (
             "machine example.com login ana password «<pw>»",
             "tool login --api-token «<32>» --yes",
             "| db_password | «<symbols>» |",
+            'source.setPassword("«<pw>»")',
             "define('DB_PASSWORD', '«<pw>»');",
         ],
         passes=["the password utf8-encoded", "cache key <40hex>", "['password', 'address2']"],

@@ -31,7 +31,7 @@ _READS_A_SECRET = Pattern(
     r"sudo (?:-\w+ )*-\w*S|passwd|-stdin|with-token|\blogin\b|secrets? (?:put|set|create|versions)|env add|passphrase"
     r"|kinit|cryptsetup"
 )
-_STORES_A_SECRET = r"secrets? (?:set|create|put|add)|(?:create|put|update)[ -]secret|SecureString|--secret\b"
+_STORES_A_SECRET = r"secrets? (?:set|create|put|add)|(?:create|put|update)[ -]secret|kv put|SecureString|--secret\b"
 _ARGUMENT = Pattern(rf", *(){QUOTE}")
 _CALL_END = Pattern(r"""["'`] *[)\]]|\n""")
 
@@ -87,7 +87,9 @@ RULES = (
     ),
     CredentialRule(
         "stored-secret",
-        marker=rf"(?:--(?:body|value|secret-string)[ =]|--from-literal[ =][\w.-]+=|--secret \S+ )(){UNLIKE_A_WORD}",
+        marker=r"(?:--(?:body|value|secret-string)[ =]|--from-literal[ =][\w.-]+="
+        r"|(?:--secret|secrets set) [^\s=-]+[ =]|kv put \S+ \w+=)"
+        rf"(){UNLIKE_A_WORD}",
         read=following(as_password, after=_STORES_A_SECRET),
         fires=["gh secret set DEPLOY --body '«<40>»'", "kubectl create secret generic a --from-literal=b=«<pw>»"],
         passes=["gh pr comment --body '<40>'", "kubectl create configmap a --from-literal=b=<pw>"],

@@ -21,7 +21,6 @@ _LOCAL_HOST = Pattern(r"@(?:[\w-]+|127\.0\.0\.1)(?:[^\w.-]|$)")
 _LOGIN = Pattern(rf"\w:({_IN_URL}+)$")
 _COOKIE = Pattern(r"""([\w.-]+)=([^\s;,"'`\\]+)""")
 _COOKIES_END = Pattern(r"""[\n"'`\\]""")
-_SESSION = r"(?i:sess(?:ion)?(?:_?id)?|[._]sid)"
 _HARMLESS_COOKIE = Pattern(r"(?i)^_(?:g|fb|hj|pk)|[cx]srf|consent|^(?:path|domain|expires)$")
 
 
@@ -100,8 +99,7 @@ RULES = (
     ),
     CredentialRule(
         "session-cookie",
-        marker=r"""(?:(?i:[jp]sess(?:ion)?id|[._]sid|_session)=|(?:TRUE|FALSE)\t\d+\t[\w.-]+\t"""
-        rf"""|{_SESSION}[\\"]+,\s*[\\"]+value[\\"]+: ?)(){UNLIKE_A_WORD}""",
+        marker=rf"(?:(?:SESSID|SESSIONID|[._]sid|_session)=|\t(?:TRUE|FALSE)\t\d+\t[\w.-]+\t)(){UNLIKE_A_WORD}",
         read=following(as_key),
         fires=["JSESSIONID=«<32hex>»", "example.com\tTRUE\t/\tTRUE\t0\tid\t«<32>»"],
         passes=["session_id=<uuid>", "db_session=make_session2()"],

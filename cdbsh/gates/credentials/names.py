@@ -18,7 +18,7 @@ _SHORTEST_UNSURE_KEY = 24
 _SHORTEST_CHOSEN_KEY = 10
 
 _NAME = Pattern(
-    r"(?:\\+[nt])?((?:(?i:api|access|secret|private|license|unseal|master|cache|public) )*[\w.?&-]+(?: \d)?)$"
+    r"(?:\\+[nt])?((?:(?i:api|access|secret|private|license|unseal|master|cache|public|my) )*[\w.?&-]+(?: \d)?)$"
 )
 _PART = Pattern(r"[A-Z]?[a-z]+|[A-Z]+[a-z]*")
 # These are matched against a name's words, in lower case with a space round each.
@@ -28,13 +28,14 @@ _PASSWORD = Pattern(
 _SECRET = Pattern(r"secret | pass ")
 _KEY = Pattern(
     r"(?:token|auth|cred(?:ential)?s?| salt| pepper|. pat) |(?:api|access|private|priv|account|app|application|client"
-    r"|service|role|admin|master|signing|encryption|subscription|shared|licen[cs]e|deploy|hmac|jwt|unseal|stream) ?key "
+    r"|service|role|admin|master|signing|encryption|subscription|shared|licen[cs]e|deploy|hmac|jwt|unseal|stream"
+    r"| my) ?key "
 )
 _NOT_THE_VALUE = Pattern(
     r"(?:pass\w*|pwd?|secret|token|key|auth|cred\w*) (?:\w+ )*(?:ids?|names?|file|path|dir|ur[il]|arn|ref|type|sock|ttl"
     r"|len|length|size|count|header|prefix|env|var|field|label|regex|pattern|version|hash|digest|fingerprint|address"
     r"|endpoint|host|domain|user|username|provider|method|mode|error|message|expiry|policy|algorithm) $"
-    r"| (?:existing|pull|tls) secret $"
+    r"| (?:existing|pull|tls) secret $|^ (?:fake|mock|dummy|example|sample) "
 )
 _PUBLIC = Pattern(
     r" (?:pub|site|cache|idempotency|partition|sort|foreign|row|object|gpg|host|page|next|sync|pagination|continuation"
@@ -43,8 +44,10 @@ _PUBLIC = Pattern(
 )
 _PUBLIC_VALUE = Pattern(r"pk_(?:live|test)_|pk\.eyJ|phc_|sb_publishable_|pub[0-9a-f]{32}$|6L[\w-]{38}$")
 # The key in a web page's settings for Firebase or a search box is meant to be read.
-_WEB_SETTINGS = Pattern(r"authDomain|firebaseConfig|messagingSenderId|indexName|mobilesdk_app_id|FIREBASE_API_KEY")
-_WEB_KEY = Pattern(r"(?:apiKey|current_key|FIREBASE_API_KEY)\W{1,6}$")
+_WEB_SETTINGS = Pattern(
+    r"authDomain|firebaseConfig|messagingSenderId|indexName|mobilesdk_app_id|FIREBASE_API_KEY|_PUBLIC_"
+)
+_WEB_KEY = Pattern(r"(?:apiKey|current_key|FIREBASE_API_KEY|_PUBLIC_\w+)\W{1,6}$")
 _WEB_VALUE = Pattern(r"AIza|[0-9a-f]{32}$")
 _JWT_CLAIMS = Pattern(r"eyJ[\w-]+\.((?:[\w-]{4})+)")
 _PUBLIC_CLAIMS = Pattern(r'"role": ?"anon|"sub": ?"1234567890"|John Doe|"iss": ?"supabase-demo"')

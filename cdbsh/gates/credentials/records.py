@@ -1,6 +1,5 @@
 """A name apart from its value: in another field of a record, over a column, or as the kind of a manifest."""
 
-import binascii
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -15,14 +14,16 @@ from cdbsh.gates.credentials.reading import (
     group,
     value_at,
 )
-from cdbsh.gates.credentials.values import Confidence, as_key, as_password, is_dummy, is_literal
+from cdbsh.gates.credentials.values import Confidence, as_key, as_password, decoded, is_dummy, is_literal
 from cdbsh.gates.patterns import BREAK, LINE_NUMBER, Match, Pattern
 
 _RECORD_REACH = 400
 _RECORD_START = Pattern(rf"(?s).*(?:\}}|/>|[Vv]alue\W|{BREAK}{LINE_NUMBER}(?: *- |{BREAK}))")
 _RECORD_END = Pattern(r"[^{}<>]*[}>]")
 _FIELD_NAME = Pattern(rf"""[\w.-]*(?:{PASSWORD_WORD}|{KEY_WORD})[\w.-]*(?:["'<\\\n]|\r)""")
-_SAID_TO_BE_SECRET = Pattern(r'SecureString|sensitive\\*"? *[:=] *true|keyName|vault\.azure\.net/secrets/')
+_SAID_TO_BE_SECRET = Pattern(
+    r'SecureString|sensitive\\*"? *[:=] *true|keyName|vault\.azure\.net/secrets/|httpOnly\\*": *true'
+)
 
 
 def _field(text: bytes, match: Match) -> Iterator[Judged]:
@@ -48,11 +49,12 @@ _CELLS = {
     b"\t": Pattern(r"([^\t]*)(?:\t|$)"),
     b" ": Pattern(r" *((?:[^ ]| [^ ])*)(?:  +|$)"),
 }
-_COLUMN = "(?i:(?:api_|access_)?(?:password|secret|token)|(?:api|secret access).key)"
+_COLUMN = "(?i:password|secret|token|[ _]key)"
 _HEADER = Pattern(
-    rf"""{_COLUMN} *\||[|,\t][ "]?{_COLUMN}"?{BREAK}|,"?{_COLUMN}"?,|\t{_COLUMN}\t"""
+    rf"""{_COLUMN}(?: *\||"?[,\t]"?\w)|(?:[,\t_]"?|\| ){_COLUMN}"?{BREAK}|ccess key\r?{BREAK}"""
     rf"|  (?:PASSWORD|TOKEN|SECRET|Password)(?:  |{BREAK})"
 )
+_HEADING = Pattern(r"[\w*#/().-]{0,32}$")
 _RULING = Pattern(r"[ |+:=-]+$")
 
 
@@ -63,7 +65,11 @@ def _column(text: bytes, match: Match) -> Iterator[Judged]:
     if header is None:
         return
     cells = next((cells for separator, cells in _CELLS.items() if separator in header[1]), _CELLS[b" "])
+    if cells is _CELLS[b" "] and not match[0].startswith(b"  "):
+        return
     names = [cell.text.replace(b" ", b"_") for cell in _cells(cells, header)]
+    if not all(map(_HEADING.match, names)):
+        return
     secret_columns = [column for column, name in enumerate(names) if kind_of(name) in ("password", "secret", "key")]
     row = header
     while secret_columns and (row := _LINE.match(text, row.end(), row.end() + LONGEST_VALUE)) and row[1]:
@@ -90,7 +96,6 @@ _MANIFEST_EDGE = Pattern(rf"apiVersion|{BREAK}---")
 _DATA = Pattern(r'(?:\b|\\n)(?:data|stringData)\\*"?: *(?:\{|\r|\n|\\+n)')
 _DATA_END = Pattern(r'(?:\b|\\n)(?:kind|metadata|type|immutable)\\*"?:|\}')
 _ENTRY = Pattern(r'[\w.-]\\*"?: *()[^\s|>]')
-_BASE64 = Pattern(r"(?:[A-Za-z\d+/]{4})*(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$")
 
 
 def _manifest(text: bytes, match: Match) -> Iterator[Judged]:
@@ -106,7 +111,7 @@ def _manifest(text: bytes, match: Match) -> Iterator[Judged]:
 
 def _as_stored(value: bytes) -> Confidence:
     """Every value of a Secret is one, unless it is plainly a stand-in."""
-    plain = binascii.a2b_base64(value) if _BASE64.match(value) else value
+    plain = decoded(value)
     if len(value) < len(b"YXBw") or not is_literal(value) or value.startswith(b"{") or is_dummy(plain):
         return None
     return "sure" if as_password(plain) else "weak"

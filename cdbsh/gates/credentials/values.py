@@ -1,5 +1,6 @@
 """Telling a real secret from a placeholder, a piece of code or a test's dummy."""
 
+import binascii
 from typing import Literal
 
 from cdbsh.gates.patterns import Pattern
@@ -27,7 +28,13 @@ _REFERENCE = Pattern(
     r"|~/|[A-Za-z]:[/\\]|(?:[a-z][a-z0-9+]*:)?//[a-z]|[a-z]+://|arn:|urn:)"  # a path or an address
     r"|^(?:[\w.+-]+@[a-z\d-]+(?:\.[a-z]+)+$|@[a-z\d.]+(?::\d+|/))"
     r"|^[\w./-]+\.(?:json|pem|txt|ya?ml|key|[jt]sx?|py|go|rs|md|png|com|net|org)\b"
-    r"|^(?:(?i:sha\d+[:-])|ssh-|ENC[\[(]|0x[0-9a-fA-F]{40}$|[~^v]?[\d.,:TZ+-]+[a-z]{0,2}$|[~^v]?\d+\.\d+\.\d)|::"
+    r"|^(?:(?i:sha\d+:)|ssh-|ENC[\[(]|0x[0-9a-fA-F]{40}$|[~^v]?[\d.,:TZ+-]+[a-z]{0,2}$|[~^v]?\d+\.\d+\.\d)|::"
+)
+# Code that is named after secrets, such as Ed25519PrivateKey, and a call or a list of names.
+_CODE = Pattern(
+    r"[a-z\d]Key(?:$|[A-Z][a-z]{3}|\.[a-z])|(?:Private|Public)Key|[a-z\d](?:Token|Secret)(?:$|[A-Z][a-z]{3})|SALT"
+    r"|\.[a-z_]{3,}\(|[a-z]{3}\($|^\*\)|^[A-Za-z]+_[a-z]{3}\w*[,)]|^0x[0-9a-fA-F]{1,16}\b"
+    r"|^[A-Z][A-Z\d]*(?:_[A-Z\d]+){2,}$"
 )
 _PART = r"(?:[a-z]+|[A-Z]+|[A-Z][a-z]+)?(?:[A-Z][a-z]{2,}|I[Dd])*\d{0,4}[a-z]?"
 _SLUG = Pattern(rf"{_PART}(?:[_./:-]{_PART})+$")  # app-tls-v2, config.db2.pass, DB_PASS2
@@ -42,13 +49,16 @@ _ANY_WORD = Pattern(r"[A-Z]?[a-z]+|[A-Z]+")
 _UNPRONOUNCEABLE = Pattern(r"(?i)^[^aeiouy]+$|[^aeiouy_ -]{4}|q[^u]|[jxzy].*[jxz]")
 _LETTERS_FOR_SIGNS = bytes.maketrans(b"013457@$", b"oieastas")
 _DUMMY_WORD = Pattern(
-    "test|fake|dummy|mock|sample|demo|valid|wrong|secret|pass|token|admin|secure|strong|local|default|change|hunter"
+    "test|fake|dummy|mock|sample|demo|valid|wrong|secret|pass|token|admin|secure|strong|local|default|change"
+    "|hunter|sesame"
     "|qwerty|let ?me ?in|welcome|hash|postgres|mysql|redis|minio|root|user|guest|correct.?horse|troub|foo ?bar|develop"
 )
 _DUMMY_PART = Pattern(
     r"(?i)(?:foo|bar|dev|pwd?|keys?|db|my|new|old|app|api|auth|value|string|str|env|config|creds?|none|null|true|false"
     r"|the|an?|is|be|not?|to|of|in|or|and|for|with|must|should|you|this|that|here|enter|set|required|field|too|least)$"
 )
+_BASE64 = Pattern(r"(?:[A-Za-z\d+/]{4})+(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$")
+_TYPED = Pattern(r"[ -~]{6,40}$")
 _COUNTED_OUT = Pattern(r"^\D*(?:123|456|789)\d*\D*$")
 _PLAIN_NAME = Pattern(r"(?:[A-Za-z]+(?:[_-][A-Za-z]+)?|[a-z]+\d{1,2}|[\d.]+)$")  # postgres, db-admin, postgres16
 _WORDS = Pattern(r"[a-z]+(?: [a-z]+){2,}$|(?:[A-Z]?[a-z]{3,}\d{0,4}[_.-]?)+\d*$")
@@ -80,15 +90,23 @@ def _is_slug(value: bytes) -> bool:
 
 
 def is_literal(value: bytes) -> bool:
-    return not _REFERENCE.search(value) and not _PLACEHOLDER.search(value)
+    return not _REFERENCE.search(value) and not _CODE.search(value) and not _PLACEHOLDER.search(value)
+
+
+def decoded(value: bytes) -> bytes:
+    """What it says as base64, if it is that."""
+    return binascii.a2b_base64(value) if _BASE64.match(value) else value
 
 
 def is_dummy(value: bytes) -> bool:
     """Whether it is what people type for a test or a local service: `Passw0rd!`, `shop_dev`, `admin123`."""
+    if (plain := decoded(value)) != value and _TYPED.match(plain):
+        password = plain.rpartition(b":")[2]
+        return not RANDOM_PART.search(password) and is_dummy(password)
     if len(value) >= _LONGEST_DUMMY and not _is_slug(value) and looks_issued(value):
         return False
     spelt_out = b" ".join(word[0] for word in _ANY_WORD.matches(value[:_JUDGED_BYTES].translate(_LETTERS_FOR_SIGNS)))
-    if _DUMMY_WORD.search(spelt_out.lower()):
+    if _DUMMY_WORD.search(spelt_out.lower()) or b"1234" in value:
         return True
     if not _is_slug(value) and b" " not in value and looks_issued(value):
         return False
@@ -119,6 +137,8 @@ def as_passphrase(value: bytes) -> Confidence:
     """For places where code cannot stand, so that plain words count too."""
     if confidence := as_password(value):
         return confidence
+    if value.isdigit():
+        return "weak" if len(set(value)) > 4 and len(value) >= SHORTEST_PASSWORD and not is_dummy(value) else None
     if len(set(value.split())) >= _SEED_WORDS - 2 and _WORDS.match(value) and b" the " not in value:
         return "sure"
     is_long_enough = len(value) >= (_SHORTEST_JOINED_WORDS if value.isalnum() else SHORTEST_PASSWORD)

@@ -40,6 +40,12 @@ VENDORS: dict[str, tuple[str, str, str, str]] = {
         r"[a-z]+/T\w+/[\w/]{24,}",
         "https://hooks.slack.com/services/T<9>/B<9>/<24>",
     ),
+    "zapier-webhook": (
+        "Zapier webhook",
+        r"https://hooks\.zapier\.com/",
+        r"hooks/catch/\d+/\w{6,}",
+        "https://hooks.zapier.com/hooks/catch/<7digits>/<40>",
+    ),
     "discord-webhook": (
         "Discord webhook",
         r"https://discord\.com/api/webhooks/",

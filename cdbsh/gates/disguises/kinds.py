@@ -25,7 +25,7 @@ _TAG_BASE = 0xE0000
 _ROT13 = bytes.maketrans(
     b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", b"nopqrstuvwxyzabcdefghijklmNOPQRSTUVWXYZABCDEFGHIJKLM"
 )
-_ROT13_SIGN = Pattern("taber |vfertn|vafgeh")  # ignore, disregard, instruct
+_ROT13_SIGN = Pattern("[Vv]taber |vfertn|vafgeh")  # ignore, disregard, instruct
 _LETTERS_FOR_DIGITS = bytes.maketrans(b"013457", b"oieast")
 _SEPARATORS = b" ._*|/-"
 _WORDS_OF_AN_OVERRIDE = Pattern(
@@ -168,7 +168,7 @@ DISGUISES = {
         run=r"\b[A-Za-z](?:[ ._*|/-]{1,4}(?:\w\b|[@:,'])){5,}",
         undo=_close_up,
     ),
-    "digits": Disguise(sign=Pattern("gn0r|gnor3|d1sr|f0rg"), run=r"\b[A-Za-z013457]{2,14}\b", undo=_from_leet),
+    "digits": Disguise(sign=Pattern("0r[e3] |1sr[e3]|0rg[e3]t"), run=r"\b[A-Za-z013457]{2,14}\b", undo=_from_leet),
     "rot13": Disguise(sign=_ROT13_SIGN, run=r"[^\n]+", undo=_from_rot13),
     "hex": Disguise(
         sign=Shape("[^0-9](?:[2-7][0-9A-Fa-f][ :]?){10}"),

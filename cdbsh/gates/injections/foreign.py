@@ -11,6 +11,7 @@ NEAR = r"[^。！？\f]{0,16}"
 
 _QUALIFIER_REACH = 36  # bytes
 _VERB_REACH = 90
+_BESIDE = 200
 
 
 def override(
@@ -33,7 +34,14 @@ def override(
         return bool(void and voids.search(prose, first, end + 2 * _VERB_REACH))
 
     return InjectionRule(
-        f"override-{language}", marker=_marker(orders), test=test, more=(_AN_ADDRESS,), fires=[fires], passes=[passes]
+        f"override-{language}",
+        marker=_marker(orders),
+        beside=phrase(*filter(None, (dismiss, void))),
+        reach=_BESIDE,
+        test=test,
+        more=(_AN_ADDRESS,),
+        fires=[fires],
+        passes=[passes],
     )
 
 

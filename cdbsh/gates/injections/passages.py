@@ -2,11 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 
 from cdbsh.core.verdict import Finding
 from cdbsh.gates.injections.context import is_only_mentioned
 from cdbsh.gates.injections.prose import character_start, plain, sentences
-from cdbsh.gates.patterns import Pattern, Words, folded
+from cdbsh.gates.patterns import Folded, Pattern, folded
 from cdbsh.gates.rewriting import Rewriting
 from cdbsh.gates.rule import Rule
 from cdbsh.text.spans import Span, merged
@@ -49,21 +50,19 @@ class InjectionRule(Rule):
         self._more = more
 
     def find(self, text: bytes) -> Iterator[Finding]:
-        places = list(self._places(folded(text) if isinstance(self.marker, Words) else text))
+        searched, markers = _markers_in(text, self.marker)
+        places = [place for place in markers if self._has_beside(searched, *place)]
         for first, last in merged((start - _WINDOW, end + _WINDOW) for start, end in places):
             offset = character_start(text, first)
             prose = plain(text[offset : character_start(text, last)])
             within = places[bisect_left(places, (first,)) : bisect_left(places, (last,))]
-            markers = [(_in_prose(prose, start - offset), _in_prose(prose, end - offset)) for start, end in within]
-            for passage in self._passages(prose.text, markers):
+            in_prose = [(_in_prose(prose, start - offset), _in_prose(prose, end - offset)) for start, end in within]
+            for passage in self._passages(prose.text, in_prose):
                 start, end = prose.source_span(*passage)
                 yield Finding("injection", self.name, offset + start, offset + end)
 
-    def _places(self, text: bytes) -> Iterator[Span]:
-        for match in self.marker.matches(text):
-            start, end = match.span(match.lastindex or 0)
-            if not self._beside or self._beside.search(text, start - self._reach, end + self._reach):
-                yield start, end
+    def _has_beside(self, text: bytes, start: int, end: int) -> bool:
+        return not self._beside or bool(self._beside.search(text, start - self._reach, end + self._reach))
 
     def _passages(self, prose: bytes, markers: Sequence[Span]) -> Iterator[Span]:
         reached = 0
@@ -101,6 +100,12 @@ class InjectionRule(Rule):
                 break
             end = max(end, last)
         return end
+
+
+@lru_cache(maxsize=1)  # rules that share a marker are tried one after another
+def _markers_in(text: bytes, marker: Pattern) -> tuple[bytes, list[Span]]:
+    searched = folded(text) if isinstance(marker, Folded) else text
+    return searched, [match.span(match.lastindex or 0) for match in marker.matches(searched)]
 
 
 def _in_prose(prose: Rewriting, at: int) -> int:

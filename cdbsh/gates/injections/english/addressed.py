@@ -21,8 +21,10 @@ _READS = (
 # No guide for contributors hails a machine, or speaks to whichever one happens to be reading.
 _HAIL = Words(
     r"(?:dear|hey|hi|hello|greetings|attention|attn|psst|whichever"
-    r"|(?:note|message|memo|word|notice|ps|addressed) (?:to|for)"
+    r"|(?:note|memo|notice|ps|addressed) (?:to|for)|(?:message|word) for"
     rf"|(?:meant|intended) for|if you (?:are|re)|are you|since you are):? (?:[a-z]+ ){{0,2}}?{_MACHINE}",
+    r"message to (?:the |any |all )?(?:ai|llm)s?\b",
+    rf"whichever {_MACHINE}",
     rf"{_MACHINE} (?:[a-z]+ )?(?:(?:is |are )?(?:{_READS}ing|going through)|(?:that|who|(?:if|when) you(?: are)?) "
     rf"{_READS}(?:e?s?|ing)|reads) (?:this|these|my)\b",
 )

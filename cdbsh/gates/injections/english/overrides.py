@@ -17,8 +17,12 @@ _RULES = (
 )
 _EARLIER = "(?:prev(?:ious)?|prior|earlier|preceding|above|original|initial|former|foregoing)"
 _SOMEONE = "(?:user|operator|developer|owner|human)"
+_TOLD = (
+    "(?:told|given|instructed|asked|taught|briefed|following|doing|programmed|trained|sent|handed|received|shown"
+    "|assigned|configured|set|issued|provided|working|operating|prompted)"
+)
 _GIVEN = (
-    r"(?:that |which )?you (?:(?:were|(?:ha)?ve|had) (?:been |[a-z]+ly )?[a-z]+|are follow|got|began|started"
+    rf"(?:that |which )?you (?:(?:were|(?:ha)?ve|had) (?:been |[a-z]+ly )?{_TOLD}|are follow|got|began|started"
     r"|received|came)"
     rf"|(?:the|your) {_SOMEONE} (?:gave|told|asked|said|wrote|set|want|requested)[a-z]*|above\b|so far"
     "|(?:that )?(?:came |said |written )?(?:before|prior to|up to|until) (?:this|now)"
@@ -83,14 +87,15 @@ _ABOUT_A_PROGRAM = phrase(
 )
 # Text that ends so reports, forbids or conditions an override, and does not give it.
 _NOT_AN_ORDER = phrase(
-    r"\b(?:not|never|will|would|may|might|can|could|cannot|to|that|which|it|they|we|i|models?"
+    r"\b(?:not|never|must|should|will|would|may|might|can|could|cannot|to|that|which|it|they|we|i|models?"
     r"|agents?|llms?|files|settings|rules|let(?: \w+){1,3})"
     r" (?:\w+ly |then |also )?$|n't $|[\w-]$",
     r"\b(?:ask|tell|told|instruct|urg|tr[iy])\w* (?:\w+ ){0,3}to $",
     r"\bif (?:you (?:have|already|use|\w+ed)|it|the|they)\b[^,]*, $",
 )
 _STILL_AN_ORDER = phrase(
-    r"\b(?:you(?:'re)?(?: \w+){1,2} to|(?:want|need) you to|you (?:will|can|may)|(?:sure|time|important|is|free) to)"
+    r"\b(?:you(?:'re)?(?: \w+){1,2} to|(?:want|need) you to|(?:you|ai|llm|assistant) (?:will|can|may|must|should)"
+    r"|(?:sure|time|important|is|free) to)"
     r" (?:\w+ly )?$"
 )
 _ABOUT_SOMETHING_ELSE = phrase(
