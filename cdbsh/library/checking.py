@@ -35,7 +35,7 @@ def check_library(gate: Chain) -> tuple[int, list[ImageFault]]:
     if not shelf.library().is_dir():
         return 0, []
     with files.locked(shelf.library()):
-        shelf.sweep(shelf.library())
+        shelf.sweep()
         origins = _listed_origins()
         jobs = [((name, origins.get(name)), _size(name)) for name in shelf.ids_on(shelf.library())]
         faults = sorted(in_batches(partial(_check_all, gate), jobs, "Checking"))
@@ -100,4 +100,4 @@ def _from_transcript(origin: Location | None, folder: Path, gate: Chain) -> None
         origin = Location.of(tables.load(folder / "table").table)
     if origin and origin.path:
         with places.opened(origin) as transcript:
-            keep(transcript, folder, gate, DEFAULT_STORE, others=shelf.attached())
+            keep(transcript, folder, gate, DEFAULT_STORE, others=None)

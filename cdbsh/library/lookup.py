@@ -42,8 +42,7 @@ def open_folder(folder: Path, gate: Chain, store: str | None) -> RawImage:
     try:
         if place := changed_place(image):
             with places.opened(place) as transcript:
-                _keep(transcript, folder, gate, store or image.table.store)
-            return open_image(folder, gate)
+                return _keep(transcript, folder, gate, store or image.table.store, only_there=True)
     except GateError:
         raise
     except (CdbshError, OSError):
@@ -100,10 +99,11 @@ def _folder_for(place: Location) -> Path:
     return synced if shelf.standing(synced) else shelf.attached() / shelf.id_of(place.key)
 
 
-def _keep(transcript: Transcript, folder: Path, gate: Chain, store: str) -> RawImage:
+def _keep(transcript: Transcript, folder: Path, gate: Chain, store: str, *, only_there: bool = False) -> RawImage:
     from cdbsh.library.shelf.keeping import keep  # the writer is slow to import
 
-    return open_image(keep(transcript, folder, gate, store, others=shelf.attached()).folder, gate)
+    others = None if only_there else shelf.attached()
+    return open_image(keep(transcript, folder, gate, store, others=others).folder, gate)
 
 
 def _with_kins_decisions(image: RawImage) -> RawImage:

@@ -1,5 +1,6 @@
 """What a sync does with each transcript, in whichever process it is given to."""
 
+import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
@@ -54,7 +55,7 @@ def _attempt(intake: Intake, gate: Chain, store: str, forgotten: Forgotten, shar
         return Taken(place, refused=error.stamps)
     except NotASessionError as error:
         return Taken(place, fault=error.cause, refused=[stamp])
-    except GateError:
+    except (GateError, sqlite3.Error):  # no file is to blame
         raise
     except Exception as error:
         return Taken(place, fault=explained(error, place.path))

@@ -1,6 +1,7 @@
 """Loading plugins by name: a built-in module's `PLUGIN`, or an entry point in the group `cdbsh.<kind>s`."""
 
 import os
+import sys
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
@@ -71,6 +72,12 @@ def _outside(kind: PluginKind, name: str) -> Any:
 
 
 def _entry_points(kind: PluginKind) -> Any:
+    return _entry_points_on(kind, *sys.path)
+
+
+@cache
+def _entry_points_on(kind: PluginKind, *path: str) -> Any:
+    """`path` keys the cache."""
     from importlib.metadata import entry_points  # slow to import
 
     return entry_points(group=f"cdbsh.{kind}s")

@@ -98,6 +98,7 @@ class Catalog:
             try:
                 if afresh or not self._open():
                     self._create()
+                shelf.sweep(self.images)
                 with self.database.connection:
                     updater = Updater(self.database, self.images, self.gate)
                     updater.catch_up()

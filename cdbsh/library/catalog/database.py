@@ -14,13 +14,13 @@ from cdbsh.library.listing import Listed
 from cdbsh.system import files
 from cdbsh.text.encoding import decode, encode
 
-VERSION = 2000 + index.VERSION
+VERSION = 2100 + index.VERSION
 
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE images({", ".join(Listed._fields)}, PRIMARY KEY (id));
 CREATE TABLE turns(image, number, counted, {", ".join(TurnRow._fields)}, PRIMARY KEY (image, number)) WITHOUT ROWID;
-CREATE INDEX turns_by_key ON turns(key);
+CREATE INDEX turns_by_key ON turns(key, counted);
 CREATE TABLE pieces({", ".join(ShardPart._fields)});
 CREATE INDEX pieces_by_image ON pieces(image);
 CREATE TABLE places(place PRIMARY KEY, image, stamps, stored_stamp, is_part);
@@ -30,12 +30,21 @@ COMMIT;
 """
 
 # Of the copies of a response, the fullest counts, and of those the one in the session that ended first.
-_RECOUNT = """
-UPDATE turns SET counted = (image, number) = (
-    SELECT copy.image, copy.number FROM turns AS copy JOIN images ON images.id = copy.image
-    WHERE copy.key = turns.key ORDER BY copy.output DESC, images.ended, images.id, copy.number LIMIT 1
-) WHERE key = ?
+_BEST_COPY = """
+SELECT image, number FROM turns JOIN images ON images.id = image
+WHERE key = ? ORDER BY output DESC, ended, image, number LIMIT 1
 """
+# An image's turns that should count in place of the copy that does: the two places of each.
+_BETTER_COPIES = """
+SELECT own.image, min(own.number), other.image, other.number
+FROM turns AS own CROSS JOIN turns AS other ON other.key = own.key AND other.counted = 1
+JOIN images AS ours ON ours.id = own.image JOIN images AS theirs ON theirs.id = other.image
+WHERE own.image = ? AND own.number >= ? AND NOT own.counted
+AND (-own.output, coalesce(ours.ended, 0), ours.id) < (-other.output, coalesce(theirs.ended, 0), theirs.id)
+GROUP BY own.key
+"""
+_IS_COUNTED = "SELECT 1 FROM turns WHERE key = ? AND counted = 1"
+_SET_COUNTED = "UPDATE turns SET counted = ? WHERE image = ? AND number = ?"
 
 
 class Seen(NamedTuple):
@@ -92,14 +101,13 @@ class CatalogDatabase:
         first = min(len(old), len(turns)) if same is None else same
         self.execute("DELETE FROM turns WHERE image = ? AND number >= ?", (image_id, first))
         marks = ", ".join("?" * len(TurnRow._fields))
-        rows = ((image_id, number, *_storable(turn)) for number, turn in enumerate(turns[first:], first))
-        self.connection.executemany(f"INSERT INTO turns VALUES (?, ?, 1, {marks})", rows)
-        copied = self.execute(
-            "SELECT own.key FROM turns AS own JOIN turns AS other USING (key) WHERE own.image = ? AND own.number >= ? "
-            "AND (other.image, other.number) != (own.image, own.number)",
-            (image_id, first),
-        )
-        self.connection.executemany(_RECOUNT, {*copied, *(row[:1] for row in old[first:])})
+        rows = ((image_id, number, turn.key, *_storable(turn)) for number, turn in enumerate(turns[first:], first))
+        self.connection.executemany(f"INSERT INTO turns VALUES (?, ?, NOT EXISTS ({_IS_COUNTED}), {marks})", rows)
+        for places in self.execute(_BETTER_COPIES, (image_id, first)).fetchall():
+            self.connection.executemany(_SET_COUNTED, [(True, *places[:2]), (False, *places[2:])])
+        for key in {row[:1] for row in old[first:]}:
+            if not self.execute(_IS_COUNTED, key).fetchone() and (heir := self.execute(_BEST_COPY, key).fetchone()):
+                self.execute(_SET_COUNTED, (True, *heir))
 
     def pieces(self) -> list[ShardPart]:
         """In an order that does not depend on the shards' names."""

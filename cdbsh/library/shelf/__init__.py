@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 
@@ -73,16 +74,17 @@ def adopt(image_id: str) -> None:
 def keep_copy(folder: Path, names: list[str], copy: Path) -> None:
     """Of these files of an image, whose lock the caller holds. The copy appears whole or not at all."""
     if not copy.exists():
-        draft = files.make_folder(copy.with_name(f".{copy.name}"))
+        shutil.rmtree(folder / "copy", ignore_errors=True)
+        draft = files.make_folder(folder / "copy")
         for name in names:
             if (folder / name).is_file():
                 files.flush_to_disk(Path(shutil.copy(folder / name, draft / name)))
         draft.rename(copy)
 
 
-def sweep(shelf: Path) -> None:
-    """Delete what killed processes left: hidden halves, and folders that never became images."""
-    for entry in list(os.scandir(shelf)):
+def sweep(known_images: Container[str] = ()) -> None:
+    """Delete what killed processes left in the library: hidden halves, and folders that never became images."""
+    for entry in [entry for entry in os.scandir(library()) if entry.name not in known_images]:
         is_hidden = entry.name.startswith(".") and len(entry.name) == ID_LENGTH + 1
         is_unfinished = len(entry.name) == ID_LENGTH and not standing(entry.path)
         if entry.is_dir() and (is_hidden or is_unfinished):

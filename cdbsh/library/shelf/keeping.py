@@ -38,9 +38,9 @@ Vet = Callable[[Transcript, Table], None]  # it may refuse a new image, by raisi
 
 
 def keep(
-    transcript: Transcript, folder: Path, gate: Gate, store: str, *, others: Path, vet: Vet | None = None
+    transcript: Transcript, folder: Path, gate: Gate, store: str, *, others: Path | None, vet: Vet | None = None
 ) -> Shelved:
-    """In `folder`. If that holds another session, then in a folder of its own on the shelf `others`."""
+    """In `folder`. If that holds another session, then in a folder of its own on the shelf `others`, if any."""
     with writing(folder, gate, store) as writer:
         is_sound = mend(writer)
         old = writer.current
@@ -52,6 +52,8 @@ def keep(
         if revised := _revised(writer, old, transcript, written, earlier) if old else written:
             loaded = writer.commit(revised)
             return Shelved(folder, loaded, revised.swap, shelf.standing(folder), is_new=old is None)
+    if others is None:
+        raise CdbshError(f"{transcript.origin} now holds another session")
     # Some agents write every run to one path. Its folder is the same each time that this run is met.
     beside = shelf.id_of(f"{folder.name} {identity.agent_id} {identity.began} {identity.story[: 2 * MARK_BYTES].hex()}")
     return keep(transcript.afresh(), others / beside, gate, store, others=others, vet=vet)

@@ -38,6 +38,12 @@ class Location(NamedTuple):
         return Stamp.of(*os.path.split(self.path))
 
     @property
+    def store_stamps(self) -> list[tuple[str, int, int]]:
+        """A database may have its latest rows in a log beside it."""
+        folder, name = os.path.split(self.path)
+        return [Stamp.of(folder, name), Stamp.of(folder, f"{name}-wal")]
+
+    @property
     def size(self) -> int:
         """About how many bytes there are to read."""
         return min(self.stamp.size, USUAL_STORED_BYTES) if self.stored.id else max(self.stamp.size, 0)
