@@ -202,13 +202,14 @@ def test_a_result_is_kept_privately_and_verified(cdbsh, scratch_home):
     file = scratch_home / "state" / "paged" / ADDRESS
     assert file.stat().st_mode & 0o077 == 0
     assert cdbsh("gate", "--fetch", ADDRESS).stdout == LONG
+    assert cdbsh("gate", "--fetch", ADDRESS[:16]).stdout == LONG
     file.write_bytes(b"something else")
     assert (done := cdbsh("gate", "--fetch", ADDRESS)).returncode == 4 and not done.stdout
     cdbsh("gate", stdin=LONG)
     assert cdbsh("gate", "--fetch", ADDRESS).stdout == LONG
 
 
-@pytest.mark.parametrize(("address", "code"), [("../key", 2), ("0" * 64, 1)])
+@pytest.mark.parametrize(("address", "code"), [("../key", 2), ("0" * 15, 2), ("0" * 64, 1)])
 def test_a_wrong_address_gives_nothing(cdbsh, address, code):
     assert (done := cdbsh("gate", "--fetch", address)).returncode == code and not done.stdout
 

@@ -61,9 +61,9 @@ class Admission:
         found = self._gate.screen(body, "result")
         self._memory.add_own([body[one.start : one.end] for one in found if one.reason == "injection"])
 
-    def page_out(self, admitted: bytes) -> str:
+    def page_out(self, admitted: bytes, *, durable: bool = True) -> str:
         """Keep what was admitted, and give the address at which `fetch` finds it."""
-        vault.keep(admitted)
+        vault.keep(admitted, durable=durable)
         address = vault.address_of(admitted)
         self._memory.add_address(address)
         return address
