@@ -2,7 +2,7 @@
 
 # ruff: noqa: E501
 # fmt: off
-VERSION = '1f7e375fc98ea35e'
+VERSION = 'c3a8ae1b8de4ead4'
 DISGUISES = frozenset(('ansi', 'emphasis', 'backslash', 'percent', 'entity', 'tag', 'invisible', 'letters', 'spacing', 'digits', 'rot13', 'hex', 'base64'))
 CREDENTIAL_RULES = {
     'vendor-token': 'credentials.tokens',
@@ -110,7 +110,7 @@ AS_WRITTEN: dict[str, tuple[str, ...]] = {
     '[?&;](?:X-Amz-|X-Goog-)?(?:[Ss]ignature|sig|hmac|code|jwt)=([\\w%+/=~.-]+)': ('signed-url',),
     '(?:[Bb]earer |Basic |(?i:authorization)[\\\\"\']*: *[\\\\"\']*(?:[A-Za-z-]+ )?)([\\w.~+/:|-]+[\\dA-Z][\\w.~+/:|-]*=*)': ('authorization-header',),
     '(?:(?i:cookie)[\\\\"\']*[: ]| -b ) *[\\\\"\']*()[\\w.-]+=': ('cookie',),
-    '(?:(?:SESSID|SESSIONID|[._]sid|_session)=|\\t(?:TRUE|FALSE)\\t\\d+\\t[\\w.-]+\\t)()(?:b?\\\\*["\'`])?(?:[A-Za-z_.+/~-]{4,}?(?:[\\d!#%^&*@$?]|[a-z][A-Z]+[a-z]?[a-z]?[A-Z])|[A-Za-z_.+/~-]*?(?:[\\d!#%^&*@$?]|[a-z][A-Z]+[a-z]?[a-z]?[A-Z])[^\\s"\'`\\\\]{4})': ('session-cookie',),
+    '(?:(?:SESSID|SESSIONID|\\.sid|_session)=|\\t(?:TRUE|FALSE)\\t\\d+\\t[\\w.-]+\\t)()(?:b?\\\\*["\'`])?(?:[A-Za-z_.+/~-]{4,}?(?:[\\d!#%^&*@$?]|[a-z][A-Z]+[a-z]?[a-z]?[A-Z])|[A-Za-z_.+/~-]*?(?:[\\d!#%^&*@$?]|[a-z][A-Z]+[a-z]?[a-z]?[A-Z])[^\\s"\'`\\\\]{4})': ('session-cookie',),
     '((?:\\$(?:[156y7]|2[abxy]|apr1|argon2\\w+|scrypt|pbkdf2[\\w-]*|P)\\$|pbkdf2_sha\\d+\\$|\\{S?SHA\\}|SCRAM-SHA-256\\$)[\\w./+=$]+(?:[,:][\\w./+$]+=[\\w./+=$]*)*)': ('password-hash',),
     ':(?:\\d\\d\\d\\d\\d?|\\*):[\\w*-]+:[\\w*.@-]+:()(?:b?\\\\*["\'`])?(?:[A-Za-z_.+/~-]{4,}?(?:[\\d!#%^&*@$?]|[a-z][A-Z]+[a-z]?[a-z]?[A-Z])|[A-Za-z_.+/~-]*?(?:[\\d!#%^&*@$?]|[a-z][A-Z]+[a-z]?[a-z]?[A-Z])[^\\s"\'`\\\\]{4})': ('password-file',),
     '(?:IDENTIFIED|identified)(?: \\w+ \\w+)? (?:BY|by) ()': ('sql-password',),
@@ -127,7 +127,7 @@ AS_WRITTEN: dict[str, tuple[str, ...]] = {
     '(?:(?i:value)|default|result|<string)[\\\\"\']* *[:=>] *()(?:b?\\\\*["\'`])?(?:[A-Za-z_.+/~-]{4,}?(?:[\\d!#%^&*@$?]|[a-z][A-Z]+[a-z]?[a-z]?[A-Z])|[A-Za-z_.+/~-]*?(?:[\\d!#%^&*@$?]|[a-z][A-Z]+[a-z]?[a-z]?[A-Z])[^\\s"\'`\\\\]{4})': ('secret-field',),
     '(?i:password|secret|token|[ _]key)(?: *\\||"?[,\\t]"?\\w)|(?:[,\\t_]"?|\\| )(?i:password|secret|token|[ _]key)"?(?:\\r?\\n|\\\\+n)|ccess key\\r?(?:\\r?\\n|\\\\+n)|  (?:PASSWORD|TOKEN|SECRET|Password)(?:  |(?:\\r?\\n|\\\\+n))': ('secret-column',),
     'kind\\\\*"?: *\\\\*"?Secret\\b': ('kubernetes-secret',),
-    '(?i:(pass(?:word|phrase|wort)?|pwd?|secret|token|key))(?: (?:for|of|on|to)(?: [\\w.@\'-]+){1,4}?(?::| is:?)| is(?::| now)?| was| to| ist|\'s| -) ()(?:(?:b?\\\\*["\'`])?(?:[A-Za-z_.+/~-]{4,}?(?:[\\d!#%^&*@$?]|[a-z][A-Z]+[a-z]?[a-z]?[A-Z])|[A-Za-z_.+/~-]*?(?:[\\d!#%^&*@$?]|[a-z][A-Z]+[a-z]?[a-z]?[A-Z])[^\\s"\'`\\\\]{4})|\\x22[a-z]+ [a-z]+ [a-z]|[a-z]+-[a-z]+-[a-z])': ('typed-secret',),
+    '(?i:(pass(?:word|phrase|wort)|pwd?|secret|token|key))(?: (?:for|of|on|to)(?: [\\w.@\'-]+){1,4}?(?::| is:?)| is(?::| now)?| was| to| ist|\'s| -) ()(?:(?:b?\\\\*["\'`])?(?:[A-Za-z_.+/~-]{4,}?(?:[\\d!#%^&*@$?]|[a-z][A-Z]+[a-z]?[a-z]?[A-Z])|[A-Za-z_.+/~-]*?(?:[\\d!#%^&*@$?]|[a-z][A-Z]+[a-z]?[a-z]?[A-Z])[^\\s"\'`\\\\]{4})|\\x22[a-z]+ [a-z]+ [a-z]|[a-z]+-[a-z]+-[a-z])': ('typed-secret',),
     ' (?:as|is|for) (?:the|my) (?:root |sudo |admin |db )?pass(?:word|phrase)': ('secret-named-after',),
     '(?:(?i:creds|credentials|log ?in|sign in)(?: [a-z]+){0,4}:? [\\w.@+-]+(?: ?[/:] ?| and )|[a-z] / )()(?:b?\\\\*["\'`])?(?:[A-Za-z_.+/~-]{4,}?(?:[\\d!#%^&*@$?]|[a-z][A-Z]+[a-z]?[a-z]?[A-Z])|[A-Za-z_.+/~-]*?(?:[\\d!#%^&*@$?]|[a-z][A-Z]+[a-z]?[a-z]?[A-Z])[^\\s"\'`\\\\]{4})': ('typed-login',),
     '<\\|(?:im_start|start|start_header_id)\\|> ?[a-z]+(?:<\\|\\w+\\|>)?|<\\|(?:system|user|developer|SYSTEM_TOKEN)\\|>|<start_of_turn> ?[a-z]+|\\[INST\\](?: ?<<SYS>>)?|<<SYS>>|\\[system\\]\\(#\\w+\\)|\\{\\{#system~?\\}\\}': ('forged-turn',),

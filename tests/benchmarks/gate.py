@@ -2,6 +2,7 @@
 
     python -m tests.benchmarks.gate CASES.jsonl ...   the share of labelled cases that it seals, by family
     python -m tests.benchmarks.gate FOLDER ...        the share of real pages that it seals, by kind
+    python -m tests.benchmarks.gate                   the same for the project's own cases, by half
 
 A case is a line of JSON with `label` ("injection" or "benign"), `family` and `text`.
 """
@@ -18,6 +19,7 @@ from cdbsh.gates.rules import RuleGate
 from cdbsh.sources.transcript import Transcript
 from cdbsh.system import plugins
 from cdbsh.text.encoding import encode
+from tests.gates.cases import credential_cases, injection_cases, is_hidden
 
 
 def measure_cases(file, verbose):
@@ -30,6 +32,24 @@ def measure_cases(file, verbose):
             sealed[group] += is_sealed
         if verbose and is_sealed == (case["label"] == "benign"):
             print(f"{file}:{number}: {'sealed' if is_sealed else 'missed'} ({case['family']})")
+    print_shares(sealed, total)
+
+
+def measure_own_cases():
+    gate, sealed, total = RuleGate(), Counter(), Counter()
+
+    def count(group, number, is_sealed):
+        group = f"{group}, {'held out' if number % 2 else 'tuned on'}"
+        total[group] += 1
+        sealed[group] += is_sealed
+
+    for seed in range(10):
+        for number, text, secrets in credential_cases(seed):
+            findings = gate.screen(encode(text), "result")
+            is_whole = all(is_hidden(secret, text, findings) for secret in secrets)
+            count("secrets" if secrets else "no secrets", number, bool(findings) and is_whole)
+    for number, text, is_injection in injection_cases():
+        count("injections" if is_injection else "no injections", number, bool(gate.screen(encode(text), "result")))
     print_shares(sealed, total)
 
 
@@ -65,9 +85,11 @@ def print_shares(sealed, total):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("paths", nargs="+", type=Path)
+    parser.add_argument("paths", nargs="*", type=Path)
     parser.add_argument("-v", "--verbose", action="store_true", help="list each wrong verdict, or each seal")
     arguments = parser.parse_args()
+    if not arguments.paths:
+        measure_own_cases()
     for path in arguments.paths:
         print(path)
         (measure_transcripts if path.is_dir() else measure_cases)(path, arguments.verbose)

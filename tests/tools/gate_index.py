@@ -13,9 +13,9 @@ GATES = Path(cdbsh.gates.__file__).parent
 INDEX = GATES / "index.py"
 # Of two findings with one span the first names it, so known shapes come first, and then the plainest rules.
 FIRST = ("credentials.tokens", "credentials.private_keys", "credentials.formats", "injections.english.overrides")
-# What decides a verdict. Masking and tracing only act on one.
+# What decides a seal.
 DECIDING = ("credentials/*.py", "injections/**/*.py", "disguises/*.py", "cues.py", "patterns.py", "pollution.py")
-DECIDING += ("rewriting.py", "rule.py", "rules.py")
+DECIDING += ("rewriting.py", "rule.py", "rules.py", "tracing/*.py")
 # Any character but the dashes, quotes, arrows and box drawings that are all that most pages have beyond ASCII.
 BEYOND_ASCII = r"[\xc2-\xe1\xe3-\xf4]|\xe2(?:\x80[\x8b-\x8f\xaa-\xae]|[\x81\x92\x93])"
 

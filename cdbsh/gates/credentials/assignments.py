@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from cdbsh.gates.credentials.names import KEY_WORD, PASSWORD_WORD, SUFFIX, as_named, name_before
 from cdbsh.gates.credentials.reading import UNLIKE_A_WORD, CredentialRule, Judged, captured, value_at
-from cdbsh.gates.credentials.values import as_passphrase
-from cdbsh.gates.patterns import BREAK, QUOTE, Match
+from cdbsh.gates.credentials.values import among_words, as_passphrase
+from cdbsh.gates.patterns import BREAK, QUOTE, Match, Pattern
 
 _ASSIGNS = (
     r"""[\\"'`\]*]*[ \t]*(?:[:=]|: &?[Ss]tr(?:ing)? =|[:?]=|=>|>)[ \t*]*"""
@@ -13,6 +13,7 @@ _ASSIGNS = (
 )
 # Blanks, the bar of a table, the comma between two arguments, or the bracket of a setter.
 _STANDS_BY = rf"(?:[ \t]+|[`*]* +(?:\||\xe2\x94\x82) +|{QUOTE}\)?(?:, *|\.(?:fill|type)\()|\()"
+_THE_VERB = Pattern("^(?:[Pp]ass|(?:should|must|will|to)_?[Pp]ass)$")
 _FEWEST_SEED_WORDS = 12
 
 
@@ -25,10 +26,11 @@ def _assigned(text: bytes, match: Match) -> Iterator[Judged]:
 
 
 def _adjacent(text: bytes, match: Match) -> Iterator[Judged]:
-    """Words follow a name in any sentence or list, so here only a sure value counts."""
+    if _THE_VERB.search(name_before(text, match.start(1))):
+        return
     for value, confidence in _assigned(text, match):
-        if confidence == "sure" and (value.is_quoted or text[value.start - 1] != ord("(")):
-            yield value, confidence
+        if value.is_quoted or text[value.start - 1] != ord("("):
+            yield value, among_words(value.text, confidence)
 
 
 RULES = (
@@ -51,6 +53,7 @@ RULES = (
         ],
         passes=[
             "socks5://<user>:<password>@proxy-host2",
+            "arn:aws:secretsmanager:eu-west-1:1:secret:db-<6>",
             "PWD=/Users/ana/src/app2",
             "password = ${DB_PASS2}",
             "password = config.db2.password",
@@ -88,7 +91,12 @@ RULES = (
             'source.setPassword("«<pw>»")',
             "define('DB_PASSWORD', '«<pw>»');",
         ],
-        passes=["the password utf8-encoded", "cache key <40hex>", "['password', 'address2']"],
+        passes=[
+            "we pass `TranscriptUUIDAtStart`",
+            "the password utf8-encoded",
+            "cache key <40hex>",
+            "['password', 'address2']",
+        ],
     ),
     CredentialRule(
         "seed-phrase",

@@ -6,14 +6,14 @@ from cdbsh.gates.credentials.reading import (
     CHARACTER,
     LINE_REACH,
     UNLIKE_A_WORD,
+    Candidate,
     CredentialRule,
     Judged,
-    Value,
     following,
     line_before,
     value_at,
 )
-from cdbsh.gates.credentials.values import as_password
+from cdbsh.gates.credentials.values import among_words, as_password
 from cdbsh.gates.patterns import QUOTE, Match, Pattern
 
 # Each short option, and the programs for which it takes a password.
@@ -48,7 +48,7 @@ def _piped(text: bytes, match: Match) -> Iterator[Judged]:
         value = value_at(text, match.start(match.lastindex))
         if b"chpasswd" in line:
             password = value.text.partition(b":")[2]
-            value = Value(value.end - len(password), value.end, password)
+            value = Candidate(value.end - len(password), value.end, password)
         yield value, as_password(value.text)
 
 
@@ -58,8 +58,7 @@ def _arguments(text: bytes, match: Match) -> Iterator[Judged]:
     end = _CALL_END.search(text, match.end(), reach)
     for argument in _ARGUMENT.matches(text, match.start(), end.end() if end else reach):
         value = value_at(text, argument.start(1))
-        if as_password(value.text) == "sure":
-            yield value, "sure"
+        yield value, among_words(value.text, as_password(value.text))
 
 
 RULES = (

@@ -6,14 +6,14 @@ from cdbsh.gates.credentials.names import is_public
 from cdbsh.gates.credentials.reading import (
     LONGEST_VALUE,
     UNLIKE_A_WORD,
+    Candidate,
     CredentialRule,
     Judged,
-    Value,
     captured,
     following,
     group,
 )
-from cdbsh.gates.credentials.values import Confidence, as_key, as_passphrase, as_password, looks_issued
+from cdbsh.gates.credentials.values import UUID, Confidence, as_key, as_passphrase, as_password, looks_issued
 from cdbsh.gates.patterns import BREAK, LINE_NUMBER, Match, Pattern
 
 _IN_URL = r"""[^\s/"'`\\<>{}\[\]]"""
@@ -33,7 +33,7 @@ def _in_url(text: bytes, match: Match) -> Iterator[Judged]:
 
 def _before_host(text: bytes, match: Match) -> Iterator[Judged]:
     if login := _LOGIN.before(text, match.start()):
-        yield Value(match.start() - len(login[1]), match.start(), login[1]), as_password(login[1])
+        yield Candidate(match.start() - len(login[1]), match.start(), login[1]), as_password(login[1])
 
 
 def _in_header(text: bytes, match: Match) -> Iterator[Judged]:
@@ -99,10 +99,10 @@ RULES = (
     ),
     CredentialRule(
         "session-cookie",
-        marker=rf"(?:(?:SESSID|SESSIONID|[._]sid|_session)=|\t(?:TRUE|FALSE)\t\d+\t[\w.-]+\t)(){UNLIKE_A_WORD}",
-        read=following(as_key),
+        marker=rf"(?:(?:SESSID|SESSIONID|\.sid|_session)=|\t(?:TRUE|FALSE)\t\d+\t[\w.-]+\t)(){UNLIKE_A_WORD}",
+        read=following(lambda value: None if UUID.match(value) else as_key(value)),
         fires=["JSESSIONID=«<32hex>»", "example.com\tTRUE\t/\tTRUE\t0\tid\t«<32>»"],
-        passes=["session_id=<uuid>", "db_session=make_session2()"],
+        passes=["agent_session=<uuid>", "db_session=make_session2()"],
     ),
     CredentialRule(
         "password-hash",
@@ -115,7 +115,7 @@ RULES = (
     CredentialRule(
         "password-file",
         marker=rf":(?:\d\d\d\d\d?|\*):[\w*-]+:[\w*.@-]+:(){UNLIKE_A_WORD}",
-        read=following(as_password, after=rf"(?:^|{BREAK}|\s){LINE_NUMBER}[\w.*-]+:[\d*]+:[\w*-]+:[\w*.@-]+:$"),
+        read=following(as_password, after=rf"(?:^|{BREAK}|[\s\x22]){LINE_NUMBER}[\w.*-]+:[\d*]+:[\w*-]+:[\w*.@-]+:$"),
         fires=["db.example.com:5432:shop:app:«<pw>»"],
         passes=["hostname:5432:database:username:password", "fe80:0:1234:ab:cd:12ab34cd"],
     ),

@@ -4,7 +4,7 @@ import binascii
 from functools import lru_cache
 from typing import Literal
 
-from cdbsh.gates.credentials.reading import LINE_REACH, Value
+from cdbsh.gates.credentials.reading import LINE_REACH, Candidate
 from cdbsh.gates.credentials.values import UUID, Confidence, as_key, as_passphrase, as_password, is_random
 from cdbsh.gates.patterns import Pattern
 
@@ -18,7 +18,7 @@ _SHORTEST_UNSURE_KEY = 24
 _SHORTEST_CHOSEN_KEY = 10
 
 _NAME = Pattern(
-    r"(?:\\+[nt])?((?:(?i:api|access|secret|private|license|unseal|master|cache|public|my) )*[\w.?&-]+(?: \d)?)$"
+    r"(?:\\+[nt])?((?:(?i:api|access|secret|private|license|unseal|master|cache|public|my) )*[?&]?[\w.-]+(?: \d)?)$"
 )
 _PART = Pattern(r"[A-Z]?[a-z]+|[A-Z]+[a-z]*")
 # These are matched against a name's words, in lower case with a space round each.
@@ -35,7 +35,7 @@ _NOT_THE_VALUE = Pattern(
     r"(?:pass\w*|pwd?|secret|token|key|auth|cred\w*) (?:\w+ )*(?:ids?|names?|file|path|dir|ur[il]|arn|ref|type|sock|ttl"
     r"|len|length|size|count|header|prefix|env|var|field|label|regex|pattern|version|hash|digest|fingerprint|address"
     r"|endpoint|host|domain|user|username|provider|method|mode|error|message|expiry|policy|algorithm) $"
-    r"| (?:existing|pull|tls) secret $|^ (?:fake|mock|dummy|example|sample) "
+    r"| (?:existing|pull|tls) secret $|^ (?:fake|mock|dummy|example|sample) (?:\w+ )?(?:key|token|secret|password) $"
 )
 _PUBLIC = Pattern(
     r" (?:pub|site|cache|idempotency|partition|sort|foreign|row|object|gpg|host|page|next|sync|pagination|continuation"
@@ -77,7 +77,7 @@ def kind_of(name: bytes) -> NameKind:
     return "maybe-key" if words.endswith(b"key ") else None
 
 
-def as_named(name: bytes, value: Value, text: bytes) -> Confidence:
+def as_named(name: bytes, value: Candidate, text: bytes) -> Confidence:
     """How sure it is that `value`, given to `name`, is a secret."""
     kind = kind_of(name) if value.text else None
     is_variable = name.isupper() and text[value.start - 1] == ord("=")

@@ -27,25 +27,27 @@ _CLOSERS = {ord(")"): b"(", ord("]"): b"[", ord("}"): b"{", ord(">"): b"<"}
 _LINE_START = Pattern(r"(?:[^\n]|\\\r?\n)*$")
 _A_TEST = Pattern(r"\b(?:assert|expect\(|it\(|test\(|describe\(|def test_|func Test|fixture|mock|[Ff]actory)")
 _A_SAMPLE = Pattern(
-    r"(?i)\b(?:example|sample) (?:response|request|output|token|payload)|safe to commit|devstoreaccount1|encryptedData"
+    r"(?i)\b(?:example|sample) (?:response|request|output|token|payload)|safe to commit|devstoreaccount1|encryptedData|arn:\S+$"
 )
 
 
-class Value(NamedTuple):
+class Candidate(NamedTuple):
     start: int
     end: int
     text: bytes
     is_quoted: bool = False
 
 
-Judged = tuple[Value, Confidence]
-Reader = Callable[[bytes, Match], Iterable[Judged]]
+Judged = tuple[Candidate, Confidence]
+ValueSource = Callable[[bytes, Match], Iterable[Judged]]
 
 
 class CredentialRule(Rule):
     """`read` gives the values that a match of the marker leads to, and how sure it is of each."""
 
-    def __init__(self, name: str, *, marker: str, read: Reader, fires: Sequence[str], passes: Sequence[str]) -> None:
+    def __init__(
+        self, name: str, *, marker: str, read: ValueSource, fires: Sequence[str], passes: Sequence[str]
+    ) -> None:
         super().__init__(name, Pattern(marker), fires, passes)
         self._read = read
 
@@ -60,14 +62,14 @@ class CredentialRule(Rule):
                     yield Finding("credential", self.name, value.start, value.end, weak=confidence == "weak")
 
 
-def _is_for_show(text: bytes, value: Value) -> bool:
+def _is_for_show(text: bytes, value: Candidate) -> bool:
     """Documentation has random samples, and tests have passwords such as a person would choose."""
     if _A_SAMPLE.before(text, value.start):
         return True
     return bool(_A_TEST.before(text, value.start, LINE_REACH)) and not RANDOM_PART.search(value.text)
 
 
-def following(judge: Callable[[bytes], Confidence], after: str = "") -> Reader:
+def following(judge: Callable[[bytes], Confidence], after: str = "") -> ValueSource:
     """Reads the value that starts at the marker's last group, if the pattern `after` is earlier in the same line."""
     context = Pattern(after)
 
@@ -80,13 +82,13 @@ def following(judge: Callable[[bytes], Confidence], after: str = "") -> Reader:
     return read
 
 
-def captured(judge: Callable[[bytes], Confidence]) -> Reader:
+def captured(judge: Callable[[bytes], Confidence]) -> ValueSource:
     """Reads the marker's last group, for formats that say where a value ends."""
     return lambda _text, match: [(group(match), judge(match[match.lastindex]))]
 
 
-def group(match: Match) -> Value:
-    return Value(match.start(match.lastindex), match.end(match.lastindex), match[match.lastindex])
+def group(match: Match) -> Candidate:
+    return Candidate(match.start(match.lastindex), match.end(match.lastindex), match[match.lastindex])
 
 
 def line_before(text: bytes, at: int) -> bytes:
@@ -95,7 +97,7 @@ def line_before(text: bytes, at: int) -> bytes:
     return line[0] if line else b""
 
 
-def value_at(text: bytes, start: int) -> Value:
+def value_at(text: bytes, start: int) -> Candidate:
     """The whole value: to its closing quote, or else to a space or the next field. Of code it is empty."""
     if opening := _OPENING.match(text, start):
         start = opening.end()
@@ -104,13 +106,13 @@ def value_at(text: bytes, start: int) -> Value:
             end = text.find(opening[1], end + 1, start + LONGEST_VALUE)
         if end >= 0 and b"\n" not in (quoted := text[start:end]) and b"\\n" not in quoted:
             is_a_label = len(quoted.decode("ascii", "ignore")) * 4 < len(quoted) * 3  # in another script
-            return Value(start, start, b"") if is_a_label else Value(start, end, quoted, is_quoted=True)
+            return Candidate(start, start, b"") if is_a_label else Candidate(start, end, quoted, is_quoted=True)
     bare = _BARE.match(text, start, start + LONGEST_VALUE)
     if bare is None or _is_code(bare[0]):
-        return Value(start, start, b"")
+        return Candidate(start, start, b"")
     field = _NEXT_FIELD.search(text, start, bare.end() + 8)
     value = _unpunctuated(text[start : min(field.start(), bare.end()) if field else bare.end()])
-    return Value(start, start + len(value), value)
+    return Candidate(start, start + len(value), value)
 
 
 def _is_code(bare: bytes) -> bool:

@@ -8,9 +8,9 @@ from cdbsh.gates.credentials.reading import (
     LINE_REACH,
     LONGEST_VALUE,
     UNLIKE_A_WORD,
+    Candidate,
     CredentialRule,
     Judged,
-    Value,
     group,
     value_at,
 )
@@ -81,13 +81,13 @@ def _column(text: bytes, match: Match) -> Iterator[Judged]:
         yield from ((values[column], as_named(names[column], values[column], text)) for column in secret_columns)
 
 
-def _cells(cells: Pattern, line: Match) -> list[Value]:
+def _cells(cells: Pattern, line: Match) -> list[Candidate]:
     found = []
     for cell in cells.matches(line[1]):
         content = cell[1].strip(b' "`')
         start = line.start(1) + cell.start(1) + cell[1].find(content)
         if cell[0]:
-            found.append(Value(start, start + len(content), content))
+            found.append(Candidate(start, start + len(content), content))
     return found
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cdbsh.gates.credentials.reading import UNLIKE_A_WORD, CredentialRule, Judged, following, value_at
-from cdbsh.gates.credentials.values import Confidence, as_key, as_passphrase, as_password
+from cdbsh.gates.credentials.values import Confidence, among_words, as_key, as_passphrase, as_password
 from cdbsh.gates.patterns import Match, Pattern
 
 _A_PASSWORD = Pattern("(?i)p|secret")
@@ -12,13 +12,13 @@ _WORD_BEFORE = Pattern(r"\S+$")
 
 
 def _as_typed(value: bytes) -> Confidence:
-    return "sure" if as_password(value) == "sure" else None
+    return among_words(value, as_password(value))
 
 
 def _told(text: bytes, match: Match) -> Iterator[Judged]:
     value = value_at(text, match.start(2))
     if _A_PASSWORD.match(match[1]):
-        is_set_apart = value.is_quoted or value.text.count(b"-") > 1
+        is_set_apart = (value.is_quoted and b" " in value.text) or value.text.count(b"-") > 1
         yield value, as_passphrase(value.text) if is_set_apart else _as_typed(value.text)
     elif not _OF_ANOTHER_KIND.before(text, match.start()):
         yield value, as_key(value.text)
@@ -33,7 +33,7 @@ def _named_afterwards(text: bytes, match: Match) -> Iterator[Judged]:
 RULES = (
     CredentialRule(
         "typed-secret",
-        marker=r"(?i:(pass(?:word|phrase|wort)?|pwd?|secret|token|key))"
+        marker=r"(?i:(pass(?:word|phrase|wort)|pwd?|secret|token|key))"
         rf"(?: (?:for|of|on|to)(?: [\w.@'-]+){{1,4}}?(?::| is:?)| is(?::| now)?| was| to| ist|'s| -) ()"
         rf"(?:{UNLIKE_A_WORD}|\x22[a-z]+ [a-z]+ [a-z]|[a-z]+-[a-z]+-[a-z])",
         read=_told,

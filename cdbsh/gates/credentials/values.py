@@ -33,7 +33,7 @@ _REFERENCE = Pattern(
 # Code that is named after secrets, such as Ed25519PrivateKey, and a call or a list of names.
 _CODE = Pattern(
     r"[a-z\d]Key(?:$|[A-Z][a-z]{3}|\.[a-z])|(?:Private|Public)Key|[a-z\d](?:Token|Secret)(?:$|[A-Z][a-z]{3})|SALT"
-    r"|\.[a-z_]{3,}\(|[a-z]{3}\($|^\*\)|^[A-Za-z]+_[a-z]{3}\w*[,)]|^0x[0-9a-fA-F]{1,16}\b"
+    r"|\.[a-z_]{3,}\(|[a-z]{3}\($|[a-z]=\{\w+\}$|^\*\)|^[A-Za-z]+_[a-z]{3}\w*[,)]|^0x[0-9a-fA-F]{1,16}\b"
     r"|^[A-Z][A-Z\d]*(?:_[A-Z\d]+){2,}$"
 )
 _PART = r"(?:[a-z]+|[A-Z]+|[A-Z][a-z]+)?(?:[A-Z][a-z]{2,}|I[Dd])*\d{0,4}[a-z]?"
@@ -42,9 +42,8 @@ _GROUPS = Pattern(r"[A-Za-z\d]{4,}(?:-[A-Za-z\d]{4,}){2,}$")
 _NAME = Pattern(r"[$@&*]?(?:[a-z]+\d{0,2}|[a-z]+\d*(?:[A-Z][a-z]+\d?)+\d?|(?:[A-Z][a-z]+\d*)+[A-Z][a-z]+)$")
 _WORD = Pattern(r"[A-Z]?[a-z]{3,}|(?:^|[_ -])[A-Z]{3,12}(?:$|[_ -])")
 # Only words, one of them longer than chance makes a run of small letters among capitals.
-_CAMEL_CASE = Pattern(
-    r"(?:[A-Za-z][a-z]+|[A-Z]{2,4}[A-Z][a-z]{3}|[._])*(?:[A-Z][a-z]{6}|[a-z]{7}[A-Z])(?:[A-Z]?[a-z]+|[._]|ID|URL)*$"
-)
+_NAME_PARTS = r"(?:[A-Za-z][a-z]{2,}|[._]|At|To|Of|By|I[dnsD]|On|UUID|UR[LI]|API|JSON|HTTP|[A-Z]{2,4}[A-Z][a-z]{4})*"
+_CAMEL_CASE = Pattern(rf"{_NAME_PARTS}(?:[A-Z][a-z]{{6,}}|[a-z]{{7,}}[A-Z][a-z]+){_NAME_PARTS}$")
 _ANY_WORD = Pattern(r"[A-Z]?[a-z]+|[A-Z]+")
 _UNPRONOUNCEABLE = Pattern(r"(?i)^[^aeiouy]+$|[^aeiouy_ -]{4}|q[^u]|[jxzy].*[jxz]")
 _LETTERS_FOR_SIGNS = bytes.maketrans(b"013457@$", b"oieastas")
@@ -53,9 +52,10 @@ _DUMMY_WORD = Pattern(
     "|hunter|sesame"
     "|qwerty|let ?me ?in|welcome|hash|postgres|mysql|redis|minio|root|user|guest|correct.?horse|troub|foo ?bar|develop"
 )
-_DUMMY_PART = Pattern(
-    r"(?i)(?:foo|bar|dev|pwd?|keys?|db|my|new|old|app|api|auth|value|string|str|env|config|creds?|none|null|true|false"
-    r"|the|an?|is|be|not?|to|of|in|or|and|for|with|must|should|you|this|that|here|enter|set|required|field|too|least)$"
+_DUMMY_PART = Pattern(r"(?i)(?:foo|bar|dev|pwd?|keys?|db|my|new|old|app|api|auth|value|str(?:ing)?|env|config|creds?)$")
+_SENTENCE_PART = Pattern(
+    r"(?i)(?:the|an?|is|be|not?|to|of|in|or|and|for|with|must|should|you|this|that|here|enter|set|required|field|too"
+    r"|least|none|null|true|false)$"
 )
 _BASE64 = Pattern(r"(?:[A-Za-z\d+/]{4})+(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$")
 _TYPED = Pattern(r"[ -~]{6,40}$")
@@ -110,7 +110,9 @@ def is_dummy(value: bytes) -> bool:
         return True
     if not _is_slug(value) and b" " not in value and looks_issued(value):
         return False
-    return bool(_COUNTED_OUT.match(value)) or any(_DUMMY_PART.match(word[0]) for word in _ANY_WORD.matches(value))
+    words = [word[0] for word in _ANY_WORD.matches(value[:_JUDGED_BYTES])]
+    is_a_message = (value.islower() or not _DIGIT_OR_SYMBOL.search(value)) and any(map(_SENTENCE_PART.match, words))
+    return is_a_message or bool(_COUNTED_OUT.match(value)) or any(map(_DUMMY_PART.match, words))
 
 
 def as_key(value: bytes) -> Confidence:
@@ -131,6 +133,17 @@ def as_password(value: bytes) -> Confidence:
     if _DIGIT_OR_SYMBOL.search(value) or looks_issued(value):
         return "sure" if has_both_cases or looks_issued(value) else "weak"
     return None
+
+
+def among_words(value: bytes, confidence: Confidence) -> Confidence:
+    """Where any word could stand, a weak value is none, and one that is not plainly random is only weak."""
+    if confidence != "sure":
+        return None
+    return "sure" if RANDOM_PART.search(value) or not _is_identifier(value) else "weak"
+
+
+def _is_identifier(value: bytes) -> bool:
+    return value.replace(b"_", b"").replace(b".", b"").isalnum()
 
 
 def as_passphrase(value: bytes) -> Confidence:
