@@ -27,7 +27,8 @@ _CLOSERS = {ord(")"): b"(", ord("]"): b"[", ord("}"): b"{", ord(">"): b"<"}
 _LINE_START = Pattern(r"(?:[^\n]|\\\r?\n)*$")
 _A_TEST = Pattern(r"\b(?:assert|expect\(|it\(|test\(|describe\(|def test_|func Test|fixture|mock|[Ff]actory)")
 _A_SAMPLE = Pattern(
-    r"(?i)\b(?:example|sample) (?:response|request|output|token|payload)|safe to commit|devstoreaccount1|encryptedData|arn:\S+$"
+    r"(?i)\b(?:example|sample) (?:response|request|output|token|payload)|safe to commit|devstoreaccount1"
+    r"|encryptedData|arn:\S+$"
 )
 
 
