@@ -48,19 +48,23 @@ def available(kind: PluginKind) -> Iterator[tuple[str, str]]:
 
 
 def built_in_names(kind: PluginKind) -> Iterator[str]:
-    if kind == "command":  # those are not plugins: the registry finds them
-        return iter(())
-    names = (module.replace("_", "-") for module in modules(f"cdbsh.{kind}s"))
-    return (name for name in names if _built_in(kind, name))
+    return (name for name in _built_in_modules(kind) if _built_in(kind, name))
 
 
 def _built_in(kind: PluginKind, name: str) -> Any:
-    package, module = f"cdbsh.{kind}s", name.replace("-", "_")
-    return (
-        getattr(import_module(f"{package}.{module}"), "PLUGIN", None)
-        if kind != "command" and module in modules(package)
-        else None
-    )
+    module = _built_in_modules(kind).get(name.replace("_", "-"))
+    return getattr(import_module(module), "PLUGIN", None) if module else None
+
+
+@cache
+def _built_in_modules(kind: PluginKind) -> dict[str, str]:
+    """By plugin name, in order. A package that sorts its plugins into subfolders names those in `GROUPS`."""
+    if kind == "command":  # those are not plugins: the registry finds them
+        return {}
+    top = f"cdbsh.{kind}s"
+    packages = [f"{top}.{group}" for group in getattr(import_module(top), "GROUPS", ())] or [top]
+    found = {name.replace("_", "-"): f"{package}.{name}" for package in packages for name in modules(package)}
+    return dict(sorted(found.items()))
 
 
 def _outside(kind: PluginKind, name: str) -> Any:
