@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from cdbsh.core.errors import CdbshError
 from cdbsh.core.pages import MAIN, Page
@@ -16,6 +16,9 @@ from cdbsh.image.safe import Image
 from cdbsh.library.targets import is_stale, open_target, other_versions, reopened
 from cdbsh.render.answers import Result
 from cdbsh.system import plugins
+
+if TYPE_CHECKING:
+    from cdbsh.rewrite.resume.preparing import Prepared
 
 Kept = TypeVar("Kept")
 
@@ -66,6 +69,14 @@ class Debugger:
     def other_versions(self) -> list[str]:
         """The ids of what else the library kept of this session."""
         return other_versions(self._raw) if self._raw else []
+
+    def prepare_to_resume(self, at: Page | None) -> "Prepared":
+        """See that the session's agent has it, or with `at` a new one that ends there."""
+        from cdbsh.rewrite.resume.preparing import prepare  # the readers are slow to import
+
+        if self._raw is None:
+            raise CdbshError("no session is attached; use `attach TARGET`")
+        return prepare(self._raw, at)
 
     def open(self, target: str) -> Image:
         """Another session, beside the one that is attached."""
