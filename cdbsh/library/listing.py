@@ -8,7 +8,7 @@ from cdbsh.library.shelf.identity import Identity
 
 # What an image is to its session: the one that is listed, another version, the start of it that went on in a copy,
 # or a subagent's file that it could not take in.
-Role = Literal["listed", "version", "start", "thread"]
+ImageRole = Literal["listed", "version", "start", "thread"]
 
 UNOPENED = "[cannot be opened: see `cdbsh check`]"
 
@@ -19,7 +19,7 @@ class Listed(NamedTuple):
     id: str
     standing: str  # of the image's files when it was described; empty if it must be described again
     session: str = ""  # the id of the image that is listed for it
-    role: Role = "listed"
+    role: ImageRole = "listed"
     name: str = ""  # what people are shown, and can type: the start of the agent's own id, or else of ours
     source: str = ""
     stored_id: str = ""

@@ -2,17 +2,19 @@
 
 import errno
 import os
-import sqlite3
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import xxhash
 
 from cdbsh.core.errors import CdbshError
+
+if TYPE_CHECKING:
+    import sqlite3
 
 BLOCK_BYTES = 1 << 16  # small enough to stay in the processor's cache, and for the allocator to reuse
 LOCK_WAIT_SECONDS = 3600
@@ -119,6 +121,7 @@ def checksum(parts: Iterable[bytes]) -> str:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Hold a folder against other writers. SQLite's lock is portable, and dies with its process."""
+    import sqlite3  # a hook, which must start quickly, seldom needs it
 
     file = folder / "lock"
     if file.is_symlink():
@@ -135,8 +138,10 @@ def locked(folder: Path) -> Iterator[None]:
         yield
 
 
-def _wait_for(holder: sqlite3.Connection, folder: Path) -> None:
+def _wait_for(holder: "sqlite3.Connection", folder: Path) -> None:
     """In short tries, since Ctrl-C cannot reach SQLite while it waits."""
+    import sqlite3
+
     for tries in count(1):
         try:
             holder.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")

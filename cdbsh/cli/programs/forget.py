@@ -5,6 +5,7 @@ from typing import Annotated
 from cdbsh.framework.declare import Param, command
 from cdbsh.library import forgetting
 from cdbsh.library.catalog import Catalog
+from cdbsh.live.admission import records
 from cdbsh.render.answers import Notice
 from cdbsh.shell.dispatch import Shell
 from cdbsh.text.wording import counted
@@ -20,5 +21,7 @@ def forget(
     """
     with Catalog(shell.gate) as catalog:
         listed, *others = forgetting.forget(catalog, catalog.find(session))
+    for agent_id in {one.agent_id for one in (listed, *others) if one.agent_id}:
+        records.forget(agent_id)
     more = f" and {counted(len(others), 'other image')} of it" if others else ""
     return Notice(f"Forgot {listed.name}{more}.")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 
-from cdbsh.library.listing import Listed, Role
+from cdbsh.library.listing import ImageRole, Listed
 
 SHORTEST_NAME, LONGEST_NAME = 8, 18
 
@@ -25,7 +25,7 @@ def grouped(images: Mapping[str, Listed]) -> Iterator[Listed]:
         yield one if is_same else one._replace(session=session, role=role, name=name)
 
 
-Ties = dict[str, tuple[str, Role]]  # for each image that is not listed: the one that it belongs to, and as what
+Ties = dict[str, tuple[str, ImageRole]]  # for each image that is not listed: the one that it belongs to, and as what
 
 
 def _head(image_id: str, ties: Ties) -> str:

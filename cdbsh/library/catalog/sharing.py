@@ -44,7 +44,7 @@ def share_among_kin(images: Mapping[str, Listed], changed: set[str]) -> list[str
     return sorted(heir.id for heir in heirs if heir.standing != shelf.standing(heir.folder))
 
 
-def _ties(one: Listed) -> set[object]:
+def _ties(one: Listed) -> set[str | float | None]:
     """Images that have one in common may be of one session, or forks."""
     return {one.session, one.began, one.agent_id, one.forked_from} - {"", None}
 
