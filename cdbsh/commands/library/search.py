@@ -22,6 +22,7 @@ from cdbsh.library.listing import Listed
 from cdbsh.library.search import Search, Selector
 from cdbsh.render.blocks import Block, Styled, clipped_line, dim
 from cdbsh.text.wording import clock, counted
+from cdbsh.text.words import both_forms, in_either_form
 
 MATCH_CONTEXT_BYTES = 160
 
@@ -103,9 +104,10 @@ def search(
 def _matching_lines(
     within: Search, text: str, fixed: bool, ignore_case: bool, selector: Selector | None, budget: int
 ) -> SearchResults:
-    pattern, room = LinePattern(text, fixed=fixed, ignore_case=ignore_case), budget * TOKEN_BYTES
+    pattern = LinePattern(in_either_form(text) if fixed else text, ignore_case=ignore_case)
+    room = budget * TOKEN_BYTES
     found: list[FoundSlice] = []
-    marks = [text.lower()] if fixed else []
+    marks = both_forms(text.lower()) if fixed else []
     for listed, image in within.each_image():
         for page, body in image.matching(selector(image) if selector else image.pages, pattern):
             if within.is_retold(listed, page):
