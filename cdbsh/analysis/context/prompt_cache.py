@@ -1,7 +1,7 @@
 """How each turn fared with the provider's prompt cache. The token counts are recorded, and the causes inferred."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -10,7 +10,9 @@ from cdbsh.analysis.cost.prices import MILLION, PriceList
 from cdbsh.core.pages import Turn
 from cdbsh.image.safe import Image
 
-CacheCause = Literal["stable", "history rewritten", "expired while idle", "model changed", "unexplained"]
+CacheCause = Literal[
+    "stable", "history rewritten", "cut by the gateway", "expired while idle", "model changed", "unexplained"
+]
 
 SHORTEST_LIFETIME = 300  # seconds for which providers keep an unused prefix, at the least
 HOUR = 3600
@@ -25,6 +27,7 @@ class CacheOutcome(NamedTuple):
     cache_read: int
     rebuilt_tokens: int  # that the turn before had cached, and that were paid for again
     idle_seconds: int
+    from_ledger: bool = False  # the gateway saw the request, so the cause rests on more than the transcript
 
 
 def cache_outcomes(image: Image, thread: str) -> list[CacheOutcome]:
@@ -36,59 +39,51 @@ def cache_outcomes(image: Image, thread: str) -> list[CacheOutcome]:
     rewinds = [page.number for earlier, page in pairwise(pages) if earlier.rewound and not page.rewound]
     rewrites = sorted([*rewinds, *(row.page for row in image.compactions if row.thread == thread)])
     reports_writes = any(turn.cache_write for turn in turns)
-    outcomes = [
-        CacheOutcome(
-            page=turns[0].page,
-            cause="stable",
-            window=turns[0].window,
-            cache_read=turns[0].cache_read,
-            rebuilt_tokens=0,
-            idle_seconds=0,
-        )
-    ]
-    lifetime = SHORTEST_LIFETIME
+    outcomes = [_stable(turns[0])]
+    kept_for = SHORTEST_LIFETIME
     for before, turn in pairwise(turns):
-        lifetime = _lifetime(before) or lifetime  # a turn that wrote nothing says nothing of it
-        cached = min(before.window - before.input * reports_writes, turn.window)
-        rebuilt = cached - turn.cache_read
-        idle = max(0, int(turn.time - before.time)) if turn.time and before.time else 0
-        if rebuilt <= max(SLACK_TOKENS, cached * SLACK_SHARE):
-            outcomes.append(
-                CacheOutcome(
-                    page=turn.page,
-                    cause="stable",
-                    window=turn.window,
-                    cache_read=turn.cache_read,
-                    rebuilt_tokens=0,
-                    idle_seconds=idle,
-                )
-            )
-        else:
+        kept_for = lifetime([before], otherwise=kept_for)
+        idle = idle_seconds(before, turn)
+        outcome = _stable(turn)._replace(idle_seconds=idle)
+        if rebuilt := rebuilt_tokens(before, turn, reports_writes):
             rewritten = bisect_right(rewrites, turn.page) > bisect_right(rewrites, before.page)
-            cause = _cause_of_miss(before, turn, rewritten, expired=idle > lifetime)
-            outcomes.append(
-                CacheOutcome(
-                    page=turn.page,
-                    cause=cause,
-                    window=turn.window,
-                    cache_read=turn.cache_read,
-                    rebuilt_tokens=rebuilt,
-                    idle_seconds=idle,
-                )
-            )
+            cause = cause_of_miss(before, turn, rewritten=rewritten, cut=False, expired=idle > kept_for)
+            outcome = outcome._replace(cause=cause, rebuilt_tokens=rebuilt)
+        outcomes.append(outcome)
     return outcomes
 
 
-def _cause_of_miss(before: Turn, turn: Turn, rewritten: bool, expired: bool) -> CacheCause:
+def _stable(turn: Turn) -> CacheOutcome:
+    return CacheOutcome(
+        page=turn.page, cause="stable", window=turn.window, cache_read=turn.cache_read, rebuilt_tokens=0, idle_seconds=0
+    )
+
+
+def rebuilt_tokens(before: Turn, turn: Turn, reports_writes: bool) -> int:
+    """0 if the turn is no miss. Where a provider reports its writes, plain input was never cached."""
+    cached = min(before.window - before.input if reports_writes else before.window, turn.window)
+    rebuilt = cached - turn.cache_read
+    return rebuilt if rebuilt > max(SLACK_TOKENS, cached * SLACK_SHARE) else 0
+
+
+def idle_seconds(before: Turn, turn: Turn) -> int:
+    return max(0, int(turn.time - before.time)) if turn.time and before.time else 0
+
+
+def lifetime(latest_first: Iterable[Turn], otherwise: int = SHORTEST_LIFETIME) -> int:
+    """For how long the cache keeps what these turns wrote. A turn that wrote nothing says nothing of it."""
+    known = (turn.cache_seconds or HOUR for turn in latest_first if turn.cache_seconds or turn.hour_cache_write)
+    return next(known, otherwise)
+
+
+def cause_of_miss(before: Turn, turn: Turn, *, rewritten: bool, cut: bool, expired: bool) -> CacheCause:
     if before.model and turn.model and before.model != turn.model:
         return "model changed"
     if rewritten:
         return "history rewritten"
+    if cut:
+        return "cut by the gateway"
     return "expired while idle" if expired else "unexplained"
-
-
-def _lifetime(turn: Turn) -> int:
-    return turn.cache_seconds or (HOUR if turn.hour_cache_write else 0)
 
 
 def wasted_usd(image: Image, misses: Sequence[CacheOutcome], thread: str) -> list[float | None]:

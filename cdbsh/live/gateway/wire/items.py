@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
@@ -14,6 +15,7 @@ ItemKind = Literal["system", "prompt", "note", "reply", "thinking", "call", "res
 DIGEST_BYTES = 16
 _TEXT_NAMES = frozenset({"text", "content", "output", "stdout", "stderr", "title", "context"})
 _HARNESS_OPENINGS = ("<system-reminder>", "<environment_context>", "<session_context>", "# AGENTS.md instructions")
+_ATTACHED_FILE = re.compile(r"(?:<system-reminder>\s*)?Result of calling the Read tool")  # in Claude Code
 
 
 class WireText(NamedTuple):
@@ -33,6 +35,7 @@ class WireItem(NamedTuple):
     call_id: str = ""
     tool: str = ""
     error: bool = False
+    is_attached: bool = False  # it is the text of a file that the person mentioned
 
     @property
     def text(self) -> str:
@@ -78,6 +81,8 @@ def unmarked(block: Any) -> Any:
 def said(role: Role, route: Route, block: Any) -> WireItem:
     """A block that is no call, result or thinking."""
     texts = tuple(readable(block))
+    if role != "assistant" and any(_ATTACHED_FILE.match(text.value) for text in texts):
+        return item(role, "note", route, block, texts)._replace(is_attached=True)
     if role == "system":
         return item(role, "system", route, block, texts)
     if not (isinstance(block, str) or (isinstance(block, dict) and isinstance(block.get("text"), str))):

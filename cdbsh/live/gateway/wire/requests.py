@@ -5,6 +5,9 @@ from typing import Any
 
 from cdbsh.live.gateway.wire.items import WireItem, blocks, item, readable, role_named, said, strings
 
+TOOL_LIST = "(tool list)"  # the `tool` of an item that offers tools
+_ATTACHED_FILES = "--- Content from referenced files ---"  # in Gemini CLI. The rest of the message is theirs
+
 
 def system_items(value: Any) -> Iterator[WireItem]:
     """Of a system prompt that stands apart from the messages."""
@@ -41,6 +44,8 @@ def responses_items(entry: Any) -> Iterator[WireItem]:
         yield from (said(role_named(entry.get("role")), route, block) for route, block in blocks(entry, "content"))
     elif kind == "reasoning":
         yield item("assistant", "thinking", (), entry)
+    elif kind == "additional_tools":
+        yield item("system", "system", (), entry, tool=TOOL_LIST)
     elif kind.endswith("_output"):
         yield item("tool", "result", (), entry, readable(entry), call_id=entry.get("call_id"))
     elif kind.endswith("_call") and "call_id" in entry:
@@ -69,6 +74,7 @@ def chat_items(message: Any) -> Iterator[WireItem]:
 
 def gemini_items(content: Any) -> Iterator[WireItem]:
     role = role_named(_object(content).get("role"))
+    is_attached = False
     for route, part in blocks(content, "parts"):
         if name := _spelling(part, "functionResponse", "function_response"):
             result = _object(part[name])
@@ -83,7 +89,9 @@ def gemini_items(content: Any) -> Iterator[WireItem]:
         elif part.get("thought") and role == "assistant":
             yield item(role, "thinking", route, part)
         else:
-            yield said(role, route, part)
+            text = said(role, route, part)
+            is_attached |= role == "user" and text.text.strip() == _ATTACHED_FILES
+            yield text._replace(kind="note", is_attached=True) if is_attached else text
 
 
 def _spelling(part: Any, *names: str) -> str | None:

@@ -8,7 +8,7 @@ from cdbsh.core.errors import CdbshError
 from cdbsh.live.gateway.wire.dialects import Dialect
 from cdbsh.live.gateway.wire.items import ItemReader, WireItem
 from cdbsh.live.gateway.wire.places import Place, Route, changed, parsed
-from cdbsh.live.gateway.wire.requests import system_items
+from cdbsh.live.gateway.wire.requests import TOOL_LIST, system_items
 
 REMEMBERED_BYTES = 64 << 20
 
@@ -86,6 +86,10 @@ class RequestView:
         """A member that is a string, such as "model"."""
         spelled = self.member(name)
         return str(parsed(spelled)) if spelled.startswith(b'"') else ""
+
+    @property
+    def offers_tools(self) -> bool:
+        return self.member("tools") not in (b"", b"[]", b"null") or any(item.tool == TOOL_LIST for item in self.items)
 
     @cached_property
     def is_whole(self) -> bool:

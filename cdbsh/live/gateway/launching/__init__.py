@@ -1,0 +1,1 @@
+"""Starting an agent so that it talks to a gateway."""

@@ -1,0 +1,74 @@
+"""Gemini CLI, which has an address for each way of logging in: with a key, with Google, and with Vertex AI."""
+
+import json
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from cdbsh.live.gateway.launching.plans import Launch, Rerouting, untrusted
+from cdbsh.live.gateway.upstream import Upstream, checked
+from cdbsh.system import files
+
+KEY, LOGIN, VERTEX = "GOOGLE_GEMINI_BASE_URL", "CODE_ASSIST_ENDPOINT", "GOOGLE_VERTEX_BASE_URL"
+_USUAL = {KEY: "https://generativelanguage.googleapis.com", LOGIN: "https://cloudcode-pa.googleapis.com"}
+_ASSIGNMENT = re.compile(r"""^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*["']?([^\s"'#]*)""", re.MULTILINE)
+_LOCATION = re.compile(r"/locations/([a-z0-9-]+)/")
+
+
+def rerouting(arguments: Sequence[str]) -> Rerouting:
+    file = _env_file()
+    variables = dict(_ASSIGNMENT.findall(file.read_text(errors="replace")) if file else []) | dict(os.environ)
+
+    def usual() -> Upstream:
+        named = {name: checked(variables[name], name) for name in (KEY, LOGIN, VERTEX) if variables.get(name)}
+        if file and not named.keys() <= os.environ.keys() and not _is_trusted(file, arguments):
+            raise untrusted(file)
+        return lambda path, _headers: _address(_USUAL | named, path)
+
+    def through(url: str, folder: Path) -> Launch:
+        return Launch(list(arguments), dict.fromkeys((KEY, LOGIN, VERTEX), url) | _same_login(variables, folder))
+
+    return Rerouting(usual, through)
+
+
+def _address(addresses: Mapping[str, str], path: str) -> str:
+    if path.startswith("/v1internal"):
+        return addresses[LOGIN]
+    if "/publishers/" not in path and "/locations/" not in path:
+        return addresses[KEY]
+    location = next(iter(_LOCATION.findall(path)), "global")
+    if VERTEX in addresses:
+        return addresses[VERTEX]
+    if location in ("us", "eu"):
+        return f"https://aiplatform.{location}.rep.googleapis.com"
+    return (
+        "https://aiplatform.googleapis.com" if location == "global" else f"https://{location}-aiplatform.googleapis.com"
+    )
+
+
+def _same_login(variables: Mapping[str, str], folder: Path) -> dict[str, str]:
+    """With no login chosen in its settings, an address in the environment would make it choose another."""
+    defaults = "GEMINI_CLI_SYSTEM_DEFAULTS_PATH"
+    chooses_another = "true" in (variables.get("GOOGLE_GENAI_USE_GCA"), variables.get("GOOGLE_GENAI_USE_VERTEXAI"))
+    if chooses_another or not variables.get("GEMINI_API_KEY") or defaults in variables:
+        return {}
+    settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}}
+    files.write(folder / "defaults.json", json.dumps(settings).encode(), durable=False)
+    return {defaults: str(folder / "defaults.json")}
+
+
+def _env_file() -> Path | None:
+    """It loads only the first that it finds."""
+    folders = (Path.cwd(), *Path.cwd().parents, _home())
+    candidates = (folder / name for folder in folders for name in (".gemini/.env", ".env"))
+    return next((file for file in candidates if file.is_file()), None)
+
+
+def _home() -> Path:
+    return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home())
+
+
+def _is_trusted(file: Path, arguments: Sequence[str]) -> bool:
+    is_the_persons = file.parent in (_home(), _home() / ".gemini")
+    return is_the_persons or os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true" or "--skip-trust" in arguments

@@ -1,0 +1,1 @@
+"""What the gateway keeps of a conversation, none of which is content."""
