@@ -93,6 +93,47 @@ class HoldsRequests(Protocol):
     has_cache_marks: bool
 
 
+@runtime_checkable
+class Resumes(Protocol):
+    """A reader whose agent can go on with a session."""
+
+    def resume_command(self, session_id: str) -> list[str]:
+        """The program and its arguments. The id is one plain word, which cannot be taken for an option."""
+
+
+class AgentCopy(NamedTuple):
+    """A session among its agent's own."""
+
+    id: str  # by which the agent resumes it
+    paths: list[Path]  # where each of its files lies, or would if it had not been deleted
+    is_archived: bool = False  # the agent has it, and refuses to resume it
+
+
+class BranchPlan(NamedTuple):
+    last_entry: str  # an entry's id, in the main thread
+    cwd: Path
+    keeps_settings: bool  # if not, nothing recorded may set the agent's permissions, folders or provider
+
+
+class Branch(NamedTuple):
+    """A new session, yet to be written. Its id, its folder and its main file's name owe nothing to the old one's."""
+
+    id: str
+    folder: Path
+    files: Mapping[str, bytes]  # by name in that folder, the main one first
+
+
+@runtime_checkable
+class TakesSessionsBack(Resumes, Protocol):
+    """A reader whose agent resumes whatever transcript is put in the right place."""
+
+    def agent_copy(self, origin: Path, names: Sequence[str]) -> AgentCopy | None:
+        """For a session that was read at `origin`, with these files. None if that is not in the agent's own folder."""
+
+    def branch(self, transcript: "Transcript", plan: BranchPlan) -> Branch:
+        """A new session, which ends with the record that holds the plan's last entry."""
+
+
 class Gate(Protocol):
     @property
     def version(self) -> str:

@@ -1,13 +1,14 @@
 """Claude Code: `<uuid>.jsonl` with subagents and persisted outputs beside it, or what `claude -p` prints."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
 from cdbsh.core.events import Event
-from cdbsh.readers.common.paths import agent_folder
+from cdbsh.core.protocols import AgentCopy, Branch, BranchPlan
+from cdbsh.readers.claude_code import places
+from cdbsh.readers.common.branches import OnlyALogError
 from cdbsh.readers.common.stand_ins import links, user_message
 from cdbsh.sources.source import Record, Source
 from cdbsh.sources.transcript import Transcript
@@ -47,10 +48,21 @@ class ClaudeCode:
         return SessionReader(transcript).events()
 
     def history(self) -> Iterator[Path]:
-        chosen = os.environ.get("CLAUDE_CONFIG_DIR")
-        usual = [Path.home() / ".claude", agent_folder("XDG_CONFIG_HOME", ".config") / "claude"]
-        for root in [Path(chosen).expanduser()] if chosen else usual:
-            yield from root.glob("projects/*/*.jsonl")
+        for projects in places.projects_folders():
+            yield from projects.glob("*/*.jsonl")
+
+    def resume_command(self, session_id: str) -> list[str]:
+        return ["claude", "--resume", session_id]
+
+    def agent_copy(self, origin: Path, names: Sequence[str]) -> AgentCopy | None:
+        return places.agent_copy(origin, names)
+
+    def branch(self, transcript: Transcript, plan: BranchPlan) -> Branch:
+        from cdbsh.readers.claude_code import branching
+
+        if _is_stream(transcript.main):
+            raise OnlyALogError
+        return branching.branch(transcript, plan)
 
     def may_be_side_file(self, path: PurePath) -> bool:
         return path.name.startswith("agent-") or not {"subagents", "tool-results"}.isdisjoint(path.parent.parts)

@@ -35,5 +35,8 @@ class Cline:
         for user in editor_user_folders():
             yield from user.glob(_TASKS)
 
+    def resume_command(self, session_id: str) -> list[str]:
+        return ["cline", "--id", session_id]
+
 
 PLUGIN = Cline

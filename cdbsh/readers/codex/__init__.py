@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from cdbsh.core.events import Event
+from cdbsh.core.protocols import AgentCopy, Branch, BranchPlan
 from cdbsh.readers.codex import places, titles
 from cdbsh.readers.codex.header import is_old_header
-from cdbsh.readers.common.paths import agent_folder
+from cdbsh.readers.common.branches import OnlyALogError
 from cdbsh.readers.common.stand_ins import picked
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
@@ -34,7 +35,22 @@ class Codex:
         return family.Family(transcript).events()
 
     def history(self) -> Iterator[Path]:
-        return places.newest_rollouts(agent_folder("CODEX_HOME", ".codex"))
+        return places.newest_rollouts(places.own_home())
+
+    def resume_command(self, session_id: str) -> list[str]:
+        return ["codex", "resume", session_id]
+
+    def agent_copy(self, origin: Path, names: Sequence[str]) -> AgentCopy | None:
+        from cdbsh.readers.codex import branching
+
+        return branching.agent_copy(origin, names)
+
+    def branch(self, transcript: Transcript, plan: BranchPlan) -> Branch:
+        from cdbsh.readers.codex import branching
+
+        if _opens_stream(transcript.main.head(1)):
+            raise OnlyALogError
+        return branching.branch(transcript, plan)
 
     def title_of(self, transcript: Path, session_id: str) -> str:
         return titles.title_of(transcript, session_id)

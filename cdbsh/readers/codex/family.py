@@ -32,8 +32,7 @@ class Family:
         self._unreadable: list[str] = []
 
     def events(self) -> Iterator[Event]:
-        files = [*self._sources(self._before_reverts()), self._transcript.main]
-        first = self._header if len(files) == 1 else RolloutHeader.of(files[0])
+        files, first = self._own_files()
         header = self._header._replace(forked_from=self._header.forked_from or first.forked_from)
         yield header.about()
         main = Rollout(header, replayed_usage=self._unmarked_replay())
@@ -42,6 +41,15 @@ class Family:
         yield from self._subagents(main)
         if self._unreadable:
             yield About(caveat=f"A part of this session is left out, since {self._unreadable[0]} cannot be read.")
+
+    def read_main_thread(self, rollout: Rollout) -> Iterator[Event]:
+        files, first = self._own_files()
+        return self._main_thread(rollout, first, files)
+
+    def _own_files(self) -> tuple[list[Source], RolloutHeader]:
+        """The main thread's, with the header of the first."""
+        files = [*self._sources(self._before_reverts()), self._transcript.main]
+        return files, self._header if len(files) == 1 else RolloutHeader.of(files[0])
 
     def _before_reverts(self) -> list[RolloutFile]:
         """The thread's earlier files."""

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import zstandard
 
+from cdbsh.readers.common.paths import agent_folder
 from cdbsh.system.files import Stamp
 
 LIVE, ARCHIVED = "sessions", "archived_sessions"
@@ -41,6 +42,14 @@ class RolloutFile(NamedTuple):
     def id(self) -> str:
         """By which another file names it as its base."""
         return self.revert or self.thread
+
+
+def own_home() -> Path:
+    return agent_folder("CODEX_HOME", ".codex")
+
+
+def day_folder(day: str) -> Path:
+    return own_home().joinpath(LIVE, *day.split("-"))
 
 
 def home_of(rollout: Path) -> Path | None:

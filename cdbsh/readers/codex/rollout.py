@@ -67,15 +67,16 @@ class Rollout(EntryMaker):
         self.time = moment(record.get("timestamp")) or self.time
         self.began = self.began or self.time
         self._ordinal = count(record.get("ordinal"))
-        self._next_id()
+        self._records += 1
+        self.id = str(self._records)
         for event in self._by_type(record) if "payload" in record else self._old_record(record):
             if isinstance(event, Entry):
                 self.past.add(event, self._ordinal)
             yield event
 
-    def _next_id(self) -> None:
-        self._records += 1
-        self.id = str(self._records)
+    def _enter_part(self, number: int) -> None:
+        """An entry's id is the number of its record and, where a record lists items, that of its item."""
+        self.id = f"{self._records}.{number}"
 
     def _by_type(self, record: Record) -> Iterable[Event]:
         kind, payload = record["type"], record["payload"]
@@ -103,8 +104,8 @@ class Rollout(EntryMaker):
 
     def _old_record(self, record: Record) -> Iterator[Event]:
         if "items" in record:
-            for item in listed(record["items"]):
-                self._next_id()
+            for number, item in enumerate(listed(record["items"])):
+                self._enter_part(number)
                 yield from each(self._item, [item])
         elif not is_old_header(record) and "record_type" not in record:
             yield from self._item(record)
@@ -180,14 +181,19 @@ class Rollout(EntryMaker):
         kept = (_OPENING_ID, *self.past.keep(given)) if self.header.instructions else self.past.keep(given)
         yield Compacted(self.thread, tokens_before=self._meter.window, kept=kept)
         yield from self.said("summary", summary)
-        for note in added:
-            self._next_id()
+        for number, note in enumerate(added):
+            self._enter_part(number)
             yield note._replace(id=self.id, flag="")
 
     def _replacement(self, item: Record) -> Iterable[Entry]:
         if item.get("type") == "additional_tools":
             return self.said("note", item["tools"], tool="tools")
         return self._input(item) if messages.is_input(item) else ()
+
+
+def records_through(entry_id: str) -> int:
+    """How many of a thread's records it takes to reach an entry."""
+    return 1 if entry_id == _OPENING_ID else int(entry_id.partition(".")[0])
 
 
 def _unpaid(events: Iterable[Event]) -> Iterator[Event]:

@@ -38,6 +38,9 @@ class Copilot:
         named = re.search(_NAME, text_in(transcript.with_name("workspace.yaml")))
         return "".join(named.groups("")) if named else ""
 
+    def resume_command(self, session_id: str) -> list[str]:
+        return ["copilot", f"--resume={session_id}"]
+
     def stand_in(self, gone: Sequence[Mapping[str, Any]], text: str) -> Record:
         return links(gone, own="id", parent="parentId") | {"type": "user.message", "data": {"content": text}}
 

@@ -49,6 +49,9 @@ class Gemini:
             if path.suffix == ".jsonl" or (path.suffix == ".json" and path.with_suffix(".jsonl") not in found):
                 yield path
 
+    def resume_command(self, session_id: str) -> list[str]:
+        return ["gemini", "--resume", session_id]
+
     def may_be_side_file(self, path: PurePath) -> bool:
         return path.parent.parent.name == "chats"
 

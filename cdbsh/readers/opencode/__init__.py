@@ -55,6 +55,9 @@ class OpenCode:
     def export(self, store: Path, session_id: str) -> Mapping[str, bytes]:
         return database.export(store, session_id)
 
+    def resume_command(self, session_id: str) -> list[str]:
+        return ["opencode", "--session", session_id]
+
     def may_be_side_file(self, path: PurePath) -> bool:
         return path.parent.name.startswith(_ID_PREFIX)
 

@@ -37,6 +37,9 @@ class Pi:
                 found.update(folder.glob("*.jsonl"))
         return iter(sorted(found))
 
+    def resume_command(self, session_id: str) -> list[str]:
+        return ["pi", "--session", session_id]
+
     def stand_in(self, gone: Sequence[Mapping[str, Any]], text: str) -> Record:
         return links(gone, own="id", parent="parentId") | {"type": "message", "message": user_message(text)}
 

@@ -25,6 +25,9 @@ class Qwen:
         yield from root.glob("projects/*/chats/*.jsonl")
         yield from root.glob("projects/*/chats/archive/*.jsonl")
 
+    def resume_command(self, session_id: str) -> list[str]:
+        return ["qwen", "--resume", session_id]
+
     def may_be_side_file(self, path: PurePath) -> bool:
         return path.name.startswith("agent-")
 

@@ -1,0 +1,1 @@
+"""A session, handed back to its agent."""

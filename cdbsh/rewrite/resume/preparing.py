@@ -1,0 +1,117 @@
+"""Seeing that an agent has a session to go on with.
+
+An image may come from anyone. Its id, its folder and its settings are used only if this user made it, from a
+transcript in the agent's own folder. Any other becomes a new session in the current folder.
+"""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from cdbsh.core.errors import CdbshError
+from cdbsh.core.pages import Page
+from cdbsh.core.protocols import AgentCopy, Branch, BranchPlan, ReadsStores, Resumes, TakesSessionsBack
+from cdbsh.image.format import archive
+from cdbsh.image.format import table as tables
+from cdbsh.image.raw import RawImage
+from cdbsh.image.records.kept import kept_files
+from cdbsh.readers.detect import reader_for
+from cdbsh.rewrite.drafts import Draft
+from cdbsh.rewrite.resume.ending import ending_at
+from cdbsh.rewrite.scrub.scrubbing import Clean, UnverifiedError, cleaned
+from cdbsh.sources.source import Source
+from cdbsh.sources.transcript import Transcript
+from cdbsh.system import files
+
+_PLAIN_WORD = r"[A-Za-z0-9][A-Za-z0-9_-]{0,127}"
+
+# The agent still has the session; its files were put back; it is a new one; or we cannot tell, and only know a command.
+Readiness = Literal["kept", "restored", "new", "unknown"]
+
+
+class Prepared(NamedTuple):
+    session: str
+    cwd: Path
+    command: list[str]
+    state: Readiness
+    page: int | None = None  # the last of a new session
+
+
+def prepare(image: RawImage, at: Page | None) -> Prepared:
+    """Nothing that exists is written over, and nothing is started."""
+    if image.table.parent:
+        raise CdbshError("this is a subagent's transcript; resume the session that started it")
+    with kept_files(image) as kept:
+        _, reader = reader_for(Source(kept.folder, kept.names[0]))
+        if isinstance(reader, TakesSessionsBack):
+            draft = Draft(reader=reader, folder=kept.folder, names=kept.names, plain=kept.plain)
+            return _handed_back(image, draft, reader, at)
+    if not isinstance(reader, Resumes):
+        raise CdbshError(f"there is no way to resume a session of {image.shown.agent}; `handoff` briefs a new one")
+    if at is not None:
+        raise CdbshError("only Claude Code and Codex can be resumed at a page; `handoff` briefs a new session")
+    places = {*reader.history(), *(reader.stores() if isinstance(reader, ReadsStores) else ())}
+    is_own = _is_signed(image) and Path(image.table.origin) in {place.resolve() for place in places}
+    cwd = (_recorded_folder(image) if is_own else None) or Path.cwd()
+    return _prepared(reader, image.shown.id, cwd, "unknown")
+
+
+def _handed_back(image: RawImage, draft: Draft, reader: TakesSessionsBack, at: Page | None) -> Prepared:
+    own = reader.agent_copy(Path(image.table.origin), draft.names) if _is_signed(image) else None
+    cwd = _recorded_folder(image) if own else None
+    clean = None
+    if own and cwd and at is None:
+        if own.is_archived:
+            raise CdbshError("its agent has archived this session; unarchive it there, or resume a copy at `last`")
+        if all(map(os.path.lexists, own.paths)):
+            return _prepared(reader, own.id, cwd, "kept")
+        clean = cleaned(image, draft)
+        if not (clean.masked or clean.stubbed):  # or else it would be another session under the same id
+            prepared = _prepared(reader, own.id, cwd, "restored")
+            _put_back(image, own)
+            return prepared
+    ending = ending_at((at or image.pages[-1]).number, image.pages, draft.reader, _transcript(draft))
+    clean = clean or cleaned(image, draft)  # the whole session, since a later page may show what was a secret
+    plan = BranchPlan(last_entry=ending.entry, cwd=cwd or Path.cwd(), keeps_settings=cwd is not None)
+    branch = reader.branch(_transcript(clean.draft), plan)
+    _publish(branch, clean, image)
+    return _prepared(reader, branch.id, plan.cwd, "new")._replace(page=ending.page)
+
+
+def _prepared(reader: Resumes, session: str, cwd: Path, state: Readiness) -> Prepared:
+    if not re.fullmatch(_PLAIN_WORD, session):
+        raise CdbshError("this session has no id that its agent could be given; `handoff` briefs a new one")
+    return Prepared(session=session, cwd=cwd, command=reader.resume_command(session), state=state)
+
+
+def _is_signed(image: RawImage) -> bool:
+    return tables.load(image.folder / "table").ours
+
+
+def _recorded_folder(image: RawImage) -> Path | None:
+    folder = Path(image.shown.cwd)
+    return folder.resolve() if folder.is_absolute() and folder.is_dir() else None
+
+
+def _transcript(draft: Draft) -> Transcript:
+    return Transcript(draft.folder / draft.names[0])
+
+
+def _put_back(image: RawImage, own: AgentCopy) -> None:
+    """The main file last, so that it is never there without its side files."""
+    for original, path in reversed(list(zip(image.table.originals, own.paths, strict=True))):
+        if not os.path.lexists(path):
+            files.make_folder(path.parent)
+            files.write_new(path, archive.original_blocks(image.folder, image.table, original))
+
+
+def _publish(branch: Branch, clean: Clean, image: RawImage) -> None:
+    """Only once it has been read again, and the gate finds nothing in it but what the person waived."""
+    draft = replace(clean.draft, names=list(branch.files)).copied(lambda name: [branch.files[name]])
+    copy = draft.ingested(image.gate)
+    waived = {clean.image.table.pages[number].digest for number in clean.image.sealed}
+    if any(copy.table.pages[number].digest not in waived for number in copy.sealed):
+        raise UnverifiedError("still_sealed")
+    draft.publish(branch.folder / draft.names[0])
