@@ -1,13 +1,17 @@
-"""The words that a model must copy from its context, because it could not guess them."""
+"""The names and lines that a model must copy from its context, because it could not guess them."""
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 Names = tuple[bytes, ...]
 
 SHORTEST = 5
+SHORTEST_LINE = 24  # a shorter one, such as `return None`, is written anew and not copied
 
-_TOKEN = re.compile(rb"\w[\w.-]{%d,}" % (SHORTEST - 1))
+_ONLY_TOKENS = bytes(byte if re.match(rb"[\w.-]", bytes([byte])) else ord(" ") for byte in range(256))
+# A line without its indentation, or the number that a tool put before it.
+_LINE = re.compile(rb"(?m)^[ \t]*+(?:\d++(?:\t|\xe2\x86\x92|[:|-]))?+[ \t]*+(.{%d,})" % SHORTEST_LINE)
 _IDENTIFIER = re.compile(rb"\w{%d,}" % SHORTEST)
 _JOINT = re.compile(rb"[a-z][A-Z]|[A-Za-z][\d_]|[\d_][A-Za-z]")
 # A list, since by shape alone `self.name` is a file too.
@@ -19,12 +23,20 @@ _EXTENSIONS = (
 
 def names_in(text: bytes) -> Names:
     """File names, and identifiers such as `row_count`, `parseRow` or `9fceb02`: each once, in order."""
-    return tuple(dict.fromkeys([name for token in _TOKEN.findall(text) for name in _names_in_token(token)]))
+    tokens = text.translate(_ONLY_TOKENS).split()
+    return tuple(dict.fromkeys(chain.from_iterable(map(_names_in_token, tokens))))
+
+
+def lines_in(text: bytes) -> list[bytes]:
+    """The lines that a call could quote, as an edit quotes what it replaces."""
+    return _LINE.findall(text)
 
 
 @lru_cache(maxsize=1 << 16)
 def _names_in_token(token: bytes) -> Names:
+    if len(token) < SHORTEST:
+        return ()
     identifiers = tuple(filter(_JOINT.search, _IDENTIFIER.findall(token)))
-    file = token.rstrip(b".")
+    file = token.rstrip(b".").lstrip(b".-")
     stem, _, extension = file.rpartition(b".")
     return (*identifiers, file) if stem and extension in _EXTENSIONS else identifiers

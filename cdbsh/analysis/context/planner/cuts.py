@@ -1,0 +1,116 @@
+"""The policy behind `--budget` and `plan`: let the context grow to its budget, and then make one deep cut.
+
+Between cuts nothing changes, so the prompt cache holds. What a cut took out never comes back by itself.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from cdbsh.analysis.context.planner.items import ContextItem, Exchange
+from cdbsh.analysis.context.planner.worth import offers
+from cdbsh.text.spans import Span, merged
+
+# Shares of the room, which is what the budget leaves beside all that must last.
+KEPT_SHARE = 0.5  # what a cut keeps. More would bring the next cut sooner
+OLDER_SHARE = 0.25  # what the older exchanges may keep, however large the newest is
+RECENT_SHARE = 0.15  # exchanges that stay whole for being recent
+
+# A cut has the cache written anew, so it must be able to free this share of the context.
+LEAST_GAIN = 0.1
+LEAST_GAIN_IF_OVER = 1 / 3  # when no cut can reach the budget
+
+
+class Resident:
+    """The context as it stands. Sizes are in bytes, and `apart` is that of the system prompt and the tools."""
+
+    def __init__(self, apart: int = 0) -> None:
+        self._apart = apart
+        self._calls = 0
+        self._hold([])
+
+    def _hold(self, exchanges: list[Exchange]) -> None:
+        self._exchanges = exchanges
+        self._exchange_of = {item: exchange for exchange in exchanges for item in exchange.items}
+        self._last_response = max((n for n, one in enumerate(exchanges) if one.items[0].is_from_model), default=0)
+        self._lasting = {exchange: exchange.least_size for exchange in exchanges if exchange.is_lasting}
+        self._lasting_size = self._apart + sum(self._lasting.values())
+        self.size = self._apart + sum(exchange.size for exchange in exchanges)
+
+    def __iter__(self) -> Iterator[ContextItem]:
+        return iter(self._exchange_of)
+
+    @property
+    def newest(self) -> list[Exchange]:
+        """The last response, and all that came after it."""
+        return self._exchanges[self._last_response :]
+
+    def add(self, item: ContextItem) -> None:
+        exchange = self._exchange_for(item)
+        exchange.items.append(item)
+        self._exchange_of[item] = exchange
+        self._calls += item.kind == "call"
+        self.size += item.size
+        if exchange in self._lasting:
+            self._lasting[exchange] += item.least_size
+            self._lasting_size += item.least_size
+        elif item.keeping != "free":
+            self._lasting[exchange] = exchange.least_size
+            self._lasting_size += exchange.least_size
+
+    def add_signed_thinking(self, size: int) -> None:
+        """It is valid only after the very context that it was made in, so the next cut drops it."""
+        self.size += size
+
+    def pass_over_call(self) -> None:
+        """Count one that an earlier cut took out, so that what is left has its true age."""
+        self._calls += 1
+
+    def _exchange_for(self, item: ContextItem) -> Exchange:
+        if item.call in self._exchange_of:
+            return self._exchange_of[item.call]
+        if item.is_from_model:
+            if self._exchanges and self._exchanges[-1].items[-1].is_from_model:
+                return self._exchanges[-1]
+            self._last_response = len(self._exchanges)
+        self._exchanges.append(Exchange(calls_before=self._calls))
+        return self._exchanges[-1]
+
+    @property
+    def _least_size(self) -> int:
+        """After the deepest cut that is allowed."""
+        return self._lasting_size + sum(one.size - self._lasting.get(one, 0) for one in self.newest)
+
+    def needs_cut(self, budget: int) -> bool:
+        if self.size <= budget:
+            return False
+        least = self._least_size
+        return self.size - least >= self.size * (LEAST_GAIN if least <= budget else LEAST_GAIN_IF_OVER)
+
+    def cut(self, budget: int) -> None:
+        older, staying = self._exchanges[: self._last_response], self.newest
+        room, free = max(budget - self._lasting_size, 0), self._older_room(budget)
+        recent = min(free, RECENT_SHARE * room)
+        while older and (extra := older[-1].size - self._lasting.get(older[-1], 0)) <= recent:
+            staying.insert(0, older.pop())
+            free, recent = free - extra, recent - extra
+        self._hold([*self._best_of(older, staying, free), *staying])
+
+    def _older_room(self, budget: int) -> float:
+        room, left = max(budget - self._lasting_size, 0), budget - self._least_size
+        if left < 0:  # the newest exchange is too large, which is no reason to lose all the others
+            return OLDER_SHARE * room
+        return max(left - (1 - KEPT_SHARE) * room, min(OLDER_SHARE * room, left / 2))
+
+    def _best_of(self, older: Sequence[Exchange], staying: Sequence[Exchange], free: float) -> list[Exchange]:
+        held = set(self._lasting)
+        spans: dict[ContextItem, list[Span]] = {}
+        for offer in offers(older, staying, self._calls):
+            if offer.size <= free and (offer.is_first or offer.exchange in held):
+                free -= offer.size
+                held.add(offer.exchange)
+                for item, chunk in offer.chunks:
+                    spans.setdefault(item, []).append((chunk.start, chunk.end))
+        kept = [exchange for exchange in older if exchange in held]
+        for item in (item for exchange in kept for item in exchange.items if item.is_divisible):
+            left = tuple(merged(spans.get(item, ())))
+            item.spans = None if left == ((0, len(item.body)),) else left
+        return kept

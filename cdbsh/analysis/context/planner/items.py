@@ -1,0 +1,99 @@
+"""A conversation as a cut sees it, whether it comes from an image or from the wire."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from cdbsh.analysis.context.planner.names import Names, lines_in, names_in
+from cdbsh.analysis.retrieval.chunks import line_chunks
+from cdbsh.core.pages import Kind
+from cdbsh.text.spans import Span
+
+CHUNK_BYTES = 400
+MARK_BYTES = 120  # allowed for the mark on a shortened item
+GAP_BYTES = 16  # and for each gap in it
+
+Keeping = Literal["free", "present", "whole"]  # it may go; it may only be shortened; it stays as it is
+Spans = tuple[Span, ...]  # what is left of a shortened item
+
+_READING_TOOL = re.compile(r"(?i)read|view")
+_READING_COMMAND = re.compile(rb"(?<![|] )\b(?:cat|nl|sed -n|Get-Content) ")
+
+
+class ItemChunk(NamedTuple):
+    start: int
+    end: int
+    names: Names
+    lines: list[bytes]
+
+
+@dataclass(kw_only=True, eq=False)
+class ContextItem:
+    number: int
+    kind: Kind
+    body: bytes
+    overhead: int = 0  # what it takes besides its body
+    keeping: Keeping = "free"
+    call: "ContextItem | None" = None  # that a result answers
+    tool: str = ""
+    spans: Spans | None = None  # None while it is whole
+
+    @property
+    def is_from_model(self) -> bool:
+        return self.kind in ("call", "reply")
+
+    @property
+    def is_divisible(self) -> bool:
+        """The model's own output is never edited: it may be signed, and the model would imitate the marks."""
+        return self.keeping != "whole" and not self.is_from_model and len(self.body) > 2 * MARK_BYTES
+
+    @property
+    def shows_file(self) -> bool:
+        call = self.call
+        return call is not None and bool(_READING_TOOL.search(call.tool) or _READING_COMMAND.search(call.body))
+
+    @property
+    def size(self) -> int:
+        if self.spans is None:
+            return self.overhead + len(self.body)
+        return self.least_size + sum(end - start + GAP_BYTES for start, end in self.spans)
+
+    @property
+    def least_size(self) -> int:
+        return self.overhead + (MARK_BYTES if self.is_divisible else len(self.body))
+
+    @property
+    def chunks(self) -> list[ItemChunk]:
+        """Those that are left."""
+        if (spans := self.spans) is None:
+            return self._all_chunks
+        return [chunk for chunk in self._all_chunks if any(start <= chunk.start < end for start, end in spans)]
+
+    @cached_property
+    def _all_chunks(self) -> list[ItemChunk]:
+        chunks, start = [], 0
+        for text in line_chunks(self.body, CHUNK_BYTES) if self.is_divisible else [self.body]:
+            chunks.append(ItemChunk(start=start, end=start + len(text), names=names_in(text), lines=lines_in(text)))
+            start += len(text)
+        return chunks
+
+
+@dataclass(kw_only=True, eq=False)
+class Exchange:
+    """What stays or goes together: a response of the model with its results, or an item that stands alone."""
+
+    calls_before: int
+    items: list[ContextItem] = field(default_factory=list)
+
+    @property
+    def is_lasting(self) -> bool:
+        return any(item.keeping != "free" for item in self.items)
+
+    @property
+    def size(self) -> int:
+        return sum(item.size for item in self.items)
+
+    @property
+    def least_size(self) -> int:
+        return sum(item.least_size for item in self.items)
