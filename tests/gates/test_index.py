@@ -86,3 +86,13 @@ def test_verdicts_are_the_same_without_cues(gate, monkeypatch):
     cues_in, every_rule = layers.cues_in, [rule.name for rule in RULES]
     monkeypatch.setattr(layers, "cues_in", lambda text, phrases: [*cues_in(text, phrases), *every_rule])
     assert [gate.screen(encode(text), "result") for text in texts] == with_cues
+
+
+def test_spliced_examples_give_spans_on_character_boundaries(gate):
+    rng = random.Random(4)
+    texts = [filled(example, rng)[0] for rule in RULES for example in rule.fires]
+    for _ in range(400):
+        pieces = [text[rng.randrange(8) : rng.randrange(8, 120)] for text in rng.sample(texts, 4)]
+        body = encode(rng.choice(["", " ", "\n", "\\", '"', "é"]).join(pieces))
+        for finding in gate.screen(body, "result"):
+            assert body[finding.start : finding.end].decode()

@@ -19,7 +19,7 @@ from cdbsh.gates.patterns import BREAK, LINE_NUMBER, Match, Pattern
 _IN_URL = r"""[^\s/"'`\\<>{}\[\]]"""
 _LOCAL_HOST = Pattern(r"@(?:[\w-]+|127\.0\.0\.1)(?:[^\w.-]|$)")
 _LOGIN = Pattern(rf"\w:({_IN_URL}+)$")
-_COOKIE = Pattern(r"""([\w.-]+)=([^\s;,"'`\\]+)""")
+_COOKIE = Pattern(r"""([\w.-]+)=([^\s;,"'`\\]*)""")
 _COOKIES_END = Pattern(r"""[\n"'`\\]""")
 _HARMLESS_COOKIE = Pattern(r"(?i)^_(?:g|fb|hj|pk)|[cx]srf|consent|^(?:path|domain|expires)$")
 
@@ -45,8 +45,7 @@ def _cookies(text: bytes, match: Match) -> Iterator[Judged]:
     start = match.start(1)
     end = _COOKIES_END.search(text, start, start + LONGEST_VALUE)
     for cookie in _COOKIE.matches(text, start, end.start() if end else start + LONGEST_VALUE):
-        if not _HARMLESS_COOKIE.search(cookie[1]):
-            yield group(cookie), as_key(cookie[2])
+        yield group(cookie), None if _HARMLESS_COOKIE.search(cookie[1]) else as_key(cookie[2])
 
 
 def _as_hash(value: bytes) -> Confidence:
@@ -94,6 +93,7 @@ RULES = (
         "cookie",
         marker=r"""(?:(?i:cookie)[\\"']*[: ]| -b ) *[\\"']*()[\w.-]+=""",
         read=_cookies,
+        reads_ahead=True,
         fires=["Cookie: theme=dark; sid=«<32>»", "Set-Cookie: id=«<40hex>»; Path=/; HttpOnly"],
         passes=["Cookie: theme=dark; csrftoken=<32>", "Set-Cookie: sid=abc123"],
     ),

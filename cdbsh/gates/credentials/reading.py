@@ -44,13 +44,24 @@ ValueSource = Callable[[bytes, Match], Iterable[Judged]]
 
 
 class CredentialRule(Rule):
-    """`read` gives the values that a match of the marker leads to, and how sure it is of each."""
+    """`read` gives the values that a match of the marker leads to, and how sure it is of each.
+
+    If it `reads_ahead` through a whole list, markers in that list are not tried again, which keeps the time linear.
+    """
 
     def __init__(
-        self, name: str, *, marker: str, read: ValueSource, fires: Sequence[str], passes: Sequence[str]
+        self,
+        name: str,
+        *,
+        marker: str,
+        read: ValueSource,
+        reads_ahead: bool = False,
+        fires: Sequence[str],
+        passes: Sequence[str],
     ) -> None:
         super().__init__(name, Pattern(marker), fires, passes)
         self._read = read
+        self._reads_ahead = reads_ahead
 
     def find(self, text: bytes) -> Iterator[Finding]:
         reached = 0
@@ -58,8 +69,9 @@ class CredentialRule(Rule):
             if match.end() <= reached:
                 continue
             for value, confidence in self._read(text, match):
+                if confidence or self._reads_ahead:
+                    reached = max(reached, value.end)
                 if confidence and not _is_for_show(text, value):
-                    reached = value.end
                     yield Finding("credential", self.name, value.start, value.end, weak=confidence == "weak")
 
 

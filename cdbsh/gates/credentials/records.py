@@ -1,7 +1,6 @@
 """A name apart from its value: in another field of a record, over a column, or as the kind of a manifest."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from cdbsh.gates.credentials.names import KEY_WORD, PASSWORD_WORD, as_named, kind_of
 from cdbsh.gates.credentials.reading import (
@@ -93,6 +92,7 @@ def _cells(cells: Pattern, line: Match) -> list[Candidate]:
 
 _MANIFEST_REACH = 16384
 _MANIFEST_EDGE = Pattern(rf"apiVersion|{BREAK}---")
+_LAST_EDGE = Pattern(f"(?s).*(?:{_MANIFEST_EDGE.source})")
 _DATA = Pattern(r'(?:\b|\\n)(?:data|stringData)\\*"?: *(?:\{|\r|\n|\\+n)')
 _DATA_END = Pattern(r'(?:\b|\\n)(?:kind|metadata|type|immutable)\\*"?:|\}')
 _ENTRY = Pattern(r'[\w.-]\\*"?: *()[^\s|>]')
@@ -100,13 +100,15 @@ _ENTRY = Pattern(r'[\w.-]\\*"?: *()[^\s|>]')
 
 def _manifest(text: bytes, match: Match) -> Iterator[Judged]:
     first, last = max(0, match.start() - _MANIFEST_REACH), match.end() + _MANIFEST_REACH
-    edges = [first, *(edge.start() for edge in _MANIFEST_EDGE.matches(text, first, last)), last]
-    start, end = next((start, end) for start, end in pairwise(edges) if end > match.start())
-    for data in _DATA.matches(text, start, end):
+    before, after = _LAST_EDGE.match(text, first, match.start()), _MANIFEST_EDGE.search(text, match.end(), last)
+    start, end = before.end() if before else first, after.start() if after else last
+    while data := _DATA.search(text, start, end):
         data_end = _DATA_END.search(text, data.end(), end)
-        for entry in _ENTRY.matches(text, data.end(), data_end.start() if data_end else end):
+        start = data_end.start() if data_end else end
+        for entry in _ENTRY.matches(text, data.end(), start):
             value = value_at(text, group(entry).start)
             yield value, _as_stored(value.text)
+    yield Candidate(end, end, b""), None  # all of this manifest has been read
 
 
 def _as_stored(value: bytes) -> Confidence:
@@ -148,6 +150,7 @@ RULES = (
         "kubernetes-secret",
         marker=r'kind\\*"?: *\\*"?Secret\b',
         read=_manifest,
+        reads_ahead=True,
         fires=["apiVersion: v1\ndata:\n  a: «<encoded>»\n  b: «c2hvcA==»\nkind: Secret\nmetadata:\n  name: shop"],
         passes=[
             "kind: Secret\nstringData:\n  a: changeme\n  b: ${B}",

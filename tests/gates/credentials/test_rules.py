@@ -9,6 +9,7 @@ from cdbsh.core.pages import KINDS
 from cdbsh.core.verdict import MASK
 from cdbsh.gates.credentials.vendors import MARKED, VENDORS
 from cdbsh.gates.masking import advice, mask, previews
+from cdbsh.gates.patterns import Pattern
 from tests.gates.cases import credential_cases, is_hidden
 from tests.gates.examples import filled
 
@@ -132,6 +133,14 @@ def test_what_could_be_a_secret_beside_one_is_a_weak_finding(gate):
 def test_a_weak_finding_makes_no_neighbours(gate, fake):
     (finding,) = gate.screen(f"DB_PASSWORD=otter-plum-fiddle\nbuild {fake(30)}".encode(), "result")
     assert finding.weak
+
+
+@pytest.mark.parametrize("run", ["cookie: a=", "kind: Secret\ndata:\n a: b\n", "| token |\n"])
+def test_a_list_full_of_markers_is_read_once(run, gate, monkeypatch):
+    yielded, matches = [], Pattern.matches
+    monkeypatch.setattr(Pattern, "matches", lambda *args: (yielded.append(1) or match for match in matches(*args)))
+    gate.screen(run.encode() * 200, "result")
+    assert len(yielded) < 20 * 200
 
 
 def test_masks_merge():
