@@ -24,7 +24,7 @@ HELP = frozenset({"-h", "-help", "--help"})
 
 def run(arguments: list[str]) -> int:
     """All output is flushed by the time that this returns."""
-    shell = Shell(json="--json" in arguments)
+    shell = Shell(json="--json" in takewhile("--".__ne__, arguments))
     try:
         shell.report(partial(_dispatch, shell, arguments))
     except Quit:

@@ -28,4 +28,8 @@ def images_of(
     within = Search(catalog, listed)
     yield from ((one.id, image) for one, image in within.each_image())
     if within.damaged:
-        raise DamageError(f"these sessions cannot be opened: {', '.join(within.damaged)}; run `cdbsh check` on them")
+        raise unopened(within.damaged)
+
+
+def unopened(ids: Sequence[str]) -> DamageError:
+    return DamageError(f"these sessions cannot be opened: {', '.join(ids)}; run `cdbsh check` on them")

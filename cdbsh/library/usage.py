@@ -1,8 +1,12 @@
 """Tokens across the library, summed by SQLite."""
 
 from collections.abc import Sequence
+from datetime import date, datetime, time
 from typing import NamedTuple
 
+from cdbsh.analysis.cost.prices import PriceList
+from cdbsh.analysis.cost.spending import Charge, charge_for
+from cdbsh.core.pages import MAIN, Turn
 from cdbsh.library.catalog import Catalog
 
 TIERS = (128_000, 200_000, 272_000)
@@ -38,3 +42,25 @@ def usage(catalog: Catalog, tiers: Sequence[int] = TIERS) -> list[Used]:
         GROUP BY session, model, day, tier, usd IS NULL
     """)
     return list(map(Used._make, rows))
+
+
+def charged(catalog: Catalog) -> list[tuple[Used, Charge]]:
+    prices = PriceList()
+    return [(used, _charge(used, prices)) for used in usage(catalog)]
+
+
+def _charge(used: Used, prices: PriceList) -> Charge:
+    noon = datetime.combine(date.fromisoformat(used.day), time(12)).timestamp() if used.day else None
+    summed = Turn(
+        page=0,
+        thread=MAIN,
+        time=noon,
+        model=used.model,
+        input=used.input,
+        output=used.output,
+        cache_read=used.cache_read,
+        cache_write=used.cache_write,
+        hour_cache_write=used.hour_cache_write,
+        usd=used.usd,
+    )
+    return charge_for(summed, prices, window=used.tier + 1)

@@ -37,3 +37,19 @@ def test_the_library_is_summed_and_a_copied_reply_counts_once(cdbsh, options, gr
 def test_export_has_each_turns_model_and_tokens(cdbsh):
     rows = cdbsh("export", "--project", "blog").answers
     assert [(row["model"], row["input"]) for row in rows] == [(None, None), *[("claude-opus-4-7", 100_000)] * 2]
+
+
+def test_sessions_have_their_cost_and_findings_and_can_be_sorted_by_them(cdbsh, save):
+    red = Transcript("Fix the fees.", session="red", gitBranch="fees")
+    red.run("pytest -q", "FAILED tests/test_fee.py::test_rounding - assert 2 == 3\n1 failed in 0.2s\n", error=True)
+    cdbsh("sync", save(red))
+
+    def listed(sort):
+        return [
+            (one["short_id"], one["usd"]) for one in cdbsh("sessions", "--json", "--sort", sort).answers[0]["sessions"]
+        ]
+
+    assert [name for name, _ in listed("date")] == ["two", "one", "red"]
+    assert (listed("cost")[-1], sum(usd or 0 for _, usd in listed("cost"))) == (("red", None), 2)
+    assert listed("findings")[0][0] == "red"
+    assert "app on fees  1 finding" in cdbsh("sessions").text

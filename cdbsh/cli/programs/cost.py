@@ -1,20 +1,18 @@
 """`cdbsh cost`: tokens and dollars across the library."""
 
 from collections.abc import Iterator
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from typing import Annotated, NamedTuple
 
-from cdbsh.analysis.cost.prices import PriceList
-from cdbsh.analysis.cost.spending import UNKNOWN, Charge, charge_for, total, totals
+from cdbsh.analysis.cost.spending import UNKNOWN, total, totals
 from cdbsh.commands.common.money import ModelCost, bar, model_costs, model_grid, price, total_lines
 from cdbsh.commands.common.screenful import more_rows
 from cdbsh.commands.library.filters import OnlyAgent, OnlyProject, Since, Until, chosen
-from cdbsh.core.pages import MAIN, Turn
 from cdbsh.framework.declare import Param, command
 from cdbsh.framework.params import Limit
 from cdbsh.library.catalog import Catalog
 from cdbsh.library.listing import Listed
-from cdbsh.library.usage import Used, usage
+from cdbsh.library.usage import Used, charged
 from cdbsh.render.answers import Answer, answer
 from cdbsh.render.blocks import Block, Grid, Line, clipped, dim, left, right
 from cdbsh.shell.dispatch import Shell
@@ -78,9 +76,11 @@ def cost(
     """
     with Catalog(shell.gate) as catalog:
         sessions = {one.id: one for one in chosen(catalog, project, agent, since, until)}
-        rows = [used for used in usage(catalog) if used.session in sessions and _is_within(used.day, since, until)]
-    prices = PriceList()
-    charges = [(used, _charge(used, prices)) for used in rows]
+        charges = [
+            (used, charge)
+            for used, charge in charged(catalog)
+            if used.session in sessions and _is_within(used.day, since, until)
+        ]
     titles = {one.name: one.title for one in sessions.values()} if by == "session" else {}
     groups = [
         GroupCost(key=key, title=titles.get(key, ""), tokens=charge.tokens, usd=charge.usd)
@@ -98,23 +98,6 @@ def cost(
 
 def _is_within(day: str, since: float | None, until: float | None) -> bool:
     return (clock(since, "%Y-%m-%d") or day) <= day <= (clock(until, "%Y-%m-%d") or day)
-
-
-def _charge(used: Used, prices: PriceList) -> Charge:
-    noon = datetime.combine(date.fromisoformat(used.day), time(12)).timestamp() if used.day else None
-    summed = Turn(
-        page=0,
-        thread=MAIN,
-        time=noon,
-        model=used.model,
-        input=used.input,
-        output=used.output,
-        cache_read=used.cache_read,
-        cache_write=used.cache_write,
-        hour_cache_write=used.hour_cache_write,
-        usd=used.usd,
-    )
-    return charge_for(summed, prices, window=used.tier + 1)
 
 
 def _key(by: str, used: Used, session: Listed) -> str:

@@ -1,18 +1,28 @@
 """`sessions`: the library's list."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Annotated, NamedTuple
 
+from cdbsh.analysis.cost.spending import totals
+from cdbsh.analysis.findings.diagnosis import Diagnosis
 from cdbsh.commands.library.filters import OnlyAgent, OnlyProject, Since, Until, chosen
 from cdbsh.framework.debugger import Debugger
-from cdbsh.framework.declare import command
+from cdbsh.framework.declare import Param, command
 from cdbsh.framework.params import Limit
 from cdbsh.library.catalog import Catalog
 from cdbsh.library.listing import Listed
-from cdbsh.render.blocks import Block, Grid, Styled, clipped, dim, left, right
-from cdbsh.text.wording import clock, size_text
+from cdbsh.library.usage import charged
+from cdbsh.render.answers import Answer, answer
+from cdbsh.render.blocks import Block, Grid, Line, Styled, clipped, dim, hint, left
+from cdbsh.text.wording import clock, counted, dollars
 
 EMPTY = "The library is empty. `cdbsh sync` fills it from your agents' history."
+
+
+BRANCH_WIDTH = 18
+MOST_ANALYSED = 20  # rows whose findings are looked for unasked, since that reads the sessions
+SORTS = ("date", "cost", "findings", "size")
 
 
 class SessionSummary(NamedTuple):
@@ -30,59 +40,83 @@ class SessionSummary(NamedTuple):
     pages: int
     errors: int
     sealed: int
+    usd: float | None = None
 
     @classmethod
     def of(cls, listed: Listed) -> "SessionSummary":
         renamed = {"short_id": "name", "bytes": "size"}
-        return cls._make(getattr(listed, renamed.get(field, field)) for field in cls._fields)
+        return cls(**{field: getattr(listed, renamed.get(field, field)) for field in cls._fields if field != "usd"})
 
     @property
     def folder_name(self) -> str:
         return self.project.replace("\\", "/").rstrip("/").rpartition("/")[2]
 
 
+def particulars(one: SessionSummary) -> list[str | Styled]:
+    """When, by what, where, and at what cost."""
+    where: list[str | Styled] = [Styled(f"  {one.folder_name}", "tool")] if one.project else []
+    if one.branch:
+        where.append(
+            dim(f" on {one.branch if len(one.branch) <= BRANCH_WIDTH else one.branch[: BRANCH_WIDTH - 1] + '…'}")
+        )
+    cost = "" if one.usd is None else f"  {dollars(one.usd)}"
+    return [dim(f"{clock(one.ended, '%Y-%m-%d')}  {one.agent.partition('-')[0]}"), cost, *where]
+
+
 class Sessions(NamedTuple):
     sessions: list[SessionSummary]
     in_library: int
 
-    def show(self) -> Iterator[Block]:
+    def show(self, count_findings: Callable[[], Mapping[str, int]] = dict) -> Iterator[Block]:
         if not self.sessions:
             yield "No session matches. `sessions` alone lists them all." if self.in_library else EMPTY
             return
-        rows = (
-            (
-                *(Styled(one.short_id, "page"), dim(clock(one.ended, "%y-%m-%d")), one.agent.partition("-")[0]),
-                *(Styled(one.folder_name[:10], "tool"), one.title, dim(size_text(one.bytes))),
-                *(Styled(str(one.errors or ""), "error"), Styled(str(one.sealed or ""), "sealed")),
-            )
-            for one in self.sessions
-        )
-        yield Grid(
-            (
-                left("id"),
-                left("date"),
-                left("agent"),
-                left("project"),
-                clipped("title"),
-                right("size"),
-                right("err"),
-                right("seal"),
-            ),
-            rows,
-        )
+        counts = count_findings()
+        yield Grid((left(), clipped()), (line for one in self.sessions for line in _lines(one, counts.get(one.id))))
+        if len(self.sessions) > max(len(counts), MOST_ANALYSED):
+            yield [dim(f"Findings are shown for the first {MOST_ANALYSED}."), hint(" `--sort findings` looks at all.")]
+
+
+def _lines(one: SessionSummary, findings: int | None) -> Iterator[list[Line]]:
+    yield [Styled(one.short_id, "page"), one.title]
+    yield ["", [*particulars(one), Styled(f"  {counted(findings, 'finding')}" if findings else "", "warning")]]
 
 
 @command("sessions --project shop --since 2w", mcp=True)
 def sessions(
     debugger: Debugger,
     *,
+    sort: Annotated[str, Param("KEY", "what to list first the most of", choices=SORTS)] = "date",
     limit: Limit = None,
     project: OnlyProject = (),
     agent: OnlyAgent = (),
     since: Since = None,
     until: Until = None,
-) -> Sessions:
+) -> Answer[Sessions]:
     """List the library's sessions, newest first."""
     with Catalog(debugger.gate) as catalog:
-        listed = chosen(catalog, project, agent, since, until)[:limit]
-        return Sessions(list(map(SessionSummary.of, listed)), len(catalog.sessions))
+        listed, in_library = chosen(catalog, project, agent, since, until), len(catalog.sessions)
+        costs = totals((used.session, charge) for used, charge in charged(catalog))
+    usd = {id: charge.usd for id, charge in costs.items()}
+    if sort == "findings":
+        counts = _finding_counts(debugger, listed)
+        listed.sort(key=lambda one: -counts.get(one.id, 0))
+    elif sort != "date":
+        listed.sort(key=lambda one: -(one.size if sort == "size" else usd.get(one.id) or 0))
+    listed = listed[:limit]
+    summaries = [SessionSummary.of(one)._replace(usd=usd.get(one.id)) for one in listed]
+    analysed = listed if sort == "findings" else listed[:MOST_ANALYSED]
+    return answer(Sessions(summaries, in_library), count_findings=partial(_finding_counts, debugger, analysed))
+
+
+def findings_of(debugger: Debugger, ids: Sequence[str]) -> dict[str, list[Diagnosis]]:
+    """Those worth showing, the gravest first."""
+    from cdbsh.commands.library.surveys import surveys_of  # `search` imports this module, and has no use for it
+
+    with Catalog(debugger.gate) as catalog:
+        surveys, _ = surveys_of(catalog, [catalog.images[id] for id in ids if id in catalog.images])
+    return {id: [found for found in survey.findings if not found.minor] for id, survey in surveys.items()}
+
+
+def _finding_counts(debugger: Debugger, listed: Sequence[Listed]) -> dict[str, int]:
+    return {id: len(found) for id, found in findings_of(debugger, [one.id for one in listed]).items()}

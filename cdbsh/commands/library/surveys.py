@@ -1,6 +1,7 @@
 """A session's findings and actions, kept beside the library so that a second look at it is quick."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -14,9 +15,12 @@ from cdbsh.gates import known
 from cdbsh.gates.chain import Chain
 from cdbsh.image import cache
 from cdbsh.image.safe import Image
+from cdbsh.library.catalog import Catalog
 from cdbsh.library.listing import Listed
+from cdbsh.library.search import Search
 from cdbsh.system import files
 from cdbsh.system.home import home
+from cdbsh.system.progress import progress
 
 
 class Survey(NamedTuple):
@@ -29,7 +33,25 @@ class Survey(NamedTuple):
         return cls(findings=findings_in(dossier), actions=dossier.deeds)
 
 
-def survey_file(listed: Listed, gate: Chain) -> Path:
+def surveys_of(catalog: Catalog, listed: Sequence[Listed]) -> tuple[dict[str, Survey], list[str]]:
+    """By id, and the ids of the images that cannot be opened."""
+    known_before = known.state()
+    # Named before the images are read, so that a decision made meanwhile leaves no stale survey in force.
+    kept = {one.id: _survey_file(one, catalog.gate) for one in listed}
+    found = {id: survey for id, file in kept.items() if (survey := _recall(file))}
+    missing = [one for one in listed if one.id not in found]
+    within = Search(catalog, missing)
+    with progress("Analysing") as advance:
+        for one, image in within.each_image():
+            if one.id in kept:  # and not an earlier version of a session
+                found[one.id] = Survey.of(image)
+                _remember(kept[one.id], found[one.id])
+                advance(1, len(missing))
+    # A later session may have taught a credential that an earlier one's findings quote.
+    return (found, within.damaged) if known.state() == known_before else surveys_of(catalog, listed)
+
+
+def _survey_file(listed: Listed, gate: Chain) -> Path:
     """A survey quotes pages, so its name changes with everything that decides what they show."""
     stamps = []
     for file in (listed.folder / "table", listed.folder / "journal", home() / "prices.toml"):
@@ -40,7 +62,7 @@ def survey_file(listed: Listed, gate: Chain) -> Path:
     return cache.file_for(listed.folder, "survey", files.checksum([state.encode()]))
 
 
-def recall(file: Path) -> Survey | None:
+def _recall(file: Path) -> Survey | None:
     import msgspec
 
     with suppress(OSError, ValueError, msgspec.ValidationError):
@@ -48,7 +70,7 @@ def recall(file: Path) -> Survey | None:
     return None
 
 
-def remember(file: Path, survey: Survey) -> None:
+def _remember(file: Path, survey: Survey) -> None:
     with suppress(OSError):
         cache.make_room(file)
         files.write(file, json.dumps(survey).encode(), durable=False)
