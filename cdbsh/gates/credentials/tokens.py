@@ -14,6 +14,7 @@ from cdbsh.gates.rule import Rule
 _STARTS = [start for _, start, _, _ in VENDORS.values()]
 _WHICH_START = Pattern("|".join(f"({start})" for start in _STARTS))
 _SHAPES = [(name, Pattern(f"(?:{start}){rest}")) for name, (_, start, rest, _) in VENDORS.items()]
+_BLOB = Pattern(r"[\w+/-]{48}$")
 
 
 class _Prefixed(Rule):
@@ -26,7 +27,7 @@ class _Prefixed(Rule):
             name, shape = _SHAPES[which.lastindex - 1]
             if token := shape.match(text, start, start + LONGEST_VALUE):
                 reached = token.end()
-                if looks_issued(token[0]) and not is_public(token[0], text, start):
+                if looks_issued(token[0]) and not is_public(token[0], text, start) and not _is_in_a_blob(text, start):
                     yield Finding("credential", name, *token.span())
 
 
@@ -39,8 +40,14 @@ class _Marked(Rule):
 
     def find(self, text: bytes) -> Iterator[Finding]:
         for token in self._shape.matches(text):
-            if looks_issued(token[1]):
+            if looks_issued(token[1]) and not _is_in_a_blob(text, token.start(1)):
                 yield Finding("credential", self.name, *token.span(1))
+
+
+def _is_in_a_blob(text: bytes, start: int) -> bool:
+    """A picture or a signature in base64 holds any short prefix by chance."""
+    run = _BLOB.before(text, start)
+    return bool(run and looks_issued(run[0]))
 
 
 RULES = (
@@ -51,6 +58,7 @@ RULES = (
         passes=[
             "ghp_" + "x" * 36,
             "npm_config_registry2 and sk-learn-1",
+            "<60b64>/EZAK<60b64>",
             "SUPABASE_KEY=<anon-jwt>",
             'const firebaseConfig = {apiKey: "AIza<35>"}',
         ],
