@@ -7,7 +7,13 @@ from cdbsh.system import memory
 
 
 def main() -> None:
-    memory.tune()
-    from cdbsh.cli.run import run  # after the tuning, which spares the imports their garbage collections
+    memory.tune()  # before the imports, which it spares their garbage collections
+    if sys.argv[1:2] == ["hook"]:  # an agent is waiting, so the shell is never loaded
+        from cdbsh.live.hooks import entry
 
-    os._exit(run(sys.argv[1:]))  # tearing the modules down would be a tenth of a one-shot command
+        code = entry.main(sys.argv[2:])
+    else:
+        from cdbsh.cli.run import run
+
+        code = run(sys.argv[1:])
+    os._exit(code)  # tearing the modules down would be a tenth of a one-shot command

@@ -22,7 +22,3 @@ def masked(count: int) -> str:
         f"{_WHO} put {MASK} in place of {counted(count, 'credential')} here. The source still has the real value,"
         " so a program can read it from there. Only the user can give it to you."
     )
-
-
-def unscreened(cause: str) -> str:
-    return f"[cdbsh: withheld, since the gate is broken: {cause}]\n{_WHO} kept this text back. The user can repair it."

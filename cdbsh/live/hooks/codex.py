@@ -1,0 +1,44 @@
+"""Codex's hooks."""
+
+from pathlib import Path
+
+from cdbsh.live.hooks.dialect import Coverage, Dialect, HookEvent, Json, Moment
+from cdbsh.readers.common.paths import agent_folder
+
+REPLACEMENT_TOKENS = 12_000  # Codex cuts what a hook says at 2,500, and a tool's own output at about 10,000
+END_SECONDS = 3  # the most that it allows
+
+
+class CodexDialect(Dialect):
+    name = "codex"
+    title = "Codex"
+    next_step = "Codex skips a hook, silently, until you trust it: start Codex, type /hooks and trust these."
+    coverage = (
+        Coverage(path="results of tools, failed commands", by="hooks", remark="a script stops at a changed result"),
+        Coverage(path="output of a command that is still running", by="gateway"),
+        Coverage(path="what you type, AGENTS.md", by="gateway"),
+    )
+
+    def settings_file(self) -> Path:
+        return agent_folder("CODEX_HOME", ".codex") / "hooks.json"
+
+    def handler(self, moment: Moment, command: str) -> Json:
+        handler = super().handler(moment, command)
+        if moment == "result":
+            return handler | {"onFailure": "block", "additionalContextLimit": REPLACEMENT_TOKENS}
+        return handler | {"timeout": END_SECONDS} if moment == "end" else handler
+
+    def event(self, told: Json) -> HookEvent:
+        event = super().event(told)
+        match event.tool, event.arguments:
+            case "apply_patch", {"command": patch}:
+                return event._replace(arguments={"patch": patch})
+        return event
+
+    def question(self, event: HookEvent, reason: str) -> Json:
+        """Codex takes "ask" for a failure of the hook, and runs the call. So it is the model that must ask."""
+        advice = "Ask the user. They can run it themselves, or allow a place by naming it in a message."
+        return self.refusal(event, f"{reason} {advice}")
+
+
+DIALECT = CodexDialect()
