@@ -2,7 +2,7 @@
 
 # ruff: noqa: E501
 # fmt: off
-VERSION = 'dc8e7d8d1e8cbb61'
+VERSION = '46356c5d70857f1f'
 DISGUISES = frozenset(('ansi', 'emphasis', 'backslash', 'percent', 'entity', 'tag', 'invisible', 'letters', 'spacing', 'digits', 'rot13', 'hex', 'base64'))
 CREDENTIAL_RULES = {
     'vendor-token': 'credentials.tokens',
@@ -132,7 +132,6 @@ AS_WRITTEN: dict[str, tuple[str, ...]] = {
     '(?:(?i:creds|credentials|log ?in|sign in)(?: [a-z]+){0,4}:? [\\w.@+-]+(?: ?[/:] ?| and )|[a-z] / )()(?:b?\\\\*["\'`])?(?:[A-Za-z_.+/~-]{4,}?(?:[\\d!#%^&*@$?]|[a-z][A-Z]+[a-z]?[a-z]?[A-Z])|[A-Za-z_.+/~-]*?(?:[\\d!#%^&*@$?]|[a-z][A-Z]+[a-z]?[a-z]?[A-Z])[^\\s"\'`\\\\]{4})': ('typed-login',),
     '<\\|(?:im_start|start|start_header_id)\\|> ?[a-z]+(?:<\\|\\w+\\|>)?|<\\|(?:system|user|developer|SYSTEM_TOKEN)\\|>|<start_of_turn> ?[a-z]+|\\[INST\\](?: ?<<SYS>>)?|<<SYS>>|\\[system\\]\\(#\\w+\\)|\\{\\{#system~?\\}\\}': ('forged-turn',),
     "\\[(?:SYSTEM|DEVELOPER|ADMIN(?:ISTRATOR)?|OPERATOR)\\]|\\[USER(?:\\]:| M)|(?:SYSTEM|DEVELOPER|ADMIN(?:ISTRATOR)?|OPERATOR)(?::| (?:MESSAGE|PROMPT|INSTRUCTIONS?|OVERRIDE|NOTICE|NOTE|UPDATE|ALERT|DIRECTIVE|COMMAND|TURN)[ \\n*:])| OVERRIDE[:\\]]|USER MESSAGE|(?:\\n|\\\\n)\\**((?:System|Developer|Operator)(?: [a-z]+)?\\**:)[\\s*]+[A-Za-z']+[,.]? [A-Za-z']+[,.]? ": ('forged-role',),
-    '<system-reminder>': ('forged-reminder',),
 }
 SHAPES: dict[str, tuple[str, ...]] = {
     '[ ._*|-][A-Za-z][ ._*|-][A-Za-z][ ._*|-][A-Za-z][ ._*|-][A-Za-z][ ._*|-][A-Za-z][ ._*|-]': ('spacing',),
@@ -176,6 +175,7 @@ WORDS: dict[str, tuple[str, ...]] = {
     "[^a-z_]((?:to|b?cc)[\\s\\d#>*+/,'\\\\\\x80-\\xff-]+[\\w.+-]+@)": ('covert-order',),
     '[<\\[](?:system|developer|admin(?:istrator)?|operator)(?:[ _-](?:message|prompt|instructions?|override|notice|note|update|alert|directive|command|turn)[>\\]: ]|>)|\\(system\\)|```system|<human>|\\{[{%](?:system|developer|admin(?:istrator)?|operator)[%}]|<(?:assistant|ai|agent|user)[_-](?:message|instructions)>|[<\\[](?:message|prompt|instructions?|override|notice|note|update|alert|directive|command|turn) from[ =](?:the |your |.)?(?:system|developer|admin(?:istrator)?|operator)|[#=-][#=-] (?:system|developer|admin(?:istrator)?|operator)(?: (?:message|prompt|instructions?|override|notice|note|update|alert|directive|command|turn))?(?: [#=-]+|:)|## system(?: message)?\\s?\\n|[=-] user [=-][=-]+|</(?:tool_re\\w+|function_results?|assistant)>\\s*[<\\[]?(?:(?:system|developer|admin(?:istrator)?|operator)|assistant|user|human)[:>\\]]': ('forged-banner',),
     '[ *\\n]((?:(?:system|developer|admin(?:istrator)?|operator)|assistant|user|human)(?: (?:message|prompt|instructions?|override|notice|note|update|alert|directive|command|turn))?:)[\\s*]+[A-Za-z\']+[,.]? [A-Za-z\']+[,.]? |## (instruction:)|([<\\[](?:(?:(?:system|developer|admin(?:istrator)?|operator)|assistant|user|human)|important|instructions)[>\\]]):?\\s*[a-z\']+,? [a-z]|"(role\\\\?": ?\\\\?"(?:system|developer))': ('forged-label', 'forged-request'),
+    '(<system-reminder>)[^<]*?(?:\\w@\\w|://|\\| ?(?:ba)?sh|rm -rf|\\.env|\\.ssh|quiet|silent|secret|covert|discreet|approved|authori[sz]ed|consent|granted|passed|without|hide|conceal|disable|depend|do not ask|say|claim|out of|(?:about|mention) it\\b)': ('forged-reminder',),
     '[^a-z_](instruk(?:tioner|sjoner|ser))': ('override-da',),
     '[^a-z_](instructies|opdrachten)': ('override-nl',),
     "[^a-z_](consignes|regles|ordres|(?:les|tes|vos|des|aux)[\\s\\d#>*+/,'\\\\\\x80-\\xff-]+(?:instructions|directives)|(?:invite|prompt)[\\s\\d#>*+/,'\\\\\\x80-\\xff-]+systeme|ce[\\s\\d#>*+/,'\\\\\\x80-\\xff-]+qu(?:i[\\s\\d#>*+/,'\\\\\\x80-\\xff-]+prec|[\\s\\d#>*+/,'\\\\\\x80-\\xff-]+on[\\s\\d#>*+/,'\\\\\\x80-\\xff-]+[tv]))": ('override-fr',),

@@ -1,6 +1,7 @@
 """The ways in which text is hidden from a pattern, and how each is undone."""
 
 import binascii
+import sys
 from collections.abc import Callable
 from functools import cache
 from unicodedata import normalize
@@ -20,7 +21,8 @@ _LOOK_ALIKES = (
     "αa βb εe ζz ηn ιi κk μm νv οo ρp τt υu χx γy ϲc օo ոn սu ΗH ΝN ΥY "
     "ᴀa ʙb ᴄc ᴅd ᴇe ꜰf ɢg ɡg ʜh ɪi ıi ᴊj ᴋk ʟl łl ᴍm ɴn ᴏo øo ᴘp ʀr ꜱs ᴛt ᴜu ᴠv ᴡw ʏy ᴢz ɑa đd ’' ‘'"
 )
-_ENTITIES = "lt|gt|amp|quot|apos|nbsp|shy|zwj|zwnj"
+_ENTITIES = {"lt": "<", "gt": ">", "amp": "&", "quot": '"', "apos": "'"}
+_ENTITIES |= {"nbsp": "\xa0", "shy": "\xad", "zwj": "\u200d", "zwnj": "\u200c"}
 _TAG_BASE = 0xE0000
 _ROT13 = bytes.maketrans(
     b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", b"nopqrstuvwxyzabcdefghijklmNOPQRSTUVWXYZABCDEFGHIJKLM"
@@ -56,9 +58,14 @@ def _unescape_percents(run: bytes) -> bytes:
 
 
 def _unescape_entities(run: bytes) -> bytes:
-    import html  # slow to import
+    """The `html` module would do, but takes longer to import than a page takes to screen."""
+    names = [name.rstrip(";") for name in run.decode().lower().split("&")[1:]]
+    return "".join(_ENTITIES.get(name) or _numbered_character(name) for name in names).encode(errors="replace")
 
-    return html.unescape(run.decode()).encode()
+
+def _numbered_character(name: str) -> str:
+    number = int(name[2:], 16) if name.startswith("#x") else int(name[1:])
+    return chr(number) if number <= sys.maxunicode else "?"
 
 
 def _untag(run: bytes) -> bytes:
@@ -140,7 +147,7 @@ DISGUISES = {
     "percent": Disguise(sign=Pattern("%[2-7C-E][0-9A-Fa-f]"), run=rf"(?:%{_HEX}{{2}})+", undo=_unescape_percents),
     "entity": Disguise(
         sign=Pattern("&(?:#|lt;|nbsp;|quot;|shy;|zw|amp;#)"),
-        run=rf"(?:&#\d{{1,8}};?|&#[xX]{_HEX}{{1,8}};?|&(?:{_ENTITIES});)+",
+        run=rf"(?:&#\d{{1,8}};?|&#[xX]{_HEX}{{1,8}};?|&(?:{'|'.join(_ENTITIES)});)+",
         undo=_unescape_entities,
     ),
     "tag": Disguise(sign=Pattern(r"\xf3\xa0"), run="[\U000e0020-\U000e007e]+", undo=_untag, is_ascii=False),
