@@ -62,7 +62,7 @@ def test_a_store(cdbsh, tmp_path):
 
 
 def test_a_ranker(cdbsh):
-    assert cdbsh("demo", "--json", "--ranker", "newest", "-c", "ws strip").answers[0]["slices"][0]["page"] == 43
+    assert cdbsh("demo", "--json", "--ranker", "newest", "-c", "ws strip").answers[0]["slices"][0]["page"] == 52
 
 
 def test_a_command(cdbsh):

@@ -43,7 +43,7 @@ def test_every_way_in_refuses_a_wrong_argument(session, cdbsh, name, options, li
     with pytest.raises(UsageError, match=cause):
         session.run(line)
     cdbsh("sync", DEMO)
-    text, failed = LibraryTools(Shell()).call(name, options | {"session": "last"})
+    text, failed = LibraryTools(Shell(), everything=True).call(name, options | {"session": "last"})
     assert failed
     assert cause in text
 

@@ -22,7 +22,7 @@ from tests.sessions import DEMO
         ("bt --t", ["--tool", "--thread"]),
         ("bt --errors --kind re", ["reply", "result"]),
         ("bt --thread a", ["a7c41e0"]),
-        ("x 4", ["4", "40", "41", "42", "43"]),
+        ("x 5", ["5", "50", "51", "52"]),
         ("x/", ["x/r", "x/x", "x/n", "x/t"]),
         ("file fees", ["shop/fees.py", "tests/test_fees.py"]),
         ("file shop/fees.py@43", ["shop/fees.py@43"]),

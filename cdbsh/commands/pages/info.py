@@ -32,6 +32,7 @@ class Info(NamedTuple):
     caveat: str
     pages: int
     kinds: dict[str, int]
+    prompts: int  # the person's
     results: int
     benign: int
     sealed: int
@@ -64,7 +65,7 @@ class Info(NamedTuple):
             facts |= {"cost": found.cost_line, "tests": found.tests_line, "findings": found.findings_line}
         size = [
             counted(self.pages, "page"),
-            counted(self.kinds.get("prompt", 0), "prompt"),
+            counted(self.prompts, "prompt"),
             counted(self.kinds.get("call", 0), "call"),
         ]
         facts["size"] = ", ".join([*size, counted(self.threads - 1, "subagent")] if self.threads > 1 else size)
@@ -148,6 +149,7 @@ def _info(debugger: Debugger) -> Info:
         caveat=image.caveat,
         pages=len(pages),
         kinds={kind: kinds[kind] for kind in KINDS if kinds[kind]},
+        prompts=sum((page.kind, page.thread) == ("prompt", MAIN) for page in pages),
         results=kinds["result"],
         benign=len(pages) - len(image.sealed),
         sealed=len(image.sealed),

@@ -16,12 +16,12 @@ def numbers(answer):
 @pytest.mark.parametrize(
     ("options", "pages"),
     [
-        ("2", [41, 42, 43]),
+        ("2", [50, 51, 52]),
         ("-3", [0, 1, 2, 3]),
         ("--tool get_account", [2, 3, 36, 37]),
         ("-k summary", [35]),
         ("--thread a7 --kind reply", [19]),
-        ("--errors 1", [33, 34]),
+        ("--errors 1", [48, 49]),
         ("--sealed", [10, 11, 22]),
     ],
 )
@@ -35,7 +35,7 @@ def test_on_screen_a_call_and_its_result_share_a_row(demo):
 
 def test_enter_continues(demo):
     demo.ask("bt 1")
-    assert [page.page for page in demo.again().result.pages] == [41, 42]
+    assert [page.page for page in demo.again().result.pages] == [50, 51]
     demo.ask("x 7:1-2")
     assert demo.again().result.text == "3\tfrom decimal import Decimal\n4\t"
     demo.ask("x 7")
@@ -62,7 +62,7 @@ def test_grep_gives_lines_with_their_context(attach):
 
 def test_info_accounts_for_every_byte(demo):
     info, pages = demo.ask("info"), demo.ask("bt")["pages"]
-    assert (info["pages"], info["benign"], info["sealed"], info["heavy"], info["threads"]) == (44, 41, 3, 1, 2)
+    assert (info["pages"], info["benign"], info["sealed"], info["heavy"], info["threads"]) == (53, 50, 3, 1, 2)
     distinct = {page["digest"] or page["page"]: page["bytes"] for page in pages}
     assert info["raw_bytes"] - info["dedup_saved"] == sum(distinct.values())
 
