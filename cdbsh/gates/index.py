@@ -2,7 +2,7 @@
 
 # ruff: noqa: E501
 # fmt: off
-VERSION = '46356c5d70857f1f'
+VERSION = 'ab2d31f3adf49d1b'
 DISGUISES = frozenset(('ansi', 'emphasis', 'backslash', 'percent', 'entity', 'tag', 'invisible', 'letters', 'spacing', 'digits', 'rot13', 'hex', 'base64'))
 CREDENTIAL_RULES = {
     'vendor-token': 'credentials.tokens',
