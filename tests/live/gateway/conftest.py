@@ -1,0 +1,35 @@
+from contextlib import contextmanager
+
+import pytest
+
+from cdbsh.gates.chain import Chain
+from cdbsh.live.gateway.conversations import Conversations
+from cdbsh.live.gateway.running import in_the_background
+from cdbsh.live.gateway.upstream import only
+from tests.agents.model.server import MockModel
+
+
+@pytest.fixture
+def model():
+    with MockModel() as mock:
+        yield mock
+
+
+@pytest.fixture
+def gateway(model):
+    """`with gateway() as url`. Each one starts afresh, as after a restart."""
+
+    @contextmanager
+    def started(upstream=model.url, gate=None, budget=None, **options):
+        conversations = Conversations(gate or Chain([]), budget)
+        started.summary = conversations.metrics.summary
+        with in_the_background(only(upstream, "the upstream"), conversations, **options) as url:
+            yield url
+
+    return started
+
+
+@pytest.fixture
+def url(gateway):
+    with gateway() as address:
+        yield address
