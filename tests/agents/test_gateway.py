@@ -72,7 +72,7 @@ def test_mentioned_files_are_screened(start, model, kind, resume):
 @pytest.mark.parametrize("kind", NAMES)
 def test_an_api_error_ends_it_as_it_would_have(start, model, kind):
     agent = start(kind)
-    model.play(ApiError("No such model"), ApiError("No such model"))
+    model.play(*[ApiError("No such model")] * 20)  # some try again
     direct, behind = agent.run("Go", check=False), run_behind_a_gateway(agent, "Go", check=False)
     assert behind.returncode == direct.returncode != 0
     assert "No such model" in behind.stdout + behind.stderr
@@ -127,4 +127,5 @@ def test_gemini_with_its_address_in_an_env_file(start, model):
 def test_gemini_with_a_key_and_no_login_chosen(start, model):
     agent = start(Gemini)
     del agent.settings["security"]
-    check_one_masked_turn(agent, model)
+    assert "Invalid auth method" in agent.run("Go", check=False).stderr  # once it copes, so should we
+    assert "once a login is chosen" in run_behind_a_gateway(agent, "Go", check=False).stderr

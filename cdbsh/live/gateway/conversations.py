@@ -11,14 +11,17 @@ from typing import NamedTuple
 from cdbsh.analysis.cost.prices import PriceList
 from cdbsh.analysis.cost.spending import charge_for
 from cdbsh.core.errors import CdbshError
+from cdbsh.core.pages import MAIN
 from cdbsh.core.protocols import Gate
 from cdbsh.live.admission import Admission, records
+from cdbsh.live.budget.cutter import Cutter, Sent
 from cdbsh.live.gateway.metrics import Metrics
 from cdbsh.live.gateway.records.ledger import Ledger, LedgerLink, ledger_file, name_for
 from cdbsh.live.gateway.records.misses import Prefixes, with_cache_outcome
 from cdbsh.live.gateway.records.sent import SentTexts
 from cdbsh.live.gateway.relay import Exchange
 from cdbsh.live.gateway.screening import Screener
+from cdbsh.live.gateway.speakers import Speaker, speaker_of
 from cdbsh.live.gateway.wire.bodies import unpacked
 from cdbsh.live.gateway.wire.dialects import Endpoint
 from cdbsh.live.gateway.wire.view import ReadMessages, RequestView
@@ -26,8 +29,6 @@ from cdbsh.system import files, home
 
 KEPT_OPEN = 64  # conversations. Any other is read from its files again
 
-_SESSION_HEADERS = ("x-claude-code-session-id", "session-id", "session_id")
-_THREAD_HEADERS = ("x-claude-code-agent-id", "thread-id")
 _MODEL_IN_PATH = re.compile(r"/models/([^/:]+):")
 _MODEL_NAME = re.compile(r"[\w.:/@\[\]-]{1,100}", re.ASCII)
 
@@ -39,19 +40,26 @@ class Incoming(NamedTuple):
     body: bytes
 
 
-class _Identity(NamedTuple):
-    session: str
-    thread: str  # empty for the main thread of a named session
-    is_named: bool
-
-
 class _Conversation:
-    def __init__(self, identity: _Identity, gate: Gate) -> None:
-        self.secret = home.sign(b"gateway " + name_for(identity.session).encode())
-        self.folder = records.folder_of(identity.session)
-        sent = SentTexts(self.folder / "sent", self.secret)
-        self.screener = Screener(Admission(gate, identity.session), sent, self.secret)
-        self.ledger = Ledger(ledger_file(identity.session, is_named=identity.is_named))
+    def __init__(self, speaker: Speaker, gate: Gate) -> None:
+        self.secret = home.sign(b"gateway " + name_for(speaker.session).encode())
+        self._folder = records.folder_of(speaker.session)
+        sent = SentTexts(self._folder / "sent", self.secret)
+        self.screener = Screener(Admission(gate, speaker.session), sent, self.secret)
+        self.ledger = Ledger(ledger_file(speaker.session, is_named=speaker.is_named))
+        self._gate = gate
+        self._cutters: dict[str, Cutter] = {}  # by thread
+
+    def within(self, budget: int, speaker: Speaker, screened: RequestView, *, is_turn: bool) -> Sent:
+        if speaker.thread not in self._cutters:
+            folder = self._folder / "cuts" / (name_for(speaker.thread) or MAIN)
+            cutter = Cutter(budget, folder, speaker.session, self._gate, is_main=not speaker.thread)
+            self._cutters[speaker.thread] = cutter
+        cutter = self._cutters[speaker.thread]
+        try:
+            return cutter.cut(screened) if is_turn else Sent(body=cutter.held(screened), outcome="")
+        except Exception:  # a request that is screened is always safe to send
+            return Sent(body=screened.body, outcome="fault")
 
 
 @dataclass
@@ -60,7 +68,8 @@ class Outgoing:
     body: bytes = b""
     failure: CdbshError | None = None  # for which nothing may be sent
     conversation: _Conversation | None = None
-    views: tuple[RequestView, RequestView] | None = None  # as it was received, and as it is sent
+    received: RequestView | None = None
+    was_cut: bool = False
 
 
 class Conversations:
@@ -92,35 +101,38 @@ class Conversations:
     def _prepare(self, incoming: Incoming, outgoing: Outgoing) -> None:
         plain = unpacked(incoming.body, incoming.headers.get("Content-Encoding", ""))
         received = RequestView(incoming.endpoint.dialect, plain, self._read)
-        identity = _identity(incoming.headers, received)
-        conversation = outgoing.conversation = self._conversation(identity)
+        speaker = speaker_of(incoming.headers, received)
+        conversation = outgoing.conversation = self._conversation(speaker)
         screened = conversation.screener.screen(received)
-        body, budget = screened.body, ""
-        outgoing.body = incoming.body if body is plain else body
-        outgoing.views = received, received
+        sent = Sent(body=screened.body, outcome="")
+        if self._budget:
+            sent = conversation.within(self._budget, speaker, received.of(sent.body), is_turn=outgoing.link.is_turn)
+        outgoing.body = incoming.body if sent.body is plain else sent.body
+        outgoing.received = received
+        outgoing.was_cut = sent.body is not screened.body
         outgoing.link = outgoing.link._replace(
-            thread=name_for(identity.thread),
+            thread=name_for(speaker.thread),
             has_tools=received.offers_tools,
             model=_model_name(received.word("model"), *_MODEL_IN_PATH.findall(incoming.path)),
             bytes_sent=len(outgoing.body),
             masked=screened.masked,
             withheld=screened.withheld,
-            budget=budget,
+            budget=sent.outcome,
         )
 
-    def _conversation(self, identity: _Identity) -> _Conversation:
-        if identity.session not in self._open:
-            self._open[identity.session] = _Conversation(identity, self._gate)
+    def _conversation(self, speaker: Speaker) -> _Conversation:
+        if speaker.session not in self._open:
+            self._open[speaker.session] = _Conversation(speaker, self._gate)
             if len(self._open) > KEPT_OPEN:
                 self._open.popitem(last=False)
-        self._open.move_to_end(identity.session)
-        return self._open[identity.session]
+        self._open.move_to_end(speaker.session)
+        return self._open[speaker.session]
 
     def record(self, outgoing: Outgoing, exchange: Exchange) -> None:
         link = outgoing.link if outgoing.failure else self._answered(outgoing.link, exchange)
         try:
             if conversation := outgoing.conversation:
-                link = _compared(link, conversation, outgoing.views)
+                link = _compared(link, conversation, outgoing)
                 conversation.ledger.append(link)
         except (CdbshError, OSError):
             self.metrics.summary.unrecorded += 1
@@ -137,31 +149,15 @@ class Conversations:
         return link
 
 
-def _compared(
-    link: LedgerLink, conversation: _Conversation, views: tuple[RequestView, RequestView] | None
-) -> LedgerLink:
-    """With the turn before. Screening never changes a prefix, so only a cut makes the two views differ."""
-    if views is None or not (link.has_usage and link.is_turn):
+def _compared(link: LedgerLink, conversation: _Conversation, outgoing: Outgoing) -> LedgerLink:
+    """With the turn before. Screening never changes what was sent already, so only a cut can be our doing."""
+    if outgoing.received is None or not (link.has_usage and link.is_turn):
         return link
-    received = Prefixes(views[0], conversation.secret)
-    sent = received if views[1] is views[0] else Prefixes(views[1], conversation.secret)
+    received = Prefixes(outgoing.received, conversation.secret)
+    sent = Prefixes(outgoing.received.of(outgoing.body), conversation.secret) if outgoing.was_cut else received
     conversation.ledger.refresh()
     link = link._replace(received=received.whole, sent=sent.whole)
     return with_cache_outcome(link, conversation.ledger.links, received, sent)
-
-
-def _identity(headers: Mapping[str, str], view: RequestView) -> _Identity:
-    """Where the agent sends no id, a session is known by its first item, and a thread by its first prompt."""
-    if session := _first_header(headers, _SESSION_HEADERS):
-        thread = _first_header(headers, _THREAD_HEADERS)
-        return _Identity(session=session, thread="" if thread == session else thread, is_named=True)
-    first = next((item.digest for item in view.items if item.role != "system"), b"")
-    prompt = next((item.digest for item in view.items if item.kind == "prompt"), b"")
-    return _Identity(session=home.sign(first).hex(), thread=home.sign(prompt).hex(), is_named=False)
-
-
-def _first_header(headers: Mapping[str, str], names: tuple[str, ...]) -> str:
-    return next((headers[name] for name in names if headers.get(name)), "")
 
 
 def _model_name(*candidates: str) -> str:

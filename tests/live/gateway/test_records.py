@@ -6,6 +6,7 @@ import pytest
 
 from cdbsh.core.errors import DamageError
 from cdbsh.live.gateway.records.ledger import ledger_file, links_for
+from cdbsh.system.home import home
 from tests.agents.model.script import Say
 from tests.live.gateway.conversing import APIS, ORDER, SECRET, anthropic, metrics, send
 from tests.sessions import Transcript
@@ -102,3 +103,16 @@ def test_cache_knows_of_a_rewrite_that_the_transcript_does_not_show(gateway, mod
         send(url, anthropic("other", "two"))
     assert attach(session).ask("cache")["turns"][-1]["cause"] == "history rewritten"
     assert "2 turns are from the gateway's ledger" in attach(session).screen("cache")
+
+
+def test_a_cut_is_counted_and_named_as_the_cause(gateway, model):
+    story = ["".join(f"row {row} of table {table}\n" for row in range(200)) for table in range(30)]
+    model.play(WARM, COLD, COLD)
+    for results in story[:3], story, [*story, "fine"]:
+        with gateway(budget=10_000) as url:
+            send(url, anthropic(f"token = {SECRET}", *results))
+            shown = metrics(url)
+    assert [link.budget for link in links_for("s1", since=0)] == ["under", "cut", "held"]
+    assert causes() == ["stable", "cut by the gateway", "unexplained"]
+    assert shown['cdbsh_budget_total{outcome="held"}'] == 1 and len(model.requests[-1].raw) < 46_000
+    assert not any(SECRET.encode() in file.read_bytes() for file in home().rglob("*") if file.is_file())

@@ -110,7 +110,9 @@ def test_a_damaged_record_is_screened_again(gateway, model):
     with gateway() as url:
         send(url, anthropic(LEAK))
     (record,) = home().rglob("sent")
-    record.write_bytes(b"\n".join(line.partition(b" [")[0] + b" []" for line in record.read_bytes().splitlines()) + b"\n")
+    record.write_bytes(
+        b"\n".join(line.partition(b" [")[0] + b" []" for line in record.read_bytes().splitlines()) + b"\n"
+    )
     with gateway() as url:
         send(url, anthropic(LEAK))
     assert model.requests[0].raw == model.requests[1].raw and not model.saw(SECRET)

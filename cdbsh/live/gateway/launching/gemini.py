@@ -6,9 +6,9 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from cdbsh.core.errors import CdbshError
 from cdbsh.live.gateway.launching.plans import Launch, Rerouting, untrusted
 from cdbsh.live.gateway.upstream import Upstream, checked
-from cdbsh.system import files
 
 KEY, LOGIN, VERTEX = "GOOGLE_GEMINI_BASE_URL", "CODE_ASSIST_ENDPOINT", "GOOGLE_VERTEX_BASE_URL"
 _USUAL = {KEY: "https://generativelanguage.googleapis.com", LOGIN: "https://cloudcode-pa.googleapis.com"}
@@ -19,6 +19,7 @@ _LOCATION = re.compile(r"/locations/([a-z0-9-]+)/")
 def rerouting(arguments: Sequence[str]) -> Rerouting:
     file = _env_file()
     variables = dict(_ASSIGNMENT.findall(file.read_text(errors="replace")) if file else []) | dict(os.environ)
+    _need_a_chosen_login(variables)
 
     def usual() -> Upstream:
         named = {name: checked(variables[name], name) for name in (KEY, LOGIN, VERTEX) if variables.get(name)}
@@ -26,8 +27,8 @@ def rerouting(arguments: Sequence[str]) -> Rerouting:
             raise untrusted(file)
         return lambda path, _headers: _address(_USUAL | named, path)
 
-    def through(url: str, folder: Path) -> Launch:
-        return Launch(list(arguments), dict.fromkeys((KEY, LOGIN, VERTEX), url) | _same_login(variables, folder))
+    def through(url: str, _folder: Path) -> Launch:
+        return Launch(list(arguments), dict.fromkeys((KEY, LOGIN, VERTEX), url))
 
     return Rerouting(usual, through)
 
@@ -47,15 +48,16 @@ def _address(addresses: Mapping[str, str], path: str) -> str:
     )
 
 
-def _same_login(variables: Mapping[str, str], folder: Path) -> dict[str, str]:
-    """With no login chosen in its settings, an address in the environment would make it choose another."""
-    defaults = "GEMINI_CLI_SYSTEM_DEFAULTS_PATH"
-    chooses_another = "true" in (variables.get("GOOGLE_GENAI_USE_GCA"), variables.get("GOOGLE_GENAI_USE_VERTEXAI"))
-    if chooses_another or not variables.get("GEMINI_API_KEY") or defaults in variables:
-        return {}
-    settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}}
-    files.write(folder / "defaults.json", json.dumps(settings).encode(), durable=False)
-    return {defaults: str(folder / "defaults.json")}
+def _need_a_chosen_login(variables: Mapping[str, str]) -> None:
+    """With none chosen it guesses from its environment, where an address makes it guess one that it then rejects."""
+    file = _home() / ".gemini" / "settings.json"
+    settings = (one.read_text(errors="replace") for one in (file, Path(".gemini", "settings.json")) if one.is_file())
+    is_other = "true" in (variables.get("GOOGLE_GENAI_USE_GCA"), variables.get("GOOGLE_GENAI_USE_VERTEXAI"))
+    if variables.get("GEMINI_API_KEY") and not is_other and not any('"selectedType"' in text for text in settings):
+        choice = json.dumps({"security": {"auth": {"selectedType": "gemini-api-key"}}})
+        raise CdbshError(
+            f"Gemini CLI takes a gateway only once a login is chosen; use its /auth, or put {choice} in {file}"
+        )
 
 
 def _env_file() -> Path | None:
