@@ -73,6 +73,9 @@ class ClaudeDialect(Dialect):
         noticed = {"systemMessage": screen.notice} if screen.notice else {}
         return specific(event, updatedToolOutput=replaced, **explained) | noticed
 
+    def question(self, event: HookEvent, reason: str) -> Json:
+        return specific(event, permissionDecision="ask", permissionDecisionReason=reason)
+
     def skipping_compaction(self, event: HookEvent) -> Json:
         from cdbsh.live.budget.holding import is_holding
 

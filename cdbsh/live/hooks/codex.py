@@ -5,7 +5,6 @@ from pathlib import Path
 from cdbsh.live.hooks.dialect import Coverage, Dialect, HookEvent, Json, Moment
 from cdbsh.readers.common.paths import agent_folder
 
-REPLACEMENT_TOKENS = 12_000  # Codex cuts what a hook says at 2,500, and a tool's own output at about 10,000
 END_SECONDS = 3  # the most that it allows
 
 
@@ -25,7 +24,7 @@ class CodexDialect(Dialect):
     def handler(self, moment: Moment, command: str) -> Json:
         handler = super().handler(moment, command)
         if moment == "result":
-            return handler | {"onFailure": "block", "additionalContextLimit": REPLACEMENT_TOKENS}
+            return handler | {"onFailure": "block"}
         return handler | {"timeout": END_SECONDS} if moment == "end" else handler
 
     def event(self, told: Json) -> HookEvent:
@@ -34,11 +33,6 @@ class CodexDialect(Dialect):
             case "apply_patch", {"command": patch}:
                 return event._replace(arguments={"patch": patch})
         return event
-
-    def question(self, event: HookEvent, reason: str) -> Json:
-        """Codex takes "ask" for a failure of the hook, and runs the call. So it is the model that must ask."""
-        advice = "Ask the user. They can run it themselves, or allow a place by naming it in a message."
-        return self.refusal(event, f"{reason} {advice}")
 
 
 DIALECT = CodexDialect()

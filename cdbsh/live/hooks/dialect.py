@@ -99,7 +99,9 @@ class Dialect(ABC):
         return specific(event, permissionDecision="deny", permissionDecisionReason=reason)
 
     def question(self, event: HookEvent, reason: str) -> Json:
-        return specific(event, permissionDecision="ask", permissionDecisionReason=reason)
+        """It is the model that must ask. Told to ask, Codex runs the call, and a headless Gemini waits for ever."""
+        advice = "Ask the user first. They can run it themselves, or allow a place by naming it in a message."
+        return self.refusal(event, f"{reason} {advice}")
 
     def context(self, event: HookEvent, text: str) -> Json:
         return specific(event, additionalContext=text) if text else {}

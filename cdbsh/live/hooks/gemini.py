@@ -51,9 +51,6 @@ class GeminiDialect(Dialect):
     def refusal(self, event: HookEvent, reason: str) -> Json:
         return {"decision": "deny", "reason": reason}
 
-    def question(self, event: HookEvent, reason: str) -> Json:
-        return {"decision": "ask", "reason": reason, "systemMessage": reason}
-
     def has_just_compacted(self, event: HookEvent) -> bool:
         """No event says so, but the transcript does. Only what it has gained since the last look is read."""
         transcript, bookmark = Path(event.transcript), records.folder_of(event.session) / "bookmark"
