@@ -11,6 +11,12 @@ from cdbsh.library.catalog import Catalog
 
 TIERS = (128_000, 200_000, 272_000)
 
+# Logs whose responses another image has in full. What their totals add to those responses is then counted already.
+_OUTDONE = """
+SELECT own.image FROM turns AS own CROSS JOIN turns AS other ON other.key = own.key AND other.counted = 1
+WHERE own.usd = 0 AND NOT own.counted AND other.output > own.output
+"""
+
 
 class Used(NamedTuple):
     session: str  # the id that it is listed under
@@ -37,7 +43,8 @@ def usage(catalog: Catalog, tiers: Sequence[int] = TIERS) -> list[Used]:
             SELECT image, model, CAST(time / 900 AS INTEGER) AS quarter, CASE WHEN 0 THEN 0 {above} ELSE 0 END AS tier,
                    count(*) AS requests, sum(input) AS input, sum(output) AS output, sum(cache_read) AS cache_read,
                    sum(cache_write) AS cache_write, sum(hour_cache_write) AS hour, sum(usd) AS usd
-            FROM turns WHERE counted GROUP BY image, model, quarter, tier, turns.usd IS NULL
+            FROM turns WHERE counted AND NOT (aside AND image IN ({_OUTDONE}))
+            GROUP BY image, model, quarter, tier, turns.usd IS NULL
         ) JOIN images ON images.id = image
         GROUP BY session, model, day, tier, usd IS NULL
     """)

@@ -33,11 +33,13 @@ def charge_for(turn: Turn, prices: PriceList, window: int | None = None) -> Char
     For a turn that is the sum of several, `window` is the size of one of their requests.
     """
     charge = Charge(input=turn.input, output=turn.output, cache_read=turn.cache_read, cache_write=turn.cache_write)
-    if not charge.tokens:
+    if not charge.tokens and not turn.usd:
         return charge
     rates = prices.rates(turn.model, turn.time, turn.window if window is None else window) if turn.model else None
     if rates is None:
-        return charge._replace(usd=turn.usd) if turn.usd else charge._replace(unpriced_tokens=charge.tokens)
+        if turn.usd is None:
+            return charge._replace(unpriced_tokens=charge.tokens)
+        return charge._replace(usd=turn.usd or None)  # 0 is for a turn whose dollars are in a recorded total
     hour = min(turn.hour_cache_write, turn.cache_write)
     sent = turn.input * rates.input + turn.cache_read * rates.cache_read
     cached = (turn.cache_write - hour) * rates.cache_write + hour * rates.hour_cache_write
@@ -61,7 +63,7 @@ def totals(charges: Iterable[tuple[Key, Charge]]) -> dict[Key, Charge]:
     """By key, the dearest first."""
     groups: dict[Key, list[Charge]] = {}
     for key, charge in charges:
-        if charge.tokens:
+        if charge.tokens or charge.usd:
             groups.setdefault(key, []).append(charge)
     summed = {key: total(group) for key, group in groups.items()}
     return dict(sorted(summed.items(), key=lambda pair: (-(pair[1].usd or 0), -pair[1].tokens)))

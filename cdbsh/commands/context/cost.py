@@ -28,6 +28,7 @@ class PartCost(NamedTuple):
     about: str
     tokens: int
     usd: float | None
+    in_total: bool = False  # its dollars were recorded only as a part of the session's
 
 
 class Cost(NamedTuple):
@@ -50,7 +51,8 @@ class Cost(NamedTuple):
 
     def _line(self, part: PartCost) -> list[Line]:
         share = bar(part.usd or 0, self.usd) if self.usd else bar(part.tokens, sum(one.tokens for one in self.prompts))
-        return [cite(part.page), dim(rounded(part.tokens)), price(part.usd), share, part.about]
+        usd = dim("in total") if part.in_total else price(part.usd)
+        return [cite(part.page), dim(rounded(part.tokens)), usd, share, part.about]
 
 
 @command("cost", mcp=True)
@@ -76,4 +78,5 @@ def cost(debugger: Debugger, *, limit: Limit = None) -> Answer[Cost]:
 
 def _part(image: Image, page: int, thread: str, charge: Charge) -> PartCost:
     about = row(image, image.pages[page]).description.text
-    return PartCost(page=page, thread=thread, about=about, tokens=charge.tokens, usd=charge.usd)
+    in_total = charge.usd is None and not charge.unpriced_tokens
+    return PartCost(page=page, thread=thread, about=about, tokens=charge.tokens, usd=charge.usd, in_total=in_total)

@@ -12,7 +12,7 @@ from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import command
 from cdbsh.render.answers import Answer, answer
 from cdbsh.render.blocks import Block, Grid, Line, Styled, dim, hint, left, wrapped
-from cdbsh.text.wording import clock, counted, duration, size_text
+from cdbsh.text.wording import clock, counted, duration, rounded, size_text
 
 DAMAGED_LINES_SHOWN = 8
 DAY = "%Y-%m-%d"
@@ -38,6 +38,7 @@ class Info(NamedTuple):
     sealed: int
     heavy: int
     threads: int
+    input_tokens: int  # of the main thread, with the cached ones
     output_tokens: int
     raw_bytes: int
     dedup_saved: int
@@ -63,6 +64,10 @@ class Info(NamedTuple):
         }
         if found := verdict and verdict():
             facts |= {"cost": found.cost_line, "tests": found.tests_line, "findings": found.findings_line}
+        if self.input_tokens:
+            facts["tokens"] = f"{rounded(self.input_tokens)} in, {rounded(self.output_tokens)} out" + (
+                ", without subagents" if self.threads > 1 else ""
+            )
         size = [
             counted(self.pages, "page"),
             counted(self.prompts, "prompt"),
@@ -155,6 +160,7 @@ def _info(debugger: Debugger) -> Info:
         sealed=len(image.sealed),
         heavy=sum(page.heavy for page in pages),
         threads=len({page.thread for page in pages}),
+        input_tokens=sum(turn.window for turn in image.turns if turn.thread == MAIN),
         output_tokens=sum(turn.output for turn in image.turns if turn.thread == MAIN),
         raw_bytes=raw,
         dedup_saved=raw - sum(distinct.values()),

@@ -14,7 +14,7 @@ from cdbsh.library.listing import Listed
 from cdbsh.system import files
 from cdbsh.text.encoding import decode, encode
 
-VERSION = 2100 + index.VERSION
+VERSION = 2200 + index.VERSION
 
 _SCHEMA = f"""
 BEGIN;

@@ -27,6 +27,7 @@ class TurnRow(NamedTuple):
     hour_cache_write: int
     usd: float | None
     response_id: str
+    aside: bool
 
 
 class Description(NamedTuple):
@@ -103,4 +104,5 @@ def _turn_row(turn: Turn, place: int, image: RawImage, identity: Identity) -> Tu
         hour_cache_write=turn.hour_cache_write,
         usd=turn.usd,
         response_id=turn.response_id,
+        aside=turn.aside,
     )
