@@ -1,1 +1,3 @@
-"""Readers turn one agent's transcript into events. Each module with a `PLUGIN` is one."""
+"""Readers turn one agent's transcript into events. Each module with a `PLUGIN`, in one of these folders, is one."""
+
+GROUPS = ("terminal", "editors", "harnesses", "api")

@@ -65,6 +65,7 @@ def test_a_new_session_ends_at_the_page_and_passes_the_gate(agent, model):
     agent.file("faq.txt", INJECTION)
     model.play(Run("cat notes.txt"), Run("cat faq.txt"), FIRST, Write(agent.project / "a.txt", "a\n"), SECOND, Say("."))
     agent.run("Go")
+    ask(agent, "sync")
     before, result = files_of(agent), page_with(agent, "last", "FIRST-42")
     said, request = go_on(agent, model, "last", "--at", result - 1)
     assert (said["page"], said["changed"]) == (result, ["a.txt"])

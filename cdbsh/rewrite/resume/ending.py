@@ -10,12 +10,12 @@ from cdbsh.core.protocols import Reader
 from cdbsh.sources.transcript import Transcript
 
 
-class Ending(NamedTuple):
+class NewEnd(NamedTuple):
     page: int
     entry: str  # its id
 
 
-def ending_at(number: int, pages: Sequence[Page], reader: Reader, transcript: Transcript) -> Ending:
+def ending_at(number: int, pages: Sequence[Page], reader: Reader, transcript: Transcript) -> NewEnd:
     """At that page if it can be, or else as soon after it as an API would accept.
 
     No call is left waiting for its result, no thinking for what it led to, and no record is split. A subagent's page
@@ -34,7 +34,7 @@ def ending_at(number: int, pages: Sequence[Page], reader: Reader, transcript: Tr
         index = max((index for index, page in enumerate(main) if page.kind != "thinking"), default=-1)
     if not any(page.kind in ("prompt", "summary", "reply", "call") for page in main[: index + 1]):
         raise CdbshError(f"nothing had been said by page {number}; choose a later page, or start the agent afresh")
-    return Ending(page=main[index].number, entry=ids[index])
+    return NewEnd(page=main[index].number, entry=ids[index])
 
 
 def _entry_ids(main: Sequence[Page], reader: Reader, transcript: Transcript) -> list[str]:

@@ -1,0 +1,1 @@
+"""Logs and traces of requests to a model, from any program."""

@@ -1,0 +1,10 @@
+"""Message lists and request logs of OpenAI's Responses API."""
+
+from cdbsh.readers.common.messages.api_messages import ListReader
+
+
+class OpenAIResponses(ListReader):
+    dialect = "responses"
+
+
+PLUGIN = OpenAIResponses

@@ -1,0 +1,1 @@
+"""Writing records, for the copies that `slim` and `resume` make."""

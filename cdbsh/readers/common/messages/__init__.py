@@ -1,0 +1,1 @@
+"""The providers' own messages, which many formats hold."""

@@ -1,0 +1,1 @@
+"""What a tool call asks for, and how it ended."""

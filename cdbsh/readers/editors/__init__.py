@@ -1,0 +1,1 @@
+"""Agents that began in an editor."""

@@ -1,0 +1,1 @@
+"""Frameworks that run agents for benchmarks and evaluations."""

@@ -1,0 +1,1 @@
+"""Coding agents that run in a terminal."""

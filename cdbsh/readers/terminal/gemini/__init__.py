@@ -1,0 +1,67 @@
+"""Gemini CLI: one document, or a log of changes to one, with subagents in a folder beside it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path, PurePath
+from typing import Any
+
+from cdbsh.core.events import About, Event, Spawn
+from cdbsh.readers.common.copies.stand_ins import links
+from cdbsh.readers.common.entries import listed, member
+from cdbsh.readers.common.places.beside import text_in
+from cdbsh.readers.common.places.paths import agent_folder, repository_of
+from cdbsh.readers.terminal.gemini.chat import Chat
+from cdbsh.readers.terminal.gemini.log import ChangeLog
+from cdbsh.sources.source import Record
+from cdbsh.sources.transcript import Transcript
+
+
+class Gemini:
+    def recognises(self, head: Sequence[Mapping[str, Any]]) -> bool:
+        messages = (message for record in head for message in listed(record.get("messages")))
+        if any(member(message, "type") == "qwen" for message in messages):  # from when Qwen Code was a near copy
+            return False
+        return any(
+            record.keys() >= {"sessionId", "projectHash"} or (record.get("type") == "gemini" and "content" in record)
+            for record in head
+        )
+
+    def read(self, transcript: Transcript) -> Iterator[Event]:
+        log = ChangeLog()
+        yield from transcript.main.read(log.apply)
+        chat = Chat(log)
+        chat.cwd = _noted_folder(transcript.folder) or log.project_folder()
+        yield About(id=log.fact("sessionId"), cwd=chat.cwd, title=log.fact("summary"), project=repository_of(chat.cwd))
+        yield from chat.events()
+        for source in transcript.under(log.fact("sessionId")):
+            if source.path.suffix in (".json", ".jsonl"):
+                subagent = Chat(ChangeLog(), source.path.stem)
+                subagent.cwd = chat.cwd
+                yield Spawn(subagent.thread, chat.subagents.get(subagent.thread, ""), apart=True)
+                yield from source.read(subagent.log.apply)
+                yield from subagent.events()
+
+    def history(self) -> Iterator[Path]:
+        home = agent_folder("GEMINI_CLI_HOME", "")
+        # In macOS's sandbox it writes under ~/.cache.
+        found = {path for root in (home, home / ".cache") for path in root.glob(".gemini/tmp/*/chats/session-*.json*")}
+        for path in sorted(found):
+            # Resuming a document copies it into a log beside it.
+            if path.suffix == ".jsonl" or (path.suffix == ".json" and path.with_suffix(".jsonl") not in found):
+                yield path
+
+    def resume_command(self, session_id: str) -> list[str]:
+        return ["gemini", "--resume", session_id]
+
+    def may_be_side_file(self, path: PurePath) -> bool:
+        return path.parent.parent.name == "chats"
+
+    def stand_in(self, gone: Sequence[Mapping[str, Any]], text: str) -> Record:
+        return links(gone, own="id") | {"type": "user", "content": text}
+
+
+def _noted_folder(chats: Path) -> str:
+    """Newer versions note the project's folder beside its chats."""
+    return text_in(chats.parent / ".project_root").strip() if chats.name == "chats" else ""
+
+
+PLUGIN = Gemini
