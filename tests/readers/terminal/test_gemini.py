@@ -145,6 +145,13 @@ def test_the_project_folder_is_noted_beside_the_chats(tmp_path):
     assert (about.cwd, about.project) == ("/p/shop/.gemini/worktrees/fix", "/p/shop")
 
 
+def test_a_session_from_the_sandbox_belongs_to_the_project_of_its_name(tmp_path):
+    path = write(tmp_path / ".cache/.gemini/tmp/shop/chats/session-1.jsonl", HEADER, user("a"))
+    write(tmp_path / ".gemini/tmp/shop/.project_root").write_text("/p/shop")
+    (about,) = Reading(path).of(About)
+    assert (about.cwd, about.project) == ("", "/p/shop")
+
+
 def test_sessions_from_the_sandbox_are_found(scratch_home):
     path = write(scratch_home / ".cache/.gemini/tmp/shop/chats/session-1.jsonl")
     assert list(Gemini().history()) == [path]

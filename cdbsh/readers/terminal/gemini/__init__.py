@@ -30,7 +30,8 @@ class Gemini:
         yield from transcript.main.read(log.apply)
         chat = Chat(log)
         chat.cwd = _noted_folder(transcript.folder) or log.project_folder()
-        yield About(id=log.fact("sessionId"), cwd=chat.cwd, title=log.fact("summary"), project=repository_of(chat.cwd))
+        project = repository_of(chat.cwd) if chat.cwd else _project_outside_sandbox(transcript.folder)
+        yield About(id=log.fact("sessionId"), cwd=chat.cwd, title=log.fact("summary"), project=project)
         yield from chat.events()
         for source in transcript.under(log.fact("sessionId")):
             if source.path.suffix in (".json", ".jsonl"):
@@ -62,6 +63,13 @@ class Gemini:
 def _noted_folder(chats: Path) -> str:
     """Newer versions note the project's folder beside its chats."""
     return text_in(chats.parent / ".project_root").strip() if chats.name == "chats" else ""
+
+
+def _project_outside_sandbox(chats: Path) -> str:
+    """The project of the same name. That does not prove that it is the same folder, so it gives no `cwd`."""
+    if not chats.match(".cache/.gemini/tmp/*/chats"):
+        return ""
+    return _noted_folder(chats.parents[4].joinpath(*chats.parts[-4:]))
 
 
 PLUGIN = Gemini
