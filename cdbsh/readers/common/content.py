@@ -1,5 +1,6 @@
 """The parts that many formats share: times, counts, and content that is a string or a list of blocks."""
 
+import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -37,8 +38,10 @@ def dollars(value: Any) -> float | None:
 
 
 def exit_status(value: Any) -> int | None:
-    """A recorded exit code, or None for anything else."""
-    return value if type(value) is int and abs(value) < _MAX_COUNT else None
+    """A recorded exit code, or None for anything else. A trip through a data frame makes 1 into 1.0 or "1"."""
+    if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,10}", value):
+        return int(value)
+    return int(value) if type(value) in (int, float) and abs(value) < _MAX_COUNT and value % 1 == 0 else None
 
 
 def text_and_pictures(content: Any) -> tuple[str, tuple[str, ...]]:

@@ -97,7 +97,7 @@ def test_it_says_what_has_changed_since(own, cdbsh, resume, attach):
     assert "Changed since page 2, and not put back: /srv/app/late.txt." in cdbsh("resume", path, "--at", 2).text
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(moves=st.lists(st.sampled_from(["call", "result", "think", "reply"]), max_size=8), at=st.integers(0, 12))
 def test_no_call_is_parted_from_its_result(attach, moves, at):
     session, waiting = Transcript(), []

@@ -4,18 +4,12 @@ import json
 from collections.abc import Iterable
 
 from cdbsh.core.errors import CdbshError
-from cdbsh.sources import jsonl
-from cdbsh.sources.source import Record, Source
+from cdbsh.sources.source import Record
 
 
 class OnlyALogError(CdbshError):
     def __init__(self) -> None:
         super().__init__("this is what a headless run printed, which its agent cannot load; resume the session's id")
-
-
-def records_of(source: Source) -> Iterable[Record]:
-    """Damaged lines are left out."""
-    return (record for _, record in jsonl.records(source.lines(), Record, damaged=lambda _: None))
 
 
 def as_lines(records: Iterable[Record]) -> bytes:

@@ -9,7 +9,8 @@ from uuid import uuid4
 from cdbsh.core.errors import CdbshError
 from cdbsh.core.protocols import Branch, BranchPlan
 from cdbsh.readers.common.content import moment
-from cdbsh.readers.common.copies.branches import as_lines, records_of
+from cdbsh.readers.common.copies.branches import as_lines
+from cdbsh.readers.common.records import sound_records
 from cdbsh.readers.terminal.claude_code import places
 from cdbsh.readers.terminal.claude_code.session import SessionReader
 from cdbsh.sources.source import Record, Source
@@ -40,7 +41,7 @@ def branch(transcript: Transcript, plan: BranchPlan) -> Branch:
 def _through(source: Source, uuid: str) -> list[Record]:
     """Only the conversation. The records of state would bring back a later leaf, queued prompts or a worktree."""
     records = []
-    for record in records_of(source):
+    for record in sound_records(source.lines()):
         if "uuid" in record or record.get("type") == "content-replacement":
             records.append(record)
         if record.get("uuid") == uuid:
@@ -50,7 +51,7 @@ def _through(source: Source, uuid: str) -> list[Record]:
 
 def _until(source: Source, end: float) -> list[Record]:
     """A subagent in the background may have gone on after the session's new end."""
-    messages = (record for record in records_of(source) if "uuid" in record)
+    messages = (record for record in sound_records(source.lines()) if "uuid" in record)
     return list(takewhile(lambda record: (moment(record.get("timestamp")) or inf) <= end, messages))
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
+from cdbsh.readers.common.records import sound_records
 from cdbsh.readers.terminal.codex.header import RolloutHeader
 from cdbsh.readers.terminal.codex.places import RolloutFile
-from cdbsh.sources import jsonl
-from cdbsh.sources.source import Record, Source
+from cdbsh.sources.source import Source
 from cdbsh.system import files
 
 _OFFSET = rb'(?<="end_byte_offset":)( ?)\d+'
@@ -27,7 +27,7 @@ def mend(copies: Sequence[Path]) -> None:
 def _bytes_before(base: Path, ordinal: int) -> int:
     size = 0
     for line in _source(base).lines():
-        for _, record in jsonl.records([line], Record, damaged=lambda _: None):
+        for record in sound_records([line]):
             if isinstance(record.get("ordinal"), int) and record["ordinal"] >= ordinal:
                 return size
         size += len(line)

@@ -6,9 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from cdbsh.core.errors import CdbshError
+from cdbsh.readers.common.records import sound_records
 from cdbsh.readers.terminal.codex.places import home_of
-from cdbsh.sources import jsonl
-from cdbsh.sources.source import Record, Source
+from cdbsh.sources.source import Source
 from cdbsh.system.files import Stamp
 
 _INDEX = "session_index.jsonl"
@@ -24,7 +24,7 @@ def _titles(home: Path, index: Stamp) -> Mapping[str, str]:
     titles: dict[str, str] = {}
     if index.size > 0:
         with suppress(CdbshError, OSError, RecursionError):  # a session is worth more than its title
-            for _, record in jsonl.records(Source(home, index.name).lines(), Record, damaged=lambda _: None):
+            for record in sound_records(Source(home, index.name).lines()):
                 match record:
                     case {"id": str(thread), "thread_name": str(title)}:
                         titles[thread] = title

@@ -6,7 +6,7 @@ from typing import Any
 from cdbsh.core.events import Compacted, Entry, Event, Rewind, Usage
 from cdbsh.readers.common.content import count
 from cdbsh.readers.common.entries import EntryMaker, member
-from cdbsh.sources import jsonl
+from cdbsh.readers.common.records import sound_records
 from cdbsh.sources.source import Record, Source
 
 _TOKENS = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
@@ -18,8 +18,8 @@ def tokens_of(used: Any) -> list[int]:
 
 
 def marks_in(rollout: Source) -> set[str]:
-    records = jsonl.records(rollout.lines(), Record, damaged=lambda _: None)
-    return {_mark(info) for _, record in records if (info := member(record, "payload", "info"))}
+    records = sound_records(rollout.lines())
+    return {_mark(info) for record in records if (info := member(record, "payload", "info"))}
 
 
 def _mark(info: Any) -> str:
