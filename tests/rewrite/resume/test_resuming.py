@@ -184,6 +184,14 @@ def test_a_fork_becomes_one_file(resume, scratch_home, attach):
     assert texts(attach(path)) == ["One", "1", "Two", "2"]
 
 
+@pytest.mark.parametrize(("page", "expected"), [(2, ["One", "1", "Regretted"]), (3, ["One", "1", "Better"])])
+def test_either_side_of_a_revert(resume, scratch_home, attach, page, expected):
+    home = scratch_home / ".codex"
+    codex.rollout(home, "a", codex.user("One"), codex.reply("1"), codex.user("Regretted"))
+    latest = codex.rollout(home, "a_b", codex.user("Better"), history_base=codex.base("a", 3))
+    assert texts(attach(made(resume(latest, "--at", page)))) == expected
+
+
 def test_an_archived_rollout_is_not_doubled(resume, cdbsh, scratch_home, project):
     name = "rollout-2026-03-01T09-00-00-a.jsonl"
     header = codex.line("session_meta", id="a", cwd=str(project))

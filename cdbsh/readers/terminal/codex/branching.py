@@ -10,6 +10,7 @@ from uuid import UUID
 from cdbsh.core.errors import CdbshError
 from cdbsh.core.events import Event
 from cdbsh.core.protocols import AgentCopy, Branch, BranchPlan
+from cdbsh.readers.common.content import count
 from cdbsh.readers.common.copies.branches import as_lines
 from cdbsh.readers.common.copies.stand_ins import picked
 from cdbsh.readers.common.entries import member
@@ -79,11 +80,11 @@ def _ends_a_step(record: Record) -> bool:
 
 
 def _standing(records: Iterable[Record]) -> list[Record]:
-    """After a revert, the ordinals start again from the first record that it took back."""
+    """The header of a revert's file names the first record that it took back."""
     standing: list[Record] = []
     for record in records:
-        if isinstance(ordinal := record.get("ordinal"), int):
-            while standing and isinstance(last := standing[-1].get("ordinal"), int) and last >= ordinal:
+        if end := count(member(record, "payload", "history_base", "end_ordinal_exclusive")):
+            while standing and count(standing[-1].get("ordinal")) >= end:
                 standing.pop()
         standing.append(record)
     return standing
