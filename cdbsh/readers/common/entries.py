@@ -6,9 +6,9 @@ from typing import Any
 
 from cdbsh.core.events import Entry, Event, Skipped, Usage
 from cdbsh.core.pages import MAIN, FileFact, Flag, Kind
+from cdbsh.readers.common import calls
 from cdbsh.readers.common.content import count, dollars, exit_status, text_and_pictures
 from cdbsh.readers.common.harness_text import COMMON_MARKS
-from cdbsh.readers.common.tools import calls
 from cdbsh.readers.common.tools.outcomes import outcome, stated_exit_code
 from cdbsh.sources.checking import MALFORMED, checked
 

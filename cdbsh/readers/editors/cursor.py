@@ -10,8 +10,8 @@ from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.content import text_and_pictures
 from cdbsh.readers.common.entries import listed, member
 from cdbsh.readers.common.messages.api_messages import Messages
+from cdbsh.readers.common.paths import agent_folder, repository_of
 from cdbsh.readers.common.places.beside import setting_in
-from cdbsh.readers.common.places.paths import agent_folder, repository_of
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
 

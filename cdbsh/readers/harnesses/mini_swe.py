@@ -14,7 +14,7 @@ from cdbsh.readers.common.content import dollars, exit_status, moment, text_and_
 from cdbsh.readers.common.copies.stand_ins import user_message
 from cdbsh.readers.common.entries import each, listed, member
 from cdbsh.readers.common.messages.api_messages import Messages
-from cdbsh.readers.common.places.paths import agent_folder
+from cdbsh.readers.common.paths import agent_folder
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
 

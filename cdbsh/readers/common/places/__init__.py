@@ -1,1 +1,1 @@
-"""Paths, and the files that lie around a transcript."""
+"""The files that lie around a transcript."""

@@ -1,1 +1,1 @@
-"""What a tool call asks for, and how it ended."""
+"""The languages of particular tools: patches, scripts, command lines and exit codes."""

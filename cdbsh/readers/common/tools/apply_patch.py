@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cdbsh.core.pages import Action, FileFact
-from cdbsh.readers.common.places.paths import absolute
+from cdbsh.readers.common.paths import absolute
 
 
 class Effect(NamedTuple):

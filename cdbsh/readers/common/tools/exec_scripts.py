@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 from cdbsh.core.events import Entry
-from cdbsh.readers.common.places.paths import absolute
+from cdbsh.readers.common.paths import absolute
 from cdbsh.readers.common.tools import apply_patch
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'

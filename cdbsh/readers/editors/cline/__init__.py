@@ -7,7 +7,7 @@ from typing import Any
 
 from cdbsh.core.events import Event
 from cdbsh.readers.common.messages.look_alikes import is_cline_session, opens_cline_task
-from cdbsh.readers.common.places.paths import agent_folder, editor_user_folders
+from cdbsh.readers.common.paths import agent_folder, editor_user_folders
 from cdbsh.sources.transcript import Transcript
 
 # Each variable that moves the sessions, the nearest first, with the path from its folder to them.

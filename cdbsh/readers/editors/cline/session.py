@@ -11,7 +11,7 @@ from cdbsh.core.pages import MAIN, FileFact
 from cdbsh.readers.common.content import count, moment, text_and_pictures
 from cdbsh.readers.common.entries import each, listed, member
 from cdbsh.readers.common.messages.api_messages import Messages
-from cdbsh.readers.common.places.paths import absolute, repository_of
+from cdbsh.readers.common.paths import absolute, repository_of
 from cdbsh.sources.source import Record, Source
 from cdbsh.sources.transcript import Transcript
 

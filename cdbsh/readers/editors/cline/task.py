@@ -13,7 +13,7 @@ from cdbsh.core.pages import FileFact
 from cdbsh.readers.common.content import moment, text_and_pictures
 from cdbsh.readers.common.entries import each, listed, member
 from cdbsh.readers.common.messages.api_messages import Messages
-from cdbsh.readers.common.places.paths import repository_of
+from cdbsh.readers.common.paths import repository_of
 from cdbsh.readers.editors.cline import task_text
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript

@@ -7,8 +7,8 @@ from typing import Any
 
 from cdbsh.core.events import About, Event, Rewind
 from cdbsh.readers.common.entries import each
+from cdbsh.readers.common.paths import editor_user_folders, repository_of
 from cdbsh.readers.common.places.beside import setting_in
-from cdbsh.readers.common.places.paths import editor_user_folders, repository_of
 from cdbsh.sources.transcript import Transcript
 
 _CAVEAT = "VS Code records the usage of only the last response to each prompt, and not what subagents did."

@@ -8,7 +8,7 @@ from cdbsh.core.events import About, Compacted, Entry, Event, Skipped, Spawn
 from cdbsh.core.pages import MAIN, FileFact
 from cdbsh.readers.common.content import count, moment
 from cdbsh.readers.common.entries import EntryMaker, each, listed, member
-from cdbsh.readers.common.places.paths import repository_of
+from cdbsh.readers.common.paths import repository_of
 from cdbsh.readers.harnesses.atif import results
 from cdbsh.readers.terminal.claude_code.harness import user_entries
 from cdbsh.sources.source import Record, Source

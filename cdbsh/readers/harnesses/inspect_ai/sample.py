@@ -5,9 +5,9 @@ from typing import Any
 
 from cdbsh.core.events import About, Compacted, Event, Skipped, Spawn
 from cdbsh.core.pages import MAIN
+from cdbsh.readers.common.calls import readable
 from cdbsh.readers.common.content import count, moment
 from cdbsh.readers.common.entries import each, listed, member
-from cdbsh.readers.common.tools.calls import readable
 from cdbsh.readers.harnesses.inspect_ai.messages import SampleMessages
 from cdbsh.sources.source import Record
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from cdbsh.core.events import Event
 from cdbsh.core.protocols import StoredSession
-from cdbsh.readers.common.places.paths import agent_folder
+from cdbsh.readers.common.paths import agent_folder
 from cdbsh.readers.harnesses.openhands import folders
 from cdbsh.readers.harnesses.openhands.conversation import Conversations, is_state
 from cdbsh.sources.transcript import Transcript

@@ -7,7 +7,7 @@ from cdbsh.core.events import About, Compacted, Entry, Event, Rewind, Skipped, S
 from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.content import moment
 from cdbsh.readers.common.entries import SYSTEM_PROMPT, EntryMaker, each, listed, member
-from cdbsh.readers.common.places.paths import repository_of
+from cdbsh.readers.common.paths import repository_of
 from cdbsh.readers.harnesses.openhands import observations
 from cdbsh.sources.source import Record
 

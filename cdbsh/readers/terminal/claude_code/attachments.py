@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from cdbsh.core.events import Entry
+from cdbsh.readers.common.calls import readable
 from cdbsh.readers.common.content import text_and_pictures
 from cdbsh.readers.common.entries import SYSTEM_PROMPT, EntryMaker, listed, member
-from cdbsh.readers.common.tools.calls import readable
 from cdbsh.readers.terminal.claude_code.harness import sender, user_entries, without_tags
 
 _SILENT = frozenset({"auto_mode", "command_permissions", "output_style", "session_context"})

@@ -5,9 +5,9 @@ from typing import Any
 
 from cdbsh.core.events import Compacted, Entry, Event, Skipped, Spawn
 from cdbsh.core.pages import FileFact
+from cdbsh.readers.common.calls import readable
 from cdbsh.readers.common.content import count, moment, text_and_pictures
 from cdbsh.readers.common.entries import EntryMaker
-from cdbsh.readers.common.tools.calls import readable
 from cdbsh.readers.terminal.claude_code import file_facts, outcomes
 from cdbsh.readers.terminal.claude_code.attachments import Attachments
 from cdbsh.readers.terminal.claude_code.harness import sender, user_entries

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cdbsh.core.protocols import AgentCopy
-from cdbsh.readers.common.places.paths import agent_folder
+from cdbsh.readers.common.paths import agent_folder
 
 _LONGEST_NAME = 200  # past which a project's folder gets a hash for its end
 _BASE_36 = string.digits + string.ascii_lowercase

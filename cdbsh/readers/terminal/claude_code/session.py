@@ -7,7 +7,7 @@ from cdbsh.core.events import About, Entry, Event, Rewind, Spawn
 from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.content import text_and_pictures
 from cdbsh.readers.common.entries import member
-from cdbsh.readers.common.places.paths import repository_of
+from cdbsh.readers.common.paths import repository_of
 from cdbsh.readers.terminal.claude_code import STATE_RECORDS
 from cdbsh.readers.terminal.claude_code.conversation import Conversation, Shared
 from cdbsh.readers.terminal.claude_code.records import LogRecord, Message, Progress

@@ -9,7 +9,7 @@ from cdbsh.core.events import About, Entry, Event, Spawn, Usage
 from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.content import dollars, moment
 from cdbsh.readers.common.entries import listed, member
-from cdbsh.readers.common.places.paths import repository_of
+from cdbsh.readers.common.paths import repository_of
 from cdbsh.readers.terminal.claude_code.conversation import Conversation, Shared
 from cdbsh.readers.terminal.claude_code.records import LogRecord
 from cdbsh.readers.terminal.claude_code.side_files import SideFiles

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cdbsh.core.pages import FileFact
-from cdbsh.readers.common.places.paths import absolute
+from cdbsh.readers.common.paths import absolute
 from cdbsh.readers.common.tools import hunks
 from cdbsh.sources.source import Record
 

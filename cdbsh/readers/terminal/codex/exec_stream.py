@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from cdbsh.core.events import About, Entry, Event, Skipped
+from cdbsh.readers.common.calls import readable
 from cdbsh.readers.common.entries import EntryMaker, member
-from cdbsh.readers.common.tools.calls import readable
 from cdbsh.readers.common.tools.command_lines import script_of
 from cdbsh.readers.terminal.codex.usage import tokens_of
 from cdbsh.sources.source import Record, Source

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from cdbsh.core.events import About
 from cdbsh.readers.common.content import count, moment
 from cdbsh.readers.common.entries import member
-from cdbsh.readers.common.places.paths import repository_of
+from cdbsh.readers.common.paths import repository_of
 from cdbsh.sources.source import Source
 
 _OLD_FIELDS = frozenset({"id", "timestamp", "instructions", "git", "cwd"})

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import zstandard
 
-from cdbsh.readers.common.places.paths import agent_folder
+from cdbsh.readers.common.paths import agent_folder
 from cdbsh.system.files import Stamp
 
 LIVE, ARCHIVED = "sessions", "archived_sessions"

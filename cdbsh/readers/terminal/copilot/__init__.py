@@ -7,8 +7,8 @@ from typing import Any
 
 from cdbsh.core.events import About, Event
 from cdbsh.readers.common.copies.stand_ins import links
+from cdbsh.readers.common.paths import agent_folder
 from cdbsh.readers.common.places.beside import text_in
-from cdbsh.readers.common.places.paths import agent_folder
 from cdbsh.readers.terminal.copilot.events import SessionEvents
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript

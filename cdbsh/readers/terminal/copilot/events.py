@@ -8,7 +8,7 @@ from cdbsh.core.events import About, Compacted, Event, Rewind, Skipped, Spawn
 from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.content import count, moment
 from cdbsh.readers.common.entries import SYSTEM_PROMPT, listed
-from cdbsh.readers.common.places.paths import repository_of
+from cdbsh.readers.common.paths import repository_of
 from cdbsh.readers.terminal.copilot.ledger import CopilotLedger
 from cdbsh.readers.terminal.copilot.tools import ToolEvents
 from cdbsh.sources.source import Record

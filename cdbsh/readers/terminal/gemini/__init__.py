@@ -7,8 +7,8 @@ from typing import Any
 from cdbsh.core.events import About, Event, Spawn
 from cdbsh.readers.common.copies.stand_ins import links
 from cdbsh.readers.common.entries import listed, member
+from cdbsh.readers.common.paths import agent_folder, repository_of
 from cdbsh.readers.common.places.beside import text_in
-from cdbsh.readers.common.places.paths import agent_folder, repository_of
 from cdbsh.readers.terminal.gemini.chat import Chat
 from cdbsh.readers.terminal.gemini.log import ChangeLog
 from cdbsh.sources.source import Record

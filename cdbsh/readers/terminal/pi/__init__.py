@@ -7,8 +7,8 @@ from typing import Any
 
 from cdbsh.core.events import Event
 from cdbsh.readers.common.copies.stand_ins import links, user_message
+from cdbsh.readers.common.paths import agent_folder
 from cdbsh.readers.common.places.beside import setting_in
-from cdbsh.readers.common.places.paths import agent_folder
 from cdbsh.readers.terminal.pi.entries import Entries
 from cdbsh.readers.terminal.pi.tree import Tree
 from cdbsh.sources.source import Record

@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from cdbsh.core.events import Event
-from cdbsh.readers.common.places.paths import agent_folder
+from cdbsh.readers.common.paths import agent_folder
 from cdbsh.sources.transcript import Transcript
 
 

@@ -8,7 +8,7 @@ from cdbsh.core.events import About, Compacted, Entry, Event, Rewind, Skipped, S
 from cdbsh.core.pages import MAIN, FileFact, Flag
 from cdbsh.readers.common.content import count, moment
 from cdbsh.readers.common.entries import EntryMaker, each, listed, member
-from cdbsh.readers.common.places.paths import repository_of
+from cdbsh.readers.common.paths import repository_of
 from cdbsh.readers.common.tools.hunks import from_unified_diff
 from cdbsh.sources.source import Record, Source
 from cdbsh.sources.transcript import Transcript

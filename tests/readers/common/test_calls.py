@@ -1,7 +1,7 @@
 import pytest
 
 from cdbsh.core.pages import FileFact
-from cdbsh.readers.common.tools.calls import call
+from cdbsh.readers.common.calls import call
 from cdbsh.readers.common.tools.outcomes import outcome
 
 PATCH = "*** Begin Patch\n*** Update File: a.py\n@@ def f():\n keep\n-old\n+new\n*** End Patch"

@@ -6,7 +6,7 @@ from typing import Any
 
 from cdbsh.core.events import Entry
 from cdbsh.core.pages import Action, FileFact
-from cdbsh.readers.common.places.paths import absolute
+from cdbsh.readers.common.paths import absolute
 from cdbsh.readers.common.tools import apply_patch
 from cdbsh.readers.common.tools.apply_patch import Effect
 from cdbsh.readers.common.tools.command_lines import command_line
