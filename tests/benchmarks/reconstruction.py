@@ -23,7 +23,7 @@ from cdbsh.image.ingest.writer import ingest
 from cdbsh.image.opening import open_image
 from cdbsh.image.pager import Pager
 from cdbsh.library.discovery import may_be_side_file, transcripts
-from cdbsh.readers.common.hunks import from_unified_diff
+from cdbsh.readers.common.tools.hunks import from_unified_diff
 from cdbsh.text.encoding import encode
 from tests.tools.scratch import scratch_home
 

@@ -4,8 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from cdbsh.readers.opencode import OpenCode
-from tests.readers.test_opencode_database import Store, text
+from cdbsh.readers.terminal.opencode import OpenCode
+from tests.readers.terminal.test_opencode_database import Store, text
 
 
 @pytest.fixture
