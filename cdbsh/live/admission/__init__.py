@@ -13,7 +13,7 @@ from cdbsh.core.verdict import MASK, REASONS, Finding
 from cdbsh.gates import known
 from cdbsh.live.admission import marks, waivers
 from cdbsh.live.admission.memory import Memory
-from cdbsh.rewrite import stubs, vault
+from cdbsh.rewrite import stubs
 from cdbsh.rewrite.excerpts import excerpt, readings
 from cdbsh.text.encoding import decode, encode
 
@@ -23,7 +23,12 @@ class Admitted(NamedTuple):
     reason: str  # credential, injection or pollution for a seal, oversize for a page-out, and otherwise empty
     data: bytes  # what to pass on
     address: str = ""  # of a result that was paged out
-    masks: int = 0  # how many were put in. A seal with none withheld the whole text
+    masks: int = 0  # how many were put in
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether a stub stands for all of the text."""
+        return self.verdict == "seal" and not self.masks
 
     @property
     def text(self) -> str:
@@ -63,6 +68,8 @@ class Admission:
 
     def page_out(self, admitted: bytes, *, durable: bool = True) -> str:
         """Keep what was admitted, and give the address at which `fetch` finds it."""
+        from cdbsh.rewrite import vault
+
         vault.keep(admitted, durable=durable)
         address = vault.address_of(admitted)
         self._memory.add_address(address)
@@ -70,8 +77,10 @@ class Admission:
 
     def fetch(self, address: str) -> bytes:
         """What was paged out to this address, as today's gate admits it."""
+        from cdbsh.rewrite import vault
+
         admitted = self._screened(vault.unscreened(address), "result")
-        if admitted.verdict == "seal" and not admitted.masks:
+        if admitted.is_withheld:
             raise SealedError(
                 f"the gate now refuses what is kept at this address ({admitted.reason}); run the tool again"
             )
@@ -106,6 +115,8 @@ class Admission:
         found = [one for one in self._gate.screen(body, kind) if not self._memory.is_own(body, one)]
         waiver = waivers.name_for(body, found)
         self._memory.add_sealed(body, found, waiver)
+        if waiver and not waivers.is_granted(waiver):  # none of it will be shown, so there is nothing to mask
+            return _Judgement(findings=found, waiver=waiver)
         echoes = self._memory.echoes_in(body)
         if kind == "prompt":  # the person may quote a planted passage
             echoes = _credentials(echoes)

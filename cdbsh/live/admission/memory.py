@@ -68,11 +68,12 @@ class Memory:
         """Whether a passage is no injection, since the person or the model wrote it first."""
         if finding.reason != "injection":
             return False
+        self._catch_up()
+        if not (written := [(0, one.content) for one in self._fragments if one.reason == _OWN]):
+            return False
         from cdbsh.gates.tracing.own_words import OwnWords
 
-        self._catch_up()
-        written = OwnWords((0, one.content) for one in self._fragments if one.reason == _OWN)
-        return written.cover(body[finding.start : finding.end], page=1)
+        return OwnWords(written).cover(body[finding.start : finding.end], page=1)
 
     def echoes_in(self, body: bytes) -> list[Finding]:
         self._catch_up()

@@ -2,7 +2,6 @@
 
 import os
 from contextlib import suppress
-from hashlib import sha256
 from pathlib import Path
 
 from cdbsh.system import files, home
@@ -11,7 +10,7 @@ from cdbsh.text.encoding import encode
 
 def folder_of(session: str) -> Path:
     """The id comes from outside, so it is never a part of a path."""
-    return home.home() / "live" / "sessions" / sha256(encode(session)).hexdigest()[:32]
+    return home.home() / "live" / "sessions" / files.checksum([encode(session)])
 
 
 def append(file: Path, lines: list[bytes]) -> None:

@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from hashlib import sha256
 from pathlib import Path
 
 from cdbsh.core.errors import UsageError
@@ -15,8 +14,12 @@ NAME_DIGITS = 32
 def name_for(body: bytes, findings: list[Finding]) -> str:
     """Of the passages alone, since what stands around them differs from run to run. No credential has one."""
     passages = sorted({body[one.start : one.end] for one in findings if one.reason != "credential"})
+    if not passages:
+        return ""
+    from hashlib import sha256  # slow to import, but a passage cannot be made to collide under it
+
     digests = b"".join(sha256(passage).digest() for passage in passages)
-    return sha256(digests).hexdigest()[:NAME_DIGITS] if passages else ""
+    return sha256(digests).hexdigest()[:NAME_DIGITS]
 
 
 def is_granted(name: str) -> bool:

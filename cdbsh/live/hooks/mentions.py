@@ -44,5 +44,6 @@ class Mentions:
 
 def addresses_in(text: str) -> list[str]:
     """The words that may name a host. Many are only the names of files, which does no harm."""
-    words = {word[:LONGEST_ADDRESS] for word in re.findall(_WORD, text.lower()) if "." in word or "://" in word}
+    dotted = " ".join({part for part in text.lower().split() if "." in part or "://" in part})
+    words = {word[:LONGEST_ADDRESS] for word in re.findall(_WORD, dotted) if "." in word or "://" in word}
     return sorted(filter(re.compile(_HOST).search, words))

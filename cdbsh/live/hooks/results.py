@@ -54,11 +54,12 @@ class ResultScreen:
         admitted = self.admission.admit(text, self.kind, longest=longest)
         self.has_changed |= admitted.verdict != "allow"
         self._masks += admitted.masks
-        if admitted.verdict == "seal" and not admitted.masks:
+        if admitted.is_withheld:
             self._withheld = admitted.text
         if self.kind == "result":
             # Names are noted from all of the text, even if it is not shown, but never from a credential.
-            whole = text if admitted.verdict == "allow" else self.admission.admit(text, "prompt").text
+            is_whole = not (admitted.address or admitted.is_withheld)
+            whole = admitted.text if is_whole else self.admission.admit(text, "prompt").text
             Mentions(self._event.session).add(self._event.tool or "a tool", whole)
         return admitted.text
 
