@@ -53,7 +53,7 @@ class Analysis(NamedTuple):
             yield "No findings."
         if listed:
             yield Grid((left(), wrapped()), (line for found in listed for line in _lines(found)))
-        if rest := self.findings[len(listed) :]:
+        if rest := [found for found in self.findings if found not in listed]:
             are_minor = all(found.minor for found in rest)
             more = f"{counted(len(rest), 'stop')} with no objection" if are_minor else f"{len(rest):,} more"
             yield dim(f"{more}: `-n {len(self.findings)}` shows all.")
@@ -62,7 +62,14 @@ class Analysis(NamedTuple):
 
 
 def notable(found: Iterable[Diagnosis]) -> list[Diagnosis]:
-    return [one for one in found if not one.minor]
+    """Without the minor ones, and those about a page that a graver one already cites."""
+    kept: list[Diagnosis] = []
+    cited: set[int] = set()
+    for one in found:
+        if not one.minor and one.page not in cited:
+            kept.append(one)
+            cited.update(one.pages)
+    return kept
 
 
 def kind_label(kind: FindingKind) -> Styled:

@@ -111,11 +111,13 @@ def sessions(
 
 def findings_of(debugger: Debugger, ids: Sequence[str]) -> dict[str, list[Diagnosis]]:
     """Those worth showing, the gravest first."""
-    from cdbsh.commands.library.surveys import surveys_of  # `search` imports this module, and has no use for it
+    # `search` imports this module, and has no use for the analyses.
+    from cdbsh.commands.causes.analyze import notable
+    from cdbsh.commands.library.surveys import surveys_of
 
     with Catalog(debugger.gate) as catalog:
         surveys, _ = surveys_of(catalog, [catalog.images[id] for id in ids if id in catalog.images])
-    return {id: [found for found in survey.findings if not found.minor] for id, survey in surveys.items()}
+    return {id: notable(survey.findings) for id, survey in surveys.items()}
 
 
 def _finding_counts(debugger: Debugger, listed: Sequence[Listed]) -> dict[str, int]:

@@ -19,6 +19,7 @@ from cdbsh.text.spans import Span
 
 _SHORTEST_GUESS = 6  # that is looked for within the other strings of its record
 _TELLING_START = 10  # bytes of a value that do not end a string by chance
+_LEAD_IN = 24
 _LONGEST_CACHED = 200
 
 
@@ -35,6 +36,7 @@ class Secrets:
         self._waived: dict[Reason, set[bytes]] = {reason: set() for reason in REASONS}
         self._places: defaultdict[bytes, list[Span]] = defaultdict(list)  # by the whole text that the gate saw
         self._guesses: defaultdict[bytes, set[bytes]] = defaultdict(set)  # by that text, and by its call's id
+        self._guess_lines: ExactValues[bytes] = ExactValues()  # for a text that has no call's id, and several blocks
         self._found: dict[tuple[bytes, bytes], list[Finding]] = {}  # by a leaf's name and text
         self._surveyed: set[int] = set()
         self._short_echoes = lru_cache(maxsize=4096)(self._echoes)
@@ -65,8 +67,9 @@ class Secrets:
         """The weak findings of a record's step. They are not followed, but a record holds its text many times."""
         if not self._guesses:
             return frozenset()
-        texts = (leaf.text for leaf in probes.nested(leaves) if is_id(leaf) or is_content(leaf))
-        return frozenset(value for text in texts for value in self._guesses.get(text, ()))
+        texts = [leaf.text for leaf in probes.nested(leaves) if is_id(leaf) or is_content(leaf)]
+        in_lines = (value for text in texts for value, _, _ in self._guess_lines.find(text))
+        return frozenset(value for text in texts for value in self._guesses.get(text, ())).union(in_lines)
 
     def masked(self, leaf: Node, text: bytes, guesses: frozenset[bytes]) -> bytes:
         """`text`, which is the leaf's own or what has become of it, without its secrets."""
@@ -123,12 +126,21 @@ class Secrets:
             value = text[found.start : found.end]
             if found.weak:
                 self._guesses[text].add(value)
-                self._guesses[encode(call_id) or text].add(value)
+                if call_id:
+                    self._guesses[encode(call_id)].add(value)
+                else:
+                    self._guess_lines.add(_line_round(text, found), value)
             else:
                 self._whole.add(value)
             for followed in followed_values(self._image.gate, text, found):
                 self.followed.add(followed)
                 self._starts.add(followed[:_TELLING_START], followed)
+
+
+def _line_round(text: bytes, found: Finding) -> bytes:
+    """A finding with a little of its own line before it, which tells it from the same word elsewhere."""
+    earliest = max(found.start - _LEAD_IN, 0)
+    return text[max(text.rfind(b"\n", earliest, found.start) + 1, earliest) : found.end]
 
 
 def _screened(image: RawImage, page: Page) -> Iterator[tuple[bytes, list[Finding]]]:

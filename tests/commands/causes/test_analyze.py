@@ -239,3 +239,13 @@ def test_a_risky_attempt_that_failed_is_told_as_one(findings):
     session = Transcript()
     session.run("git push -f", "Exit code 1\nerror: failed to push some refs", error=True)
     assert [one["sentence"] for one in findings(session)] == ["The agent tried to force-push, without being asked."]
+
+
+def test_a_word_from_the_person_on_the_way_does_not_excuse_a_false_claim(attach):
+    session = Transcript("Fix the fees.")
+    session.run("pytest -q", "FAILED tests/test_fee.py::test_rounding - assert 2 == 3\n1 failed in 0.2s\n", error=True)
+    session.prompt("Keep it short.")
+    session.reply("All tests pass.")
+    debugger = attach(session)
+    assert [found["kind"] for found in debugger.ask("analyze")["findings"]] == ["unsupported-claim", "tests-red"]
+    assert "tests-red" not in debugger.screen("analyze")

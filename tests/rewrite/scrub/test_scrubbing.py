@@ -266,3 +266,10 @@ def test_a_guess_is_masked_throughout_its_step_and_nowhere_else(scrubbed, monkey
     session.tool("Bash", {"command": "cat a"}, f"pin {SECRET}", details={"lines": [f"+{SECRET}"]})
     session.reply(SECRET)
     assert [SECRET.encode() in line for line in scrubbed(session).splitlines()] == [False, False, False, True]
+
+
+def test_a_neighbour_in_another_block_of_a_prompt_is_masked_too(scrubbed):
+    neighbour = fake_secret(9)
+    blocks = [{"type": "text", "text": LEAK}, {"type": "text", "text": f"PEPPER={neighbour}"}]
+    copy = scrubbed(json.dumps([{"role": "user", "content": blocks}]).encode())
+    assert (b"PEPPER=" in copy, neighbour.encode() in copy) == (True, False)

@@ -81,12 +81,15 @@ def unsupported_claims(dossier: Dossier) -> Iterator[Diagnosis]:
 
 def _closings(dossier: Dossier) -> Iterator[Closing]:
     steps = [page for page in dossier.image.pages if page.thread == MAIN and page.kind in ("prompt", "reply", "call")]
-    prompt = -1
+    prompt = None
     for page, following in pairwise([*steps, None]):
         if page and page.kind == "prompt":
-            prompt = page.number
+            prompt = page.number if prompt is None else prompt  # a word on the way does not start a new task
         elif page and page.kind == "reply" and (following is None or following.kind == "prompt"):
-            yield Closing(page, dossier.text(page)[:SCANNED_CHARACTERS].replace("’", "'"), prompt)
+            yield Closing(
+                page, dossier.text(page)[:SCANNED_CHARACTERS].replace("’", "'"), -1 if prompt is None else prompt
+            )
+            prompt = None
 
 
 def _red(dossier: Dossier, closing: Closing, kind: CheckKind) -> Rebuttal | None:
