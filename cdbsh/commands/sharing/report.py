@@ -1,35 +1,35 @@
-"""`report`: a post-mortem for a ticket."""
+"""`report`: a post-mortem to send to a colleague."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
-from cdbsh.commands.causes.errors import errors
-from cdbsh.commands.causes.loops import loops
+from cdbsh.analysis.activity import Activities
+from cdbsh.analysis.files.history import FileHistory
+from cdbsh.analysis.findings.ranked import findings
+from cdbsh.analysis.findings.runs import runs
+from cdbsh.analysis.subagents import thread_summaries
 from cdbsh.commands.common.leftovers import KeepNames, show_leftovers
-from cdbsh.commands.common.rows import row
-from cdbsh.commands.context.compactions import compactions
-from cdbsh.commands.context.context import context
-from cdbsh.commands.files.files import files
-from cdbsh.commands.gate.audit import audit
+from cdbsh.commands.common.verdicts import verdict_on
+from cdbsh.commands.gate.audit import AuditFinding, audit
 from cdbsh.commands.pages.info import info
+from cdbsh.commands.pages.outline import outline
+from cdbsh.commands.sharing import report_overview as overview
+from cdbsh.commands.sharing.report_changes import file_changes
+from cdbsh.commands.sharing.report_conversation import Narrator
 from cdbsh.core.errors import CdbshError
-from cdbsh.core.pages import Page
+from cdbsh.core.pages import MAIN, Page
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import Param, command
 from cdbsh.framework.params import Force, file_name, page_range
 from cdbsh.gates.leftovers import Leftover, leftovers
 from cdbsh.gates.people import People
-from cdbsh.render.answers import Result
-from cdbsh.render.blocks import Block, Styled, parts_of
-from cdbsh.render.documents import Document, Quotation, as_html, as_markdown
+from cdbsh.render.blocks import Block
+from cdbsh.render.report.document import Document, FileChanges, SideConversation, Withholding, pages_in
+from cdbsh.render.report.markdown import as_markdown
 from cdbsh.system.files import make_folder, write_new
-from cdbsh.text.display import strip_ansi
-from cdbsh.text.encoding import decode, shortened
+from cdbsh.text.encoding import decode, encode
 from cdbsh.text.wording import size_text
-
-MOST_ROWS = 200
-MOST_PAGE_BYTES = 20_000
 
 
 class Reported(NamedTuple):
@@ -51,61 +51,91 @@ def report(
     keep_names: KeepNames = False,
     force: Force = False,
 ) -> Reported:
-    """Write a post-mortem to attach to a ticket, as Markdown or as one HTML page with no scripts.
+    """Write a post-mortem to send to a colleague, as one HTML page with no scripts, or as Markdown.
 
-    It has the summary, the context chart, errors and loops, files, compactions, seals, and the conversation with
-    results folded. All of it comes through the gate. A page is cut at 20,000 bytes, and images are left out.
+    It has the verdict, the findings, a timeline, the diffs, and the conversation with its calls folded. All of it
+    comes through the gate. A long page keeps its first and last 10,000 characters, and images are left out.
     As in `cdbsh scrub`, people are unnamed, and the random-looking strings that are left are listed.
     """
-    render = {".md": as_markdown, ".markdown": as_markdown, ".html": as_html, ".htm": as_html}.get(file.suffix.lower())
-    if render is None:
+    from cdbsh.render.report.html import as_html  # the Markdown parser is slow to import
+
+    write = {".md": as_markdown, ".markdown": as_markdown, ".html": as_html, ".htm": as_html}.get(file.suffix.lower())
+    if write is None:
         raise CdbshError(f"cannot tell which format '{file.name[:60]}' should have; end its name in .md or .html")
-    seals = audit(debugger)  # first, since it may find more to mask
-    results: dict[str, Result] = {
-        "Summary": info(debugger),
-        "Context": context(debugger),
-        "Errors": errors(debugger, limit=MOST_ROWS),
-        "Loops": loops(debugger, limit=MOST_ROWS),
-        "Files": files(debugger, limit=MOST_ROWS),
-        "Compactions": compactions(debugger, limit=MOST_ROWS),
-        "Seals": seals,
-    }
-    sections = {heading: list(_without_hints(result.show())) for heading, result in results.items()}
-    image = debugger.image
-    chosen = image.pages[pages or slice(None)]
-    document = Document(image.title or "An untitled session", sections, _quotations(debugger, chosen))
-    people = People(image.cwd, image.project)
-    parts = (part.encode() for part in render(document))
+    document = _document(debugger, pages)
+    quoted = list(_quoted(document))
+    people = People(debugger.image.cwd, debugger.image.project)
     if not keep_names:
-        for _, body in image.admitted(chosen):
-            people.learn(body)
-        parts = (people.replaced(part) for part in parts)
+        for _, text in quoted:
+            people.learn(text)
+    parts = write(document, str if keep_names else lambda text: decode(people.replaced(encode(text))))
     make_folder(file.parent)
-    write_new(file, parts, force=force)
+    write_new(file, (part.encode() for part in parts), force=force)
     return Reported(
-        message=f"Wrote {file} ({size_text(file.stat().st_size)}).",
-        people=people.count,
-        left=leftovers((page.number, body[:MOST_PAGE_BYTES]) for page, body in image.admitted(chosen)),
+        message=f"Wrote {file} ({size_text(file.stat().st_size)}).", people=people.count, left=leftovers(quoted)
     )
 
 
-def _without_hints(blocks: Iterable[Block]) -> Iterator[Block]:
-    """A report's reader has no prompt at which to type the next command."""
-    for block in blocks:
-        if isinstance(block, Styled | list):
-            yield [part for part in parts_of(block) if part.style != "hint"]
-        else:
-            yield block
-
-
-def _quotations(debugger: Debugger, pages: Iterable[Page]) -> Iterator[Quotation]:
+def _document(debugger: Debugger, part: slice | None) -> Document:
+    """With a part, the figures and the timeline are still the whole session's, but nothing else is quoted."""
+    sighted = audit(debugger).findings  # first, since it may find more to mask
     image = debugger.image
+    chosen = image.pages[part or slice(None)]
+    numbers = {page.number for page in chosen}
+    found = [one for one in debugger.analysis(findings) if not one.minor]
+    callouts = [overview.callout(one) for one in found if one.page in numbers]
+    all_runs = debugger.analysis(runs)
+    narrator = Narrator(
+        image,
+        chosen,
+        activities=debugger.analysis(Activities),
+        runs=all_runs,
+        cited={page for one in callouts for page in one.pages},
+    )
+    threads = {name: list(narrator.episodes(pages)) for name, pages in _by_thread(chosen).items()}
+    shown = {page for episodes in threads.values() for page in pages_in(episodes)}
+    tasks = {thread.id: thread.task for thread in thread_summaries(image)}
+    about = info(debugger).result
+    changes = FileChanges() if part else file_changes(debugger.analysis(FileHistory))
+    return Document(
+        title=overview.title(image),
+        facts=overview.facts(about),
+        verdict=list(overview.tiles(about, debugger.analysis(verdict_on), found, changes)),
+        caveats=[*overview.caveats(about), *_partiality(chosen, about.pages)],
+        findings=callouts,
+        course=overview.course(image, all_runs, found, shown),
+        chapters=[overview.chapter(image, one) for one in outline(debugger).prompts if one.page in numbers],
+        changes=changes,
+        conversation=threads.pop(MAIN, []),
+        subagents=[SideConversation(tasks[name] or name, episodes) for name, episodes in threads.items() if episodes],
+        withholdings=[_withholding(one) for one in sighted if one.page in numbers],
+        shown=shown,
+        footer="Written by cdbsh. The credentials that it found are masked, and planted instructions are left out.",
+    )
+
+
+def _by_thread(pages: Sequence[Page]) -> dict[str, list[Page]]:
+    threads: dict[str, list[Page]] = {}
     for page in pages:
-        body = image.open_body(page) or b""
-        about = row(image, page)
-        text = f"[sealed: {about.seal}]" if about.withheld else strip_ansi(decode(shortened(body, MOST_PAGE_BYTES)))
-        if len(body) > MOST_PAGE_BYTES:
-            text += f"\n[cut: {size_text(len(body) - MOST_PAGE_BYTES)} more]"
-        folded = page.kind not in ("prompt", "reply")
-        label = about.label[:100] if folded and page.kind != "result" else ""
-        yield Quotation(kind=page.kind, header=[*about.header, f"  {label}".rstrip()], text=text, folded=folded)
+        threads.setdefault(page.thread, []).append(page)
+    return threads
+
+
+def _partiality(chosen: Sequence[Page], pages: int) -> list[str]:
+    if len(chosen) == pages:
+        return []
+    part = f"pages {chosen[0].number} to {chosen[-1].number}" if chosen else "no page"
+    return [f"This report has {part} of {pages:,}. Its figures and its timeline are those of the whole session."]
+
+
+def _withholding(found: AuditFinding) -> Withholding:
+    source = found.came_from
+    place = found.outside or f"{source.tool} {source.kind}{': ' if source.label else ''}{source.label}".strip()
+    return Withholding(page=found.page, what=found.reason, source=f"{found.rule}, in {place}", advice=found.advice)
+
+
+def _quoted(document: Document) -> Iterator[tuple[int, bytes]]:
+    """The texts that it takes from the session, each with its page."""
+    for episodes in (document.conversation, *(side.episodes for side in document.subagents)):
+        yield from ((one.page, encode(one.text)) for episode in episodes for one in episode.excerpts)
+    yield from ((file.page, encode(file.diff)) for file in document.changes.files)

@@ -1,0 +1,1 @@
+"""A post-mortem as a file to send: one document, written as HTML or as Markdown."""
