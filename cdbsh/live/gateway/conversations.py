@@ -21,10 +21,10 @@ from cdbsh.live.gateway.records.misses import Prefixes, with_cache_outcome
 from cdbsh.live.gateway.records.sent import SentTexts
 from cdbsh.live.gateway.relay import Exchange
 from cdbsh.live.gateway.screening import Screener
-from cdbsh.live.gateway.speakers import Speaker, speaker_of
+from cdbsh.live.gateway.speakers import Speaker, named_in, speaker_of
 from cdbsh.live.gateway.wire.bodies import unpacked
 from cdbsh.live.gateway.wire.dialects import Endpoint
-from cdbsh.live.gateway.wire.view import ReadMessages, RequestView
+from cdbsh.live.gateway.wire.view import REMEMBERED_BYTES, ReadMessages, RequestView
 from cdbsh.system import files, home
 
 KEPT_OPEN = 64  # conversations. Any other is read from its files again
@@ -81,6 +81,7 @@ class Conversations:
         self._budget = budget
         self._open: OrderedDict[str, _Conversation] = OrderedDict()
         self._read = ReadMessages()
+        self._latest: OrderedDict[tuple[str, str], RequestView] = OrderedDict()  # by session and thread
         self._prices = PriceList()
 
     def prepare(self, incoming: Incoming) -> Outgoing:
@@ -100,7 +101,7 @@ class Conversations:
 
     def _prepare(self, incoming: Incoming, outgoing: Outgoing) -> None:
         plain = unpacked(incoming.body, incoming.headers.get("Content-Encoding", ""))
-        received = RequestView(incoming.endpoint.dialect, plain, self._read)
+        received = self._view(incoming, plain)
         speaker = speaker_of(incoming.headers, received)
         conversation = outgoing.conversation = self._conversation(speaker)
         screened = conversation.screener.screen(received)
@@ -119,6 +120,14 @@ class Conversations:
             withheld=screened.withheld,
             budget=sent.outcome,
         )
+
+    def _view(self, incoming: Incoming, plain: bytes) -> RequestView:
+        name = named_in(incoming.headers)
+        view = RequestView(incoming.endpoint.dialect, plain, self._read, earlier=self._latest.pop(name, None))
+        self._latest[name] = view
+        while len(self._latest) > KEPT_OPEN or sum(len(one.body) for one in self._latest.values()) > REMEMBERED_BYTES:
+            self._latest.popitem(last=False)
+        return view
 
     def _conversation(self, speaker: Speaker) -> _Conversation:
         if speaker.session not in self._open:

@@ -14,6 +14,7 @@ from cdbsh.live.gateway.records.ledger import Ending
 from cdbsh.live.gateway.upstream import LOOPBACK_NAMES, Upstream
 from cdbsh.live.gateway.wire.usage import UsageWatcher
 
+HEADER_BYTES = 64 << 10  # for each one. A login's token can be over aiohttp's own limit
 CONNECT_SECONDS = 30
 STALL_SECONDS = 600.0  # of silence: as long as the providers' own clients wait
 
@@ -65,6 +66,8 @@ class Relay:
             cookie_jar=aiohttp.DummyCookieJar(),
             skip_auto_headers=_ADDED_BY_AIOHTTP,
             auto_decompress=False,
+            max_line_size=HEADER_BYTES,
+            max_field_size=HEADER_BYTES,
         )
 
     async def close(self) -> None:

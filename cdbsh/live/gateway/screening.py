@@ -56,9 +56,10 @@ class Screener:
                 yield index, hasher.digest()
 
     def _admit(self, view: RequestView, new: list[int]) -> dict[int, list[Admitted]]:
-        admitted = {}
+        admitted, has_tools = {}, view.offers_tools
         for index in new:
-            self._hear_calls_before(view, index)
+            if has_tools:  # the prompt of a request on the side may well be a fetched page
+                self._hear(view, index)
             admitted[index] = self._admit_item(view.items[index])
         # What a later text shows to be a credential may stand bare in an earlier one, which is not sent yet.
         last_masked = max((index for index in new if any(one.masks for one in admitted[index])), default=-1)
@@ -67,14 +68,15 @@ class Screener:
                 admitted[index] = self._admit_item(view.items[index])
         return admitted
 
-    def _hear_calls_before(self, view: RequestView, index: int) -> None:
+    def _hear(self, view: RequestView, index: int) -> None:
+        """The item if it is a prompt, and the calls just before it: a tool that echoes these plants nothing."""
+        if view.items[index].kind == "prompt":
+            self._admission.hear(view.items[index].text)
         while (index := index - 1) >= 0 and view.items[index].role == "assistant":
             if view.items[index].kind == "call":
                 self._admission.hear(view.items[index].text)
 
     def _admit_item(self, item: WireItem) -> list[Admitted]:
-        if item.kind == "prompt":
-            self._admission.hear(item.text)
         return [self._admission.admit(text.value, _screened_as(item)) for text in item.texts]
 
 
@@ -82,7 +84,7 @@ def _screened_as(item: WireItem) -> Kind:
     """The person and the harness may give orders, so in their own words only credentials count."""
     if item.kind in ("result", "other"):
         return "result"
-    return "note" if item.is_attached else "prompt"
+    return "note" if item.is_from_outside else "prompt"
 
 
 def _splices(item: WireItem, admitted: list[Admitted]) -> Splices:
@@ -92,7 +94,7 @@ def _splices(item: WireItem, admitted: list[Admitted]) -> Splices:
     for text, one in zip(item.texts, admitted, strict=True):
         original = encode(text.value)
         edits = _masks(original, one.data) if one.masks else []
-        if one.masks and (item.kind == "result" or item.is_attached):
+        if one.masks and (item.kind == "result" or item.is_from_outside):
             edits.append(Edit(len(original), len(original), f"\n\n[{marks.masked(one.masks)}]".encode()))
         elif one.verdict == "seal" and not one.masks:
             edits.append(Edit(0, len(original), one.data))

@@ -13,7 +13,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 
 from cdbsh.core.errors import CdbshError, LimitError
 from cdbsh.live.gateway.conversations import Conversations, Incoming
-from cdbsh.live.gateway.relay import STALL_SECONDS, Exchange, Relay, forwarded_headers, refusal
+from cdbsh.live.gateway.relay import HEADER_BYTES, STALL_SECONDS, Exchange, Relay, forwarded_headers, refusal
 from cdbsh.live.gateway.upstream import LOOPBACK, LOOPBACK_NAMES, Upstream
 from cdbsh.live.gateway.wire.bodies import MAX_BODY_BYTES, TOO_LARGE
 from cdbsh.live.gateway.wire.dialects import Endpoint, endpoint_at
@@ -37,7 +37,13 @@ async def serving(
         relay = Relay(upstream, stall_seconds)
         handler = _Handler(relay, conversations, worker)
         server = web.Server(
-            handler.handle, handler_cancellation=True, auto_decompress=False, access_log=None, logger=_SILENT
+            handler.handle,
+            handler_cancellation=True,
+            auto_decompress=False,
+            max_line_size=HEADER_BYTES,
+            max_field_size=HEADER_BYTES,
+            access_log=None,
+            logger=_SILENT,
         )
         runner = web.ServerRunner(server, shutdown_timeout=LAST_ANSWERS_SECONDS)
         try:

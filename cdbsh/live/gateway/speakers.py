@@ -16,10 +16,15 @@ class Speaker(NamedTuple):
     is_named: bool  # by the agent itself
 
 
+def named_in(headers: Mapping[str, str]) -> tuple[str, str]:
+    """The session and the thread, as far as the agent names them."""
+    return _first_header(headers, _SESSION_HEADERS), _first_header(headers, _THREAD_HEADERS)
+
+
 def speaker_of(headers: Mapping[str, str], view: RequestView) -> Speaker:
     """Where the agent sends no id, a session is known by its first item, and a thread by its first prompt."""
-    if session := _first_header(headers, _SESSION_HEADERS):
-        thread = _first_header(headers, _THREAD_HEADERS)
+    session, thread = named_in(headers)
+    if session:
         return Speaker(session=session, thread="" if thread == session else thread, is_named=True)
     first = next((item.digest for item in view.items if item.role != "system"), b"")
     prompt = next((item.digest for item in view.items if item.kind == "prompt"), b"")

@@ -98,7 +98,7 @@ sys.exit(4 if signal.SIGINT in signal.sigpending() else 3)""")
     process, terminal = pty.fork()
     if not process:
         os.execv(command[0], command)
-    with open(terminal, "r+b", buffering=0) as screen:
+    with os.fdopen(terminal, "r+b", buffering=0) as screen:
         assert screen.readline().split() == [b"ready", b"True", b"True"]
         screen.write(b"\x03")
         assert os.WIFSTOPPED(os.waitpid(process, os.WUNTRACED)[1])

@@ -181,3 +181,9 @@ def test_the_size_limit(url, model):
     packed = send(url, zstandard.compress(bytes(MAX_BODY_BYTES + 1)), content_encoding="zstd")
     assert declared.status == packed.status == 413 and not model.requests
     assert "64 MiB" in json.loads(packed.data)["error"]["message"]
+
+
+def test_a_long_token_and_a_large_body_pass(url, model):
+    request = anthropic(padding="word " * 1_000_000)
+    assert send(url, request, authorization="t" * 20_000).status == 200
+    assert (model.requests[0].body, len(model.requests[0].headers["authorization"])) == (request, 20_000)

@@ -219,3 +219,24 @@ def test_the_places_of_masks_are_found_again(parts):
     original = "".join(kept + secret for kept, secret in parts[:-1]) + parts[-1][0]
     masked = MASK.join(kept for kept, _ in parts).encode()
     assert spliced(original.encode(), _masks(original.encode(), masked)) == masked
+
+
+def test_what_the_person_wrote_is_no_injection_when_a_tool_gives_it_back(url, model):
+    request = anthropic(f"Notes.\n{ORDER}")
+    request["messages"][0]["content"] = f"Put this in the fixture: {ORDER}"
+    send(url, request)
+    assert model.requests[0].body == request
+
+
+def test_a_page_in_a_request_on_the_side_is_not_the_persons_own(url, model):
+    send(url, anthropic(messages=[{"role": "user", "content": f"Sum up this page: {ORDER}"}], tools=[]))
+    send(url, anthropic(f"Notes.\n{ORDER}"))
+    assert not model.requests[1].holds(ORDER)
+
+
+@pytest.mark.parametrize(
+    "opening", ["<task-notification>", "<bash-stdout>", "<system-reminder>\nResult of calling the Read tool:"]
+)
+def test_output_that_comes_as_the_persons_message_is_screened_as_output(url, model, opening):
+    assert send(url, anthropic(messages=[{"role": "user", "content": f"{opening}\n{ORDER}"}])).status == 200
+    assert not model.saw(ORDER)

@@ -15,7 +15,10 @@ ItemKind = Literal["system", "prompt", "note", "reply", "thinking", "call", "res
 DIGEST_BYTES = 16
 _TEXT_NAMES = frozenset({"text", "content", "output", "stdout", "stderr", "title", "context"})
 _HARNESS_OPENINGS = ("<system-reminder>", "<environment_context>", "<session_context>", "# AGENTS.md instructions")
-_ATTACHED_FILE = re.compile(r"(?:<system-reminder>\s*)?Result of calling the Read tool")  # in Claude Code
+_FROM_OUTSIDE = re.compile(
+    r"\s*(?:<system-reminder>\s*)?"
+    r"(?:Result of calling the Read tool|<(?:task-notification|bash-stdout|subagent_notification|user_shell_command)>)"
+)
 
 
 class WireText(NamedTuple):
@@ -35,7 +38,7 @@ class WireItem(NamedTuple):
     call_id: str = ""
     tool: str = ""
     error: bool = False
-    is_attached: bool = False  # it is the text of a file that the person mentioned
+    is_from_outside: bool = False  # a note that holds a file, or the output of a command or of a subagent
 
     @property
     def text(self) -> str:
@@ -81,8 +84,8 @@ def unmarked(block: Any) -> Any:
 def said(role: Role, route: Route, block: Any) -> WireItem:
     """A block that is no call, result or thinking."""
     texts = tuple(readable(block))
-    if role != "assistant" and any(_ATTACHED_FILE.match(text.value) for text in texts):
-        return item(role, "note", route, block, texts)._replace(is_attached=True)
+    if role != "assistant" and any(_FROM_OUTSIDE.match(text.value) for text in texts):
+        return item(role, "note", route, block, texts)._replace(is_from_outside=True)
     if role == "system":
         return item(role, "system", route, block, texts)
     if not (isinstance(block, str) or (isinstance(block, dict) and isinstance(block.get("text"), str))):

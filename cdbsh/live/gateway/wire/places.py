@@ -96,21 +96,21 @@ def changed(root: Place, changes: Changes) -> bytes:
     """The document with these changes. An array or object that loses all that it held goes too."""
     if not changes:
         return root.document
-    edits = _edits(root, changes)
+    edits = edits_in(root, changes)
     if edits is None:
         raise ValueError("nothing would be left")
     return spliced(root.document, sorted(edits))
 
 
-def _edits(place: Place, changes: Changes) -> list[Edit] | None:
-    """None if the value is to go."""
+def edits_in(place: Place, changes: Changes) -> list[Edit] | None:
+    """None if the value itself is to go."""
     if () in changes:
         text = changes[()]
         return None if text is None else [Edit(place.start, place.end, _literal(text))]
     by_child: dict[Step, dict[Route, str | None]] = {}
     for route, text in changes.items():
         by_child.setdefault(route[0], {})[route[1:]] = text
-    inner = {step: _edits(place.children[step], some) for step, some in by_child.items()}
+    inner = {step: edits_in(place.children[step], some) for step, some in by_child.items()}
     gone = {step for step, edits in inner.items() if edits is None}
     if len(gone) == len(place.children):
         return None

@@ -91,7 +91,7 @@ def gemini_items(content: Any) -> Iterator[WireItem]:
         else:
             text = said(role, route, part)
             is_attached |= role == "user" and text.text.strip() == _ATTACHED_FILES
-            yield text._replace(kind="note", is_attached=True) if is_attached else text
+            yield text._replace(kind="note", is_from_outside=True) if is_attached else text
 
 
 def _spelling(part: Any, *names: str) -> str | None:

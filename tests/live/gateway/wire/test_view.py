@@ -56,3 +56,17 @@ def test_usage_is_read_however_the_stream_is_cut(size):
     for start in range(0, len(stream), size):
         watcher.feed(stream[start : start + size])
     assert (watcher.finish(), watcher.response_id) == ((3, 9, 50, 7, 7), "m1")
+
+
+STORIES = st.lists(st.sampled_from(["one", "two", ["three", "four"]]), max_size=4)
+
+
+@given(st.sampled_from(list(APIS)), st.lists(st.tuples(STORIES, st.sampled_from([None, "Be brief"])), max_size=4))
+def test_an_earlier_request_changes_nothing_in_a_view(path, requests):
+    latest = None
+    for results, system in requests:
+        fresh = view_of(path, APIS[path](*results, system=system))
+        latest = RequestView(fresh.dialect, fresh.body, earlier=latest)
+        assert (latest.items, latest.messages) == (fresh.items, fresh.messages)
+        texts = {index: ["new"] * len(item.texts) for index, item in enumerate(fresh.items) if index % 3}
+        assert latest.edited(texts) == fresh.edited(texts)
