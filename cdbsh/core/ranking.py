@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from cdbsh.core.pages import Page
 
+SYNONYM_WEIGHT = 0.4  # of what its rarity would give a word of the question
+
 
 class Term(NamedTuple):
     """A word of the question."""
@@ -12,6 +14,7 @@ class Term(NamedTuple):
     parts: tuple[str, ...]  # an identifier's words; otherwise the word alone
     open_ended: bool  # longer words that start with it match too
     weight: float  # by its rarity, once the index has been asked
+    stands_for: str = ""  # for a synonym, the `word` of the question's own term
 
 
 class Question(NamedTuple):
@@ -19,6 +22,7 @@ class Question(NamedTuple):
     terms: list[Term]
     pages: tuple[int, ...]  # that it names, as in "page 12"
     personal: bool  # it asks what the person said
+    is_keywords: bool = False  # it is no sentence
 
 
 class Chunk(NamedTuple):
@@ -33,3 +37,6 @@ class Chunk(NamedTuple):
     @property
     def end(self) -> int:
         return self.start + len(self.body)
+
+    def is_followed_by(self, other: "Chunk") -> bool:
+        return self.page is other.page and self.start + len(self.body) == other.start

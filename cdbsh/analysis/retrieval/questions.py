@@ -6,11 +6,12 @@ from itertools import pairwise
 
 import Stemmer
 
-from cdbsh.core.ranking import Question, Term
+from cdbsh.analysis.retrieval.synonyms import SHORTEST_PREFIX, synonyms
+from cdbsh.core.ranking import SYNONYM_WEIGHT, Question, Term
 from cdbsh.text.encoding import encode
 from cdbsh.text.words import is_unspaced, pairs, spaced
 
-MAX_TERMS = 48
+MAX_TERMS, MAX_SYNONYMS = 48, 32
 SHORTEST_STEM = 3
 FRAME_WEIGHT = 0.4  # of a word that more often frames a question than stands in its answer
 PART_WEIGHT = 0.5  # of an identifier's words, beside the identifier itself
@@ -26,6 +27,7 @@ exactly final finally find first found gave happen happened hash hit keep kind l
 mentioned new originally paste pasted print printed put ran reason report reported show showed shown sort supposed
 suggest suggested take thing think time told took try turn use used using value want wanted"""
 _WEIGHTS = dict.fromkeys(_FILLER.split(), 0.0) | dict.fromkeys(_FRAMING.split(), FRAME_WEIGHT)
+_ASKING = frozenset({"what", "why", "how", "which", "where", "when", "who", "did", "does"})
 _PERSONAL = frozenset({"i", "me", "my", "user"})
 _FILLER_CHARACTERS = "的了是在嗎吗呢什麼么哪怎這这那我你們们把被和與与個个のはをにがでとか"
 
@@ -41,9 +43,26 @@ def parse(text: str) -> Question:
     telling = {word: weight for word, weight in weights.items() if weight} or dict.fromkeys(words, 1)
     terms = [*identifiers, *(term for word, weight in telling.items() for term in _terms(word, weight))]
     personal = not _PERSONAL.isdisjoint(words) or "我" in text.replace("我们", "").replace("我們", "") or "私" in text
+    own = list({term.word: term for term in terms}.values())[:MAX_TERMS]
+    plain = [word for word, weight in telling.items() if weight == 1 and word.isascii()]
     return Question(
-        text=text, terms=list({term.word: term for term in terms}.values())[:MAX_TERMS], pages=pages, personal=personal
+        text=text,
+        terms=own + _synonyms(plain, own),
+        pages=pages,
+        personal=personal,
+        is_keywords=_ASKING.isdisjoint(words) and not text.rstrip().endswith(("?", "？")),
     )
+
+
+def _synonyms(words: list[str], own: list[Term]) -> list[Term]:
+    found, asked = {}, {term.word for term in own}
+    for word in words:
+        (term,) = _terms(word, SYNONYM_WEIGHT)
+        if term.word in asked:
+            for stem in synonyms(word):
+                is_prefix = len(stem) >= SHORTEST_PREFIX
+                found[stem] = term._replace(word=stem, parts=(stem,), open_ended=is_prefix, stands_for=term.word)
+    return [term for stem, term in found.items() if stem not in asked][:MAX_SYNONYMS]
 
 
 def _identifiers(text: str) -> Iterator[Term]:

@@ -1,30 +1,27 @@
 """The working set: the chunks that best answer a question, within a budget."""
 
-import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import accumulate, groupby, islice
+from itertools import accumulate, chain, groupby, islice
 
 from cdbsh.analysis.retrieval.chunks import line_chunks, slices_of
+from cdbsh.analysis.retrieval.packing import Excerpt, Packing, Repeats
 from cdbsh.analysis.retrieval.questions import parse
 from cdbsh.core.errors import CdbshError, PluginError
-from cdbsh.core.pages import MAIN, TOKEN_BYTES, Slice
+from cdbsh.core.pages import MAIN, TOKEN_BYTES, Page, Slice
 from cdbsh.core.protocols import Ranker
 from cdbsh.core.ranking import Chunk, Question
-from cdbsh.image.index import Index, Passage, part_count, part_start
+from cdbsh.image.index import PASSAGE_BYTES, Index, Passage, part_count, part_start
 from cdbsh.image.safe import Image
 from cdbsh.text.encoding import shortened
-from cdbsh.text.words import spaced
 
 CHUNK_BYTES = 120
 USUAL_BUDGET, PASSAGES, PASSAGES_PER_WORD, LONG_QUESTION = 2000, 6, 6, 9
+FIRST_SHARE, LIKELY_SHARE, DEPTH = 0.75, 0.5, 10  # as multiples of that many passages
 MOST_PROMPTS = 60
 WEAKEST = 0.2  # of the best score: below it a chunk is noise, and the budget is better left unspent
 CROWDING = 0.02  # how much each chunk of a page holds back the next
-REPEAT = 0.8  # the share of a chunk's words that, if one chosen chunk has them, makes it a repeat
-
-_LINE_NUMBER = re.compile(rb"\n *(\d+)(?:\t|\xe2\x86\x92|[:-])")
 
 
 def passages_for(budget: int, words: int = LONG_QUESTION) -> int:
@@ -40,12 +37,29 @@ def ask(
     wanted = None if within is None else lambda passage: passage.page in within
     words = len(text.split()) if text.isascii() else LONG_QUESTION
     terms, found = index.search(question.terms, wanted)
-    batches = iter(lambda: list(islice(found, passages_for(budget, words))), [])
-    passages = next(batches, [])
+    count = passages_for(budget, words)
+    best = list(islice(found, count * DEPTH))
+    passages = worth_reading(best, count, lambda passage: image.pages[passage.page])
+    rest = chain(best, found)
+    batches = iter(lambda: list(islice(rest, count)), [])
     whole = image.pages if ranker.exhaustive else [image.pages[n] for n in question.pages if n < len(image.pages)]
     passages += [Passage(0, page.number, part) for page in whole for part in range(part_count(page))]
     passages += prompts_for(question, image)
     return Ranking({0: image}, ranker, question._replace(terms=terms), filter(wanted, passages), batches)
+
+
+def worth_reading(passages: Sequence[Passage], count: int, page_of: Callable[[Passage], Page]) -> list[Passage]:
+    """Of passages in the index's order: the first, and then those of the pages where answers most often are.
+
+    The index favours long passages, since they hold more of any question's words.
+    """
+    first = int(count * FIRST_SHARE)
+    likely = (passage for passage in passages[first:] if _is_likely(page_of(passage)))
+    return [*passages[:first], *islice(likely, int(count * LIKELY_SHARE))]
+
+
+def _is_likely(page: Page) -> bool:
+    return page.size <= PASSAGE_BYTES or page.error or page.kind in ("prompt", "reply", "summary")
 
 
 def prompts_for(question: Question, image: Image, session: int = 0) -> list[Passage]:
@@ -74,8 +88,7 @@ class Ranking:
         self._later = iter(later)
         self._read: set[Passage] = set()
         self._left: list[tuple[float, Chunk]] = []
-        self._shown: list[set[bytes]] = []
-        self._words_shown: set[bytes] = set()
+        self._repeats = Repeats()
         self._rank(set(passages))
 
     def take_more(self, budget: int) -> list[tuple[int, Slice]]:
@@ -90,19 +103,16 @@ class Ranking:
         return []
 
     def take(self, budget: int) -> list[tuple[int, Slice]]:
-        """Slices with their sessions: the best page first, and each page's in reading order."""
-        room = budget * TOKEN_BYTES
-        chosen: dict[tuple[int, int], list[Chunk]] = {}
-        left, self._left = self._left, []
+        """Slices with their sessions, best first."""
+        packing = Packing(budget * TOKEN_BYTES, self._repeats)
+        left, passed_over = self._left, []
         for score, chunk in left:
-            if not chosen and len(chunk.body) > room:
-                chunk = chunk._replace(body=shortened(chunk.body, room))
-            if len(chunk.body) > room or score < left[0][0] * WEAKEST:
-                self._left.append((score, chunk))
-            elif self._is_new(chunk):
-                chosen.setdefault((chunk.session, chunk.page.number), []).append(chunk)
-                room -= len(chunk.body)
-        return [(session, part) for (session, _), some in chosen.items() for part in self._slices(some)]
+            if not packing.excerpts and len(chunk.body) > packing.room:
+                chunk = chunk._replace(body=shortened(chunk.body, packing.room))
+            if score < left[0][0] * WEAKEST or not packing.offer(chunk):
+                passed_over.append((score, chunk))
+        self._left = passed_over
+        return [(excerpt.session, part) for excerpt in packing.excerpts for part in self._slice(excerpt)]
 
     def _rank(self, passages: set[Passage]) -> None:
         self._read |= passages
@@ -124,33 +134,15 @@ class Ranking:
                         for at, piece in pieces
                     ]
 
-    def _is_new(self, chunk: Chunk) -> bool:
-        """A file read twice comes with other line numbers and other cuts, so chunks are compared by their words."""
-        words = _words(chunk.body)
-        enough = REPEAT * len(words)
-        if len(words & self._words_shown) >= enough and self._most_shared(words) >= enough:
-            return False
-        self._shown.append(words)
-        self._words_shown |= words
-        return True
-
-    def _most_shared(self, words: set[bytes]) -> int:
-        return max(map(len, map(words.intersection, self._shown)), default=-1)
-
-    def _slices(self, chunks: list[Chunk]) -> Iterator[Slice]:
-        """The chunks are all of one page."""
-        for page, body in self._images[chunks[0].session].admitted([chunks[0].page]):
-            yield from slices_of(page.number, body, [(chunk.start, chunk.end) for chunk in chunks])
+    def _slice(self, excerpt: Excerpt) -> Iterator[Slice]:
+        for page, body in self._images[excerpt.session].admitted([excerpt.page]):
+            yield from slices_of(page.number, body, [(excerpt.start, excerpt.end)])
 
 
 @lru_cache(maxsize=4096)
 def _cut(passage: bytes) -> list[tuple[int, bytes]]:
     pieces = line_chunks(passage, CHUNK_BYTES)
     return list(zip(accumulate(map(len, pieces), initial=0), pieces, strict=False))
-
-
-def _words(body: bytes) -> set[bytes]:
-    return set(spaced(body).split()).difference(_LINE_NUMBER.findall(b"\n" + body))
 
 
 def _scores(ranker: Ranker, question: Question, chunks: list[Chunk]) -> list[float]:

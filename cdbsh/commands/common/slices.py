@@ -1,7 +1,6 @@
 """Showing slices under the pages that they cite."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from cdbsh.commands.common.rows import Row
 from cdbsh.core.pages import Slice
@@ -10,17 +9,27 @@ from cdbsh.text.display import strip_ansi
 
 
 def show_slices(slices: Sequence[Slice], rows: Sequence[Row], marks: Sequence[str] = ()) -> Iterator[Block]:
-    """Each citation is what `x` takes."""
+    """Each citation is what `x` takes. A command or a path is printed once, and cited after that."""
     about = {row.page: row for row in rows}
-    for number, parts in groupby(slices, lambda part: part.page):
-        for index, part in enumerate(parts):
-            heading: list[str | Styled] = [Styled(f"#{citation(part)}", "page")]
-            if not index:
-                page = about[number]
-                heading += [" ", page.what, Styled(" (rewound)" if page.rewound else "", "warning")]
-                heading += [dim(f"  {page.label}" if page.kind in ("call", "result") else "")]
-            yield clipped_line(heading)
-            yield Code(strip_ansi(part.text).strip("\n"), marks=marks, wrap=True)
+    labelled_at: dict[str, int] = {}
+    for part in slices:
+        page, text = about[part.page], strip_ansi(part.text).replace("\r\n", "\n").strip("\n")
+        heading: list[str | Styled] = [Styled(f"#{citation(part)}", "page"), " ", page.what]
+        if page.rewound:
+            heading.append(Styled(" (rewound)", "warning"))
+        if page.kind in ("call", "result") and page.label:
+            if page.label not in labelled_at and not _shows_label(text, page):
+                heading.append(dim(f"  {page.label}"))
+            elif labelled_at.get(page.label, part.page) != part.page:
+                heading.append(dim(f"  as #{labelled_at[page.label]}"))
+            labelled_at.setdefault(page.label, part.page)
+        yield clipped_line(heading)
+        yield Code(text, marks=marks, wrap=True)
+
+
+def _shows_label(text: str, page: Row) -> bool:
+    """A call's own text has its command or path."""
+    return page.kind == "call" and page.label.removesuffix("…") in " ".join(text.split())
 
 
 def citation(part: Slice) -> str:

@@ -98,7 +98,7 @@ def search(
             return _matching_lines(within, question, fixed, ignore_case, selector, budget)
         ranking = within.ask(question, debugger.ranker, budget, selector)
     found = [_found(within.listed[number], within.images[number], part) for number, part in ranking.take(budget)]
-    return _findings(within, found, marks_of(ranking.question), more=False)
+    return _findings(within, found, marks_of(ranking.question, [one.slice for one in found]), more=False)
 
 
 def _matching_lines(

@@ -1,6 +1,6 @@
 """`ws`: the working set that answers a question."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Annotated, NamedTuple
 
@@ -19,6 +19,7 @@ from cdbsh.render.answers import Notice
 from cdbsh.render.blocks import Block, dim
 from cdbsh.text.encoding import encode
 from cdbsh.text.wording import counted, size_text
+from cdbsh.text.words import both_forms
 
 Asked = Annotated[str, Param("QUESTION", "in plain words, to the end of the line", rest=True, late_options="taken")]
 
@@ -57,7 +58,7 @@ def ws(
 ) -> WorkingSet:
     """Page in the few KB that best answer a question.
 
-    The best page comes first. Each slice is verbatim, under a citation that `x` takes. "page 12" in the question
+    The best slice comes first. Each is verbatim, under a citation that `x` takes. "page 12" in the question
     brings that page in. Enter pages in the next best. In JSON, `faults_avoided` counts the pages that were not needed.
     """
     budget = budget or debugger.settings["budget"]
@@ -68,7 +69,6 @@ def ws(
 
 
 def rank(debugger: Debugger, question: str, budget: int, within: set[int] | None = None) -> Ranking:
-
     return ask(debugger.image, debugger.analysis(_index), debugger.ranker, question, budget, within)
 
 
@@ -86,7 +86,7 @@ def _working_set(debugger: Debugger, ranking: Ranking, budget: int, taken: list[
     return WorkingSet(
         slices,
         pages,
-        terms=marks_of(ranking.question),
+        terms=marks_of(ranking.question, slices),
         bytes_paged_in=paged_in,
         bytes_screened=ranking.bytes_screened,
         resident_bytes=resident,
@@ -96,8 +96,12 @@ def _working_set(debugger: Debugger, ranking: Ranking, budget: int, taken: list[
     )
 
 
-def marks_of(question: Question) -> list[str]:
-    return [term.word for term in question.terms if len(term.parts) == 1]
+def marks_of(question: Question, slices: Sequence[Slice]) -> list[str]:
+    """The question's words, and those of their synonyms that were found."""
+    shown = "".join(part.text for part in slices).lower()
+    words = [term for term in question.terms if len(term.parts) == 1]
+    found = [term for term in words if not term.stands_for or (term.open_ended and term.word in shown)]
+    return [form for term in found for form in both_forms(term.word)]
 
 
 def _resident_bytes(image: Image) -> int:
