@@ -131,8 +131,8 @@ def _resident(conversation: WireConversation, items: list[ContextItem], standing
                 raise DoubtError("unpaired")
             item.spans = standing.kept.get(item.number)
             resident.add(item)
-        elif item.kind == "call":
-            resident.pass_over_call()
+        else:
+            resident.pass_over(item)
     return resident
 
 

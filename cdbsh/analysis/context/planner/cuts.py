@@ -3,16 +3,17 @@
 Between cuts nothing changes, so the prompt cache holds. What a cut took out never comes back by itself.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from cdbsh.analysis.context.planner.items import ContextItem, Exchange
-from cdbsh.analysis.context.planner.worth import offers
+from cdbsh.analysis.context.planner.offers import offers
+from cdbsh.analysis.context.planner.worth import Attention
 from cdbsh.text.spans import Span, merged
 
 # Shares of the room, which is what the budget leaves beside all that must last.
 KEPT_SHARE = 0.5  # what a cut keeps. More would bring the next cut sooner
 OLDER_SHARE = 0.25  # what the older exchanges may keep, however large the newest is
-RECENT_SHARE = 0.15  # exchanges that stay whole for being recent
+RECENT_SHARE = 0.05  # exchanges that stay whole for being recent
 
 # A cut has the cache written anew, so it must be able to free this share of the context.
 LEAST_GAIN = 0.1
@@ -24,7 +25,7 @@ class Resident:
 
     def __init__(self, apart: int = 0) -> None:
         self._apart = apart
-        self._calls = 0
+        self._attention = Attention()
         self._hold([])
 
     def _hold(self, exchanges: list[Exchange]) -> None:
@@ -44,10 +45,10 @@ class Resident:
         return self._exchanges[self._last_response :]
 
     def add(self, item: ContextItem) -> None:
+        self._attention.note(item)
         exchange = self._exchange_for(item)
         exchange.items.append(item)
         self._exchange_of[item] = exchange
-        self._calls += item.kind == "call"
         self.size += item.size
         if exchange in self._lasting:
             self._lasting[exchange] += item.least_size
@@ -60,9 +61,9 @@ class Resident:
         """It is valid only after the very context that it was made in, so the next cut drops it."""
         self.size += size
 
-    def pass_over_call(self) -> None:
-        """Count one that an earlier cut took out, so that what is left has its true age."""
-        self._calls += 1
+    def pass_over(self, item: ContextItem) -> None:
+        """Learn from an item that an earlier cut took out."""
+        self._attention.note(item)
 
     def _exchange_for(self, item: ContextItem) -> Exchange:
         if item.call in self._exchange_of:
@@ -71,13 +72,22 @@ class Resident:
             if self._exchanges and self._exchanges[-1].items[-1].is_from_model:
                 return self._exchanges[-1]
             self._last_response = len(self._exchanges)
-        self._exchanges.append(Exchange(calls_before=self._calls))
+        self._exchanges.append(Exchange(time=self._attention.now))
         return self._exchanges[-1]
 
     @property
     def _least_size(self) -> int:
         """After the deepest cut that is allowed."""
         return self._lasting_size + sum(one.size - self._lasting.get(one, 0) for one in self.newest)
+
+    def can_fit(self, budget: int) -> bool:
+        return self._least_size <= budget
+
+    def drop(self, numbers: Container[int]) -> None:
+        """Follow a compaction that the agent made."""
+        for exchange in self._exchanges:
+            exchange.items = [item for item in exchange.items if item.number not in numbers]
+        self._hold([exchange for exchange in self._exchanges if exchange.items])
 
     def needs_cut(self, budget: int) -> bool:
         if self.size <= budget:
@@ -103,7 +113,7 @@ class Resident:
     def _best_of(self, older: Sequence[Exchange], staying: Sequence[Exchange], free: float) -> list[Exchange]:
         held = set(self._lasting)
         spans: dict[ContextItem, list[Span]] = {}
-        for offer in offers(older, staying, self._calls):
+        for offer in offers(older, staying, self._attention):
             if offer.size <= free and (offer.is_first or offer.exchange in held):
                 free -= offer.size
                 held.add(offer.exchange)

@@ -1,6 +1,5 @@
 """A conversation as a cut sees it, whether it comes from an image or from the wire."""
 
-import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -16,9 +15,6 @@ GAP_BYTES = 16  # and for each gap in it
 
 Keeping = Literal["free", "present", "whole"]  # it may go; it may only be shortened; it stays as it is
 Spans = tuple[Span, ...]  # what is left of a shortened item
-
-_READING_TOOL = re.compile(r"(?i)read|view")
-_READING_COMMAND = re.compile(rb"(?<![|] )\b(?:cat|nl|sed -n|Get-Content) ")
 
 
 class ItemChunk(NamedTuple):
@@ -49,11 +45,6 @@ class ContextItem:
         return self.keeping != "whole" and not self.is_from_model and len(self.body) > 2 * MARK_BYTES
 
     @property
-    def shows_file(self) -> bool:
-        call = self.call
-        return call is not None and bool(_READING_TOOL.search(call.tool) or _READING_COMMAND.search(call.body))
-
-    @property
     def size(self) -> int:
         if self.spans is None:
             return self.overhead + len(self.body)
@@ -70,6 +61,14 @@ class ContextItem:
             return self._all_chunks
         return [chunk for chunk in self._all_chunks if any(start <= chunk.start < end for start, end in spans)]
 
+    @property
+    def contents(self) -> set[bytes]:
+        """The names and lines that are left."""
+        found: set[bytes] = set()
+        for chunk in self.chunks:
+            found.update(chunk.names, chunk.lines)
+        return found
+
     @cached_property
     def _all_chunks(self) -> list[ItemChunk]:
         chunks, start = [], 0
@@ -83,7 +82,7 @@ class ContextItem:
 class Exchange:
     """What stays or goes together: a response of the model with its results, or an item that stands alone."""
 
-    calls_before: int
+    time: int  # how many calls there had been, with its first item
     items: list[ContextItem] = field(default_factory=list)
 
     @property

@@ -1,44 +1,48 @@
-"""The usual ways to decide what stays in a context, which the planner is measured against."""
+"""The ways to decide what stays in a context, as a replay runs them: the usual ones, and the planner's."""
 
-from collections import Counter, deque
-from collections.abc import Container, Iterable
-from typing import NamedTuple
+from collections import OrderedDict, deque
+from collections.abc import Collection, Set
+from itertools import takewhile
 
-from cdbsh.core.pages import TOKEN_BYTES, Compaction, Page
+from cdbsh.analysis.context.planner.cuts import Resident
+from cdbsh.analysis.context.planner.items import ContextItem
+from cdbsh.core.pages import Compaction
 
 UNMASKED_RESULTS = 10
-NEWEST_PAGES = 256  # how far back to look for pages that fit, which bounds the work for a turn
-
-
-class Context(NamedTuple):
-    size: int
-    names: Container[bytes]
 
 
 class Everything:
-    """Keeps every page. Its subclasses drop some."""
+    """Keeps every page. Its subclasses drop some. Sizes are in bytes."""
 
     def __init__(self) -> None:
-        self._pages: dict[int, tuple[int, set[bytes]]] = {}
-        self._holders: Counter[bytes] = Counter()
-        self._size = 0
+        self.size = 0
+        self.cached = 0  # how much of the context's start is as the last request had it
+        self.contents: dict[int, Set[bytes]] = {}  # the names and lines that it holds of each page
+        self._sizes: OrderedDict[int, int] = OrderedDict()
 
-    def add(self, page: Page, size: int, names: set[bytes]) -> None:
-        self._pages[page.number] = size, names
-        self._holders.update(names)
-        self._size += size
+    def add(self, item: ContextItem, contents: Set[bytes]) -> None:
+        self.contents[item.number] = contents
+        self._sizes[item.number] = len(item.body)
+        self.size += len(item.body)
 
-    def context(self) -> Context:
-        return Context(self._size, self._holders)
+    def compact(self, compaction: Compaction) -> None:
+        """The session's own, which most policies would have made needless."""
 
-    def _drop(self, numbers: Iterable[int]) -> None:
+    def prepare(self) -> None:
+        """A request is about to be sent."""
+
+    def _drop(self, numbers: Collection[int]) -> None:
+        if not numbers:
+            return
+        first = min(numbers)
+        if first == next(iter(self._sizes)):
+            self.cached = 0
+        else:
+            from_first = takewhile(lambda number: number >= first, reversed(self._sizes))
+            self.cached = min(self.cached, self.size - sum(self._sizes[number] for number in from_first))
         for number in numbers:
-            size, names = self._pages.pop(number, (0, set()))
-            self._size -= size
-            for name in names:
-                self._holders[name] -= 1
-                if not self._holders[name]:
-                    del self._holders[name]
+            self.size -= self._sizes.pop(number)
+            del self.contents[number]
 
 
 class Masking(Everything):
@@ -48,10 +52,10 @@ class Masking(Everything):
         super().__init__()
         self._results: deque[int] = deque()
 
-    def add(self, page: Page, size: int, names: set[bytes]) -> None:
-        super().add(page, size, names)
-        if page.kind == "result":
-            self._results.append(page.number)
+    def add(self, item: ContextItem, contents: Set[bytes]) -> None:
+        super().add(item, contents)
+        if item.kind == "result":
+            self._results.append(item.number)
             if len(self._results) > UNMASKED_RESULTS:
                 self._drop([self._results.popleft()])
 
@@ -59,34 +63,58 @@ class Masking(Everything):
 class Recorded(Everything):
     """Drops what the session's own compactions dropped."""
 
-    def __init__(self, compactions: Iterable[Compaction]) -> None:
+    def compact(self, compaction: Compaction) -> None:
+        self._drop(compaction.drops(self.contents.keys()))
+
+
+class Newest(Everything):
+    """Whenever it passes the budget, drops the oldest pages until at most `kept` is left."""
+
+    def __init__(self, budget: int, kept: int) -> None:
         super().__init__()
-        self._coming = deque(compactions)
+        self._budget, self._kept = budget, kept
 
-    def compact_before(self, page: Page) -> bool:
-        """Carry out the compactions that are due, and say whether there were any."""
-        compacted = False
-        while self._coming and self._coming[0].page <= page.number:
-            compaction, compacted = self._coming.popleft(), True
-            self._drop(compaction.drops(self._pages.keys()))
-        return compacted
+    def prepare(self) -> None:
+        if self.size > self._budget:
+            while self.size > self._kept:
+                self._drop([next(iter(self._sizes))])
 
 
-class Newest:
-    """Keeps whole pages from the newest back, passing over any that does not fit."""
+class Planned(Everything):
+    """Makes the gateway's cuts. As under the hook, the agent compacts only when they no longer hold the budget."""
 
     def __init__(self, budget: int) -> None:
-        self._room = budget * TOKEN_BYTES
-        self._pages: deque[tuple[int, set[bytes]]] = deque(maxlen=NEWEST_PAGES)
+        super().__init__()
+        self._budget = budget
+        self._resident = Resident()
+        self._is_summary_needless = False
+        self.cuts = 0
 
-    def add(self, page: Page, size: int, names: set[bytes]) -> None:
-        self._pages.appendleft((size, names))
+    def add(self, item: ContextItem, contents: Set[bytes]) -> None:
+        if item.kind == "thinking":
+            self._resident.add_signed_thinking(len(item.body))
+        elif item.kind == "summary" and self._is_summary_needless:
+            return
+        else:
+            self._resident.add(item)
+        self.contents[item.number] = contents
+        self.size = self._resident.size
 
-    def context(self) -> Context:
-        total = 0
-        held: set[bytes] = set()
-        for size, names in self._pages:
-            if total + size <= self._room:
-                total += size
-                held |= names
-        return Context(total, held)
+    def compact(self, compaction: Compaction) -> None:
+        self._is_summary_needless = self.cuts > 0 and self._resident.can_fit(self._budget)
+        if not self._is_summary_needless:
+            self._resident.drop(compaction.drops(self.contents.keys()))
+            self._take_stock()
+
+    def prepare(self) -> None:
+        if self._resident.needs_cut(self._budget):
+            self._resident.cut(self._budget)
+            self.cuts += 1
+            self._take_stock()
+
+    def _take_stock(self) -> None:
+        before = self.contents
+        self.contents = {
+            item.number: before[item.number] if item.spans is None else item.contents for item in self._resident
+        }
+        self.size, self.cached = self._resident.size, 0

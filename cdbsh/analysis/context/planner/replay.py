@@ -3,139 +3,124 @@
 A turn is a run of consecutive calls, and its context is what the policy holds just before the first. A reference is a
 name in those calls that an earlier page also holds. If the context lacks it, that is a miss, and the newest page that
 holds it is faulted in, whole, through the gate. Every turn pays for its context. A turn with faults pays for a second
-request too: the context again, and the pages that came back.
+request too: the context again, and the pages that came back. Lines that the calls copy are counted, but not paid for.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterator
 from itertools import groupby
-from typing import NamedTuple
 
-from cdbsh.analysis.context.planner.choice import Choice
-from cdbsh.analysis.context.planner.history import History
-from cdbsh.analysis.context.planner.names import names_in
-from cdbsh.analysis.context.planner.policies import UNMASKED_RESULTS, Context, Everything, Masking, Newest, Recorded
-from cdbsh.analysis.context.planner.views import seen_by
-from cdbsh.core.pages import MAIN, Page, tokens
+from cdbsh.analysis.context.planner.items import ContextItem, Keeping
+from cdbsh.analysis.context.planner.policies import Everything, Masking, Newest, Planned, Recorded
+from cdbsh.analysis.context.planner.reading import bodies, seen_by
+from cdbsh.analysis.context.planner.scores import ReplayedTurn, TurnCost
+from cdbsh.core.pages import MAIN, TOKEN_BYTES, Page, tokens
 from cdbsh.image.safe import Image
-
-POLICIES = {
-    "everything": "keep everything",
-    "newest": "newest pages",
-    "masking": f"last {UNMASKED_RESULTS} results",
-    "recorded": "as it happened",
-    "planner": "planner",
-}
-
-
-class TurnCost(NamedTuple):
-    """What one turn cost under one policy."""
-
-    resident_tokens: int
-    misses: int
-    faults_served: int
-    faults_refused: int
-    fault_tokens: int
-
-
-class ReplayedTurn(NamedTuple):
-    """One turn."""
-
-    page: int  # its first call
-    references: int
-    compacted: bool  # the session was, since the turn before
-    overflowed: bool  # the prompt in force and the pinned pages alone exceeded the budget
-    costs: dict[str, TurnCost]
-
-
-class Score(NamedTuple):
-    """One policy, over many turns."""
-
-    policy: str
-    mean_resident_tokens: int
-    peak_resident_tokens: int
-    references: int
-    misses: int
-    faults_served: int
-    faults_refused: int
-    fault_tokens: int
-    total_tokens: int  # with the faults paid for
 
 
 def replay(image: Image, budget: int, pins: Collection[int] = (), thread: str = MAIN) -> Iterator[ReplayedTurn]:
-    history = History()
-    recorded = Recorded(compaction for compaction in image.compactions if compaction.thread == thread)
-    rivals: dict[str, Everything | Newest] = {
-        "everything": Everything(),
-        "newest": Newest(budget),
-        "masking": Masking(),
-        "recorded": recorded,
-    }
-    holders: dict[bytes, int] = {}  # the newest page that holds each name
-    compacted = False
-    for is_turn, run in groupby(seen_by(thread, image.pages), lambda page: page.kind == "call"):
-        pages = list(run)
+    run = _Replay(image, budget * TOKEN_BYTES, pins, thread)
+    read = bodies(image, [page for page in seen_by(thread, image.pages) if not page.rewound], "Replaying")
+    for is_turn, group in groupby(read, lambda pair: pair[0].kind == "call"):
+        items = [run.item_of(page, body) for page, body in group]
         if is_turn:
-            compacted |= recorded.compact_before(pages[0])
-            choice = Choice(history, budget, pins)
-            contexts = {name: policy.context() for name, policy in rivals.items()}
-            contexts["planner"] = Context(choice.size, choice.names)
-            taken = {name for call in pages for name in names_in(image.open_body(call) or b"")}
-            references = {name: holders[name] for name in taken if name in holders}
-            sealed = _sealed_sources(image, pages)
-            costs = {name: _cost(image, context, references, sealed) for name, context in contexts.items()}
-            yield ReplayedTurn(
-                page=pages[0].number,
-                references=len(references),
-                compacted=compacted,
-                overflowed=choice.overflow > 0,
-                costs=costs,
-            )
-            compacted = False
-        for page in pages:
-            compacted |= recorded.compact_before(page)
-            history.add(page, image.open_body(page))
-            names = history.names_of(page.number)
-            holders.update(dict.fromkeys(names, page.number))
-            for policy in rivals.values():
-                policy.add(page, history.size_of(page.number), names)
+            yield run.turn(items)
+        for item in items:
+            run.add(item)
 
 
-def scores(steps: Sequence[ReplayedTurn]) -> list[Score]:
-    """Sum up the turns of one session or of many. Empty if there are none."""
-    return [_score(policy, steps) for policy in POLICIES if steps]
+class _Replay:
+    def __init__(self, image: Image, budget: int, pins: Collection[int], thread: str) -> None:
+        self._image, self._budget, self._pins = image, budget, pins
+        self._compactions = deque(compaction for compaction in image.compactions if compaction.thread == thread)
+        self._planner = Planned(budget)
+        self._policies: dict[str, Everything] = {
+            "everything": Everything(),
+            "newest": Newest(budget, kept=budget),
+            "halving": Newest(budget, kept=budget // 2),
+            "masking": Masking(),
+            "recorded": Recorded(),
+            "planner": self._planner,
+        }
+        self._holders: defaultdict[bytes, list[int]] = defaultdict(list)  # the pages with each name or line
+        self._unanswered: dict[int | None, ContextItem] = {}
+        self._has_response = self._compacted = False
 
+    def item_of(self, page: Page, body: bytes | None) -> ContextItem:
+        call = self._unanswered.pop(page.partner, None) if page.kind == "result" else None
+        self._has_response |= page.kind in ("call", "reply", "thinking")
+        item = ContextItem(
+            number=page.number, kind=page.kind, body=body or b"", keeping=self._keeping(page), call=call, tool=page.tool
+        )
+        if page.kind == "call":
+            self._unanswered[page.number] = item
+        return item
 
-def _score(policy: str, steps: Sequence[ReplayedTurn]) -> Score:
-    costs = [step.costs[policy] for step in steps]
-    total = TurnCost(*map(sum, zip(*costs, strict=True)))
-    return Score(
-        policy=policy,
-        mean_resident_tokens=round(total.resident_tokens / len(steps)),
-        peak_resident_tokens=max(cost.resident_tokens for cost in costs),
-        references=sum(step.references for step in steps),
-        misses=total.misses,
-        faults_served=total.faults_served,
-        faults_refused=total.faults_refused,
-        fault_tokens=total.fault_tokens,
-        total_tokens=total.resident_tokens + total.fault_tokens,
-    )
+    def _keeping(self, page: Page) -> Keeping:
+        is_said = page.kind in ("prompt", "summary") or not self._has_response
+        return "whole" if is_said or page.number in self._pins else "free"
 
+    def add(self, item: ContextItem) -> None:
+        self._compact_before(item)
+        contents = item.contents
+        for part in contents:
+            self._holders[part].append(item.number)
+        for policy in self._policies.values():
+            policy.add(item, contents)
 
-def _sealed_sources(image: Image, calls: list[Page]) -> set[int]:
-    """The earlier pages whose sealed content these calls carry. No policy may hold those, so each has to ask."""
-    origins = {seal.origin for call in calls for seal in image.withheld.get(call.number, ())}
-    return {origin for origin in origins if origin < calls[0].number}
+    def _compact_before(self, item: ContextItem) -> None:
+        while self._compactions and self._compactions[0].page <= item.number:
+            compaction, self._compacted = self._compactions.popleft(), True
+            for policy in self._policies.values():
+                policy.compact(compaction)
 
+    def turn(self, calls: list[ContextItem]) -> ReplayedTurn:
+        self._compact_before(calls[0])
+        cuts, chunks = self._planner.cuts, [chunk for call in calls for chunk in call.chunks]
+        names = {name for chunk in chunks for name in chunk.names if name in self._holders}
+        lines = {line for chunk in chunks for line in chunk.lines if line in self._holders}
+        sealed = self._sealed_sources(calls)
+        costs = {name: self._request(policy, names, lines, sealed) for name, policy in self._policies.items()}
+        compacted, self._compacted = self._compacted, False
+        return ReplayedTurn(
+            page=calls[0].number,
+            references=len(names),
+            copied_lines=len(lines),
+            compacted=compacted,
+            cut=self._planner.cuts > cuts,
+            overflowed=self._planner.size > self._budget,
+            costs=costs,
+        )
 
-def _cost(image: Image, context: Context, references: dict[bytes, int], sealed: set[int]) -> TurnCost:
-    missed = [page for name, page in references.items() if name not in context.names]
-    faults = sorted({*missed, *sealed})
-    served = [tokens(len(body)) for _, body in image.admitted(image.pages[number] for number in faults)]
-    resident = tokens(context.size)
-    return TurnCost(
-        resident_tokens=resident,
-        misses=len(missed),
-        faults_served=len(served),
-        faults_refused=len(faults) - len(served),
-        fault_tokens=resident + sum(served) if faults else 0,
-    )
+    def _sealed_sources(self, calls: list[ContextItem]) -> set[int]:
+        """The earlier pages whose sealed content these calls carry. No policy may hold those, so each has to ask."""
+        origins = {seal.origin for call in calls for seal in self._image.withheld.get(call.number, ())}
+        return {origin for origin in origins if origin < calls[0].number}
+
+    def _request(self, policy: Everything, names: set[bytes], lines: set[bytes], sealed: set[int]) -> TurnCost:
+        policy.prepare()
+        resident, cached = tokens(policy.size), tokens(policy.cached)
+        policy.cached = policy.size
+        missed = self._lacked(policy, names)
+        faults = sorted({*missed, *sealed})
+        served = [tokens(len(body)) for _, body in self._image.admitted(self._image.pages[page] for page in faults)]
+        return TurnCost(
+            resident_tokens=resident,
+            cached_tokens=cached,
+            misses=len(missed),
+            missed_lines=len(self._lacked(policy, lines)),
+            faults_served=len(served),
+            faults_refused=len(faults) - len(served),
+            fault_tokens=resident + sum(served) if faults else 0,
+        )
+
+    def _lacked(self, policy: Everything, wanted: set[bytes]) -> list[int]:
+        """For each that the policy lacks, the newest page that has it."""
+        held, lacked = policy.contents, []
+        for part in wanted:
+            for page in reversed(self._holders[part]):
+                if part in held.get(page, ()):
+                    break
+            else:
+                lacked.append(self._holders[part][-1])
+        return lacked

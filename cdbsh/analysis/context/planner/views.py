@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cdbsh.analysis.context.planner.choice import Choice
 from cdbsh.analysis.context.planner.history import History, HistoryChunk
+from cdbsh.analysis.context.planner.reading import bodies, seen_by
 from cdbsh.analysis.retrieval.chunks import slices_of
 from cdbsh.core.pages import Page, Slice
 from cdbsh.image.safe import Image
@@ -47,9 +48,10 @@ class Planner:
         reached, history = self._threads.pop((page.thread, page.rewound), (0, History()))
         if reached > page.number:
             reached, history = 0, History()
-        for earlier in seen_by(page.thread, self._image.pages[reached : page.number]):
-            if page.rewound or not earlier.rewound:  # an abandoned branch is in view only from that branch
-                history.add(earlier, self._image.open_body(earlier))
+        seen = seen_by(page.thread, self._image.pages[reached : page.number])
+        # An abandoned branch is in view only from that branch.
+        for earlier, body in bodies(self._image, [one for one in seen if page.rewound or not one.rewound], "Reading"):
+            history.add(earlier, body)
         self._threads[page.thread, page.rewound] = page.number, history
         return history
 
@@ -57,7 +59,3 @@ class Planner:
         for number, held in groupby(chunks, lambda chunk: chunk.page):
             body = self._image.read(self._image.pages[number])
             yield from slices_of(number, body, [(chunk.start, chunk.start + chunk.size) for chunk in held])
-
-
-def seen_by(thread: str, pages: Iterable[Page]) -> list[Page]:
-    return [page for page in pages if page.thread == thread and not page.unseen]

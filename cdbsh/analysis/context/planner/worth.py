@@ -1,93 +1,88 @@
-"""Which parts of the older exchanges the next calls are likeliest to need.
+"""How likely the next calls are to need a chunk.
 
-A chunk is worth the lines and names in it that nothing else holds. They count for more if they are recent, if the model
-wrote them or read them from a file, and if it has written of the chunk's names since.
+A chunk is worth the lines and names in it that nothing else holds. The weights were fitted to what real calls copied.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
-from typing import NamedTuple
+import re
+from collections.abc import Collection
 
-from cdbsh.analysis.context.planner.items import GAP_BYTES, ContextItem, Exchange, ItemChunk
+from cdbsh.analysis.context.planner.items import CHUNK_BYTES, ContextItem, ItemChunk
+from cdbsh.analysis.context.planner.names import names_in
 
-HALF_WORTH_CALLS = 3  # a text is worth half as much this many calls later
-SOURCE_WEIGHT = 6  # what the model wrote or read from a file, against what a command printed
-NAME_WEIGHT = 0.3  # a name, against a line
-LENGTH_POWER = -0.25  # each part of a long text is the less likely to be needed
-HEAT_POWER = 0.2
+HALF_WORTH_CALLS = 10  # a text is worth half as much this many calls later
+SOURCE_WEIGHT = 9  # what the model wrote or was shown of a file, against what a command printed
+EDITED_WEIGHT = 0.5  # a file that has been edited since has mostly served its purpose
+COMMENT_WEIGHT = 0.35  # against a line of code
+NAME_WEIGHT = 0.3  # likewise
+BREVITY_POWER = 0.5  # a short command or path is repeated more often than a line of a long text
+HEAT_POWER = 0.3
 COLD = 0.02  # the heat of a chunk whose names nobody has written since
+AGE_POWER = 1
+FILE_POWER = 0
+LENGTH_POWER = 0
+CALL_WEIGHT = 1
+EDIT_WEIGHT = 1
+LINES_POWER = 1
+HEAT_CALLS = 3
+
+SUBJECT_BYTES = 400  # a call names its file this early
+_EDITING_TOOL = re.compile(r"(?i)edit|write|patch|replace")
+_READING_TOOL = re.compile(r"(?i)read|view")
+_READING_COMMAND = re.compile(rb"(?<![|] )\b(?:cat|nl|sed -n|Get-Content) ")
+_COMMENT_OPENINGS = (b"#", b"/", b"*")
 
 
-class Offer(NamedTuple):
-    """Something to hold. An exchange's first offer includes the least of it, which each of its others needs."""
+class Attention:
+    """What the person and the model have dealt with, and when. Time is counted in calls."""
 
-    worth: float
-    size: int
-    exchange: Exchange
-    chunks: list[tuple[ContextItem, ItemChunk]]
-    is_first: bool = False
+    def __init__(self) -> None:
+        self.now = 0
+        self._written: dict[bytes, int] = {}  # each name, when it last was
+        self._edited: dict[bytes, int] = {}  # each file, likewise
 
-    @property
-    def density(self) -> float:
-        return self.worth / self.size
+    def note(self, item: ContextItem) -> None:
+        self.now += item.kind == "call"
+        if item.is_from_model or item.kind == "prompt":
+            for chunk in item.chunks:
+                self._written.update(dict.fromkeys(chunk.names, self.now))
+        if item.kind == "call" and _EDITING_TOOL.search(item.tool) and (file := _subject(item)):
+            self._edited[file] = self.now
 
+    def weight(self, item: ContextItem, time: int) -> float:
+        """What a line is worth in an item from that time."""
+        weight = _fading(self.now - time) ** AGE_POWER * (len(item.body) + 400) ** LENGTH_POWER
+        if item.is_from_model or (item.call and _shows_file(item.call)):
+            weight *= SOURCE_WEIGHT
+        if item.kind == "call":
+            weight *= CALL_WEIGHT
+            if _EDITING_TOOL.search(item.tool):
+                weight *= EDIT_WEIGHT
+        file = _subject(item.call or item)
+        if self._edited.get(file, 0) > time:
+            weight *= EDITED_WEIGHT
+        weight *= _fading(self.now - max(time, self._written.get(file, 0))) ** FILE_POWER
+        return weight
 
-def offers(older: Sequence[Exchange], staying: Sequence[Exchange], calls: int) -> list[Offer]:
-    """The best first. `staying` is held whole, and `calls` is how many the conversation has had."""
-    written = _last_written(sorted([*older, *staying], key=lambda exchange: exchange.calls_before))
-    seen = {part for one in staying for item in one.items for chunk in item.chunks for part in _parts(chunk)}
-    found: dict[Exchange, list[Offer]] = {exchange: [] for exchange in older}
-    own_worth = dict.fromkeys(older, 0.0)
-    weighted = [(_weight(item, calls - one.calls_before), one, item) for one in older for item in one.items]
-    # What is repeated counts only in the item that is likeliest to stay.
-    for weight, exchange, item in sorted(weighted, key=lambda one: -one[0]):
-        for chunk in item.chunks:
-            new_lines, new_names = len(set(chunk.lines) - seen), len(set(chunk.names) - seen)
-            seen.update(_parts(chunk))
-            mentions = (written.get(name, -1) for name in chunk.names)
-            heat = sum([_fading(calls - last) for last in mentions if last > exchange.calls_before])
-            worth = weight * (new_lines + NAME_WEIGHT * new_names) * (COLD + heat) ** HEAT_POWER
-            if item.is_divisible:
-                size = chunk.end - chunk.start + GAP_BYTES
-                found[exchange].append(Offer(worth=worth, size=size, exchange=exchange, chunks=[(item, chunk)]))
-            else:
-                own_worth[exchange] += worth
-    bundles = (offer for one in reversed(older) for offer in _bundled(one, own_worth[one], found[one]))
-    return sorted(bundles, key=lambda offer: -offer.density)
-
-
-def _parts(chunk: ItemChunk) -> Iterable[bytes]:
-    return chain(chunk.lines, chunk.names)
+    def worth(self, chunk: ItemChunk, time: int, lines: Collection[bytes], names: Collection[bytes]) -> float:
+        """In lines, given those of its lines and names that are held nowhere else."""
+        comments = sum([line.startswith(_COMMENT_OPENINGS) for line in lines])
+        content = (len(lines) - comments + COMMENT_WEIGHT * comments) ** LINES_POWER + NAME_WEIGHT * len(names)
+        mentions = [self._written.get(name, 0) for name in chunk.names]
+        heat = sum([1 / (HEAT_CALLS + self.now - last) for last in mentions if last > time])
+        brevity = CHUNK_BYTES / min(chunk.end - chunk.start + 20, CHUNK_BYTES)
+        return float(content * (COLD + heat) ** HEAT_POWER * brevity**BREVITY_POWER)
 
 
 def _fading(age: int) -> float:
     return 1 / (HALF_WORTH_CALLS + age)
 
 
-def _weight(item: ContextItem, age: int) -> float:
-    source = SOURCE_WEIGHT if item.is_from_model or item.shows_file else 1
-    return float(source * _fading(age) * (len(item.body) + 400) ** LENGTH_POWER)
+def _shows_file(call: ContextItem) -> bool:
+    return bool(_READING_TOOL.search(call.tool) or _EDITING_TOOL.search(call.tool) or _READING_COMMAND.search(call.body))
 
 
-def _last_written(exchanges: Iterable[Exchange]) -> dict[bytes, int]:
-    """When the person or the model last wrote each name."""
-    written: dict[bytes, int] = {}
-    for exchange in exchanges:
-        for item in exchange.items:
-            if item.is_from_model or item.kind == "prompt":
-                for chunk in item.chunks:
-                    written.update(dict.fromkeys(chunk.names, exchange.calls_before))
-    return written
-
-
-def _bundled(exchange: Exchange, own_worth: float, chunks: list[Offer]) -> Iterator[Offer]:
-    """The least of an exchange, together with those of its chunks that make it more worth holding; then the rest."""
-    chunks.sort(key=lambda offer: offer.density)
-    worth, size, taken = own_worth, exchange.least_size + 1, []
-    while chunks and not exchange.is_lasting and chunks[-1].density >= worth / size:
-        best = chunks.pop()
-        worth, size = worth + best.worth, size + best.size
-        taken += best.chunks
-    if not exchange.is_lasting:
-        yield Offer(worth=worth, size=size, exchange=exchange, chunks=taken, is_first=True)
-    yield from reversed(chunks)
+def _subject(item: ContextItem) -> bytes:
+    """The name of the file that a call is about, if any."""
+    if item.kind != "call":
+        return b""
+    return next((name for name in names_in(item.body[:SUBJECT_BYTES]) if b"." in name), b"")

@@ -1,0 +1,58 @@
+"""The older exchanges as parts that a cut may hold, the best for their size first."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from cdbsh.analysis.context.planner.items import GAP_BYTES, ContextItem, Exchange, ItemChunk
+from cdbsh.analysis.context.planner.worth import Attention
+
+
+class Offer(NamedTuple):
+    """An exchange's first offer includes the least of it, which each of its others needs."""
+
+    worth: float
+    size: int
+    exchange: Exchange
+    chunks: list[tuple[ContextItem, ItemChunk]]
+    is_first: bool = False
+
+    @property
+    def density(self) -> float:
+        return self.worth / self.size
+
+
+def offers(older: Sequence[Exchange], staying: Sequence[Exchange], attention: Attention) -> list[Offer]:
+    """`staying` is held whole, so what it repeats is worth nothing in the others."""
+    seen: set[bytes] = set()
+    for chunk in (chunk for exchange in staying for item in exchange.items for chunk in item.chunks):
+        seen.update(chunk.lines, chunk.names)
+    optional: dict[Exchange, list[Offer]] = {exchange: [] for exchange in older}
+    least_worth = dict.fromkeys(older, 0.0)
+    weighted = [(attention.weight(item, one.time), one, item) for one in older for item in one.items]
+    # What is repeated counts only in the item that is likeliest to stay.
+    for weight, exchange, item in sorted(weighted, key=lambda one: (one[2].keeping != "whole", -one[0])):
+        is_divisible = item.is_divisible
+        for chunk in item.chunks:
+            lines, names = set(chunk.lines) - seen, set(chunk.names) - seen
+            seen.update(lines, names)
+            worth = weight * attention.worth(chunk, exchange.time, lines, names)
+            if is_divisible:
+                size = chunk.end - chunk.start + GAP_BYTES
+                optional[exchange].append(Offer(worth=worth, size=size, exchange=exchange, chunks=[(item, chunk)]))
+            else:
+                least_worth[exchange] += worth
+    bundles = (offer for one in reversed(older) for offer in _bundled(one, least_worth[one], optional[one]))
+    return sorted(bundles, key=lambda offer: -offer.density)
+
+
+def _bundled(exchange: Exchange, least_worth: float, chunks: list[Offer]) -> Iterator[Offer]:
+    """The least of an exchange, together with those of its chunks that make it more worth holding; then the rest."""
+    chunks.sort(key=lambda offer: offer.density)
+    if not exchange.is_lasting:
+        worth, size, taken = least_worth, max(exchange.least_size, 1), []
+        while chunks and chunks[-1].density >= worth / size:
+            best = chunks.pop()
+            worth, size = worth + best.worth, size + best.size
+            taken += best.chunks
+        yield Offer(worth=worth, size=size, exchange=exchange, chunks=taken, is_first=True)
+    yield from reversed(chunks)
