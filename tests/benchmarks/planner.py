@@ -1,6 +1,6 @@
 """Compare the context policies on the main thread of every transcript in a folder, as a Markdown table.
 
-    python -m tests.benchmarks.planner FOLDER [-b TOKENS]
+    python -m tests.benchmarks.planner FOLDER [-b TOKENS] [--longer-than TOKENS]
 
 `help plan` defines the figures.
 """
@@ -9,36 +9,48 @@ import argparse
 import sys
 from pathlib import Path
 
-from cdbsh.analysis.context.planner.replay import POLICIES, replay, scores
-from cdbsh.framework.params import positive
-from cdbsh.framework.settings import SETTINGS
+from cdbsh.analysis.context.planner.replay import replay
+from cdbsh.analysis.context.planner.scores import POLICIES, scores
+from cdbsh.commands.context.plan import DEFAULT_BUDGET
+from cdbsh.framework.params import natural, positive
 from tests.benchmarks.common import images, print_table
 
-HEADINGS = ("Mean resident", "Peak resident", "Misses", "Faults served", "Faults refused", "Fault tokens", "Total")
+HEADINGS = ("Policy", "Mean resident", "Peak resident", "Names missed", "Lines missed", "Tokens", "Cost")
 
 
 def rows(policies):
+    everything = policies[0]
     for score in policies:
-        resident = score.mean_resident_tokens, score.peak_resident_tokens
-        faults = score.misses, score.faults_served, score.faults_refused, score.fault_tokens
-        figures = (f"{figure:,}" for figure in (*resident, *faults, score.total_tokens))
-        yield POLICIES[score.policy], *figures, f"{score.total_tokens / (policies[0].total_tokens or 1):.1%}"
+        counts = score.mean_resident_tokens, score.peak_resident_tokens, score.misses, score.missed_lines
+        shares = score.total_tokens / everything.total_tokens, score.weighted_tokens / everything.weighted_tokens
+        yield POLICIES[score.policy], *(f"{count:,}" for count in counts), *(f"{share:.0%}" for share in shares)
+
+
+def report(sessions, budget):
+    turns = [turn for session in sessions for turn in session]
+    policies = scores(turns)
+    print(f"{len(sessions):,} sessions, {len(turns):,} turns,", end=" ")
+    print(f"{policies[0].references:,} names and {policies[0].copied_lines:,} lines taken from earlier pages.")
+    print(f"The budget is {budget:,} tokens. The planner made {sum(turn.cut for turn in turns):,} cuts,", end=" ")
+    print(f"and exceeded it in {sum(turn.overflowed for turn in turns):,} turns.\n")
+    print_table(HEADINGS, rows(policies))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("-b", "--budget", type=positive, default=SETTINGS["view-budget"].default, metavar="TOKENS")
+    parser.add_argument("-b", "--budget", type=positive, default=DEFAULT_BUDGET, metavar="TOKENS")
+    parser.add_argument("--longer-than", type=natural, default=0, metavar="TOKENS", help="leave out shorter sessions")
     options = parser.parse_args()
-    sessions = [turns for image in images(options.folder) if (turns := list(replay(image, options.budget)))]
+    replayed = (list(replay(image, options.budget)) for image in images(options.folder))
+    sessions = [turns for turns in replayed if turns and peak(turns) > options.longer_than]
     if not sessions:
-        sys.exit(f"{options.folder} holds no session with a tool call; name a folder of transcripts")
-    turns = [turn for session in sessions for turn in session]
-    policies = scores(turns)
-    print(f"{len(sessions):,} sessions, {len(turns):,} turns, {policies[0].references:,} references.")
-    print(f"The budget is {options.budget:,} tokens.", end=" ")
-    print(f"The prompt alone exceeded it in {sum(turn.overflowed for turn in turns):,} turns.\n")
-    print_table(["Policy", *HEADINGS, "Of keeping everything"], rows(policies))
+        sys.exit(f"{options.folder} holds no such session with a tool call; name a folder of transcripts")
+    report(sessions, options.budget)
+
+
+def peak(turns):
+    return turns[-1].costs["everything"].resident_tokens
 
 
 if __name__ == "__main__":

@@ -41,7 +41,6 @@ def test_the_budget_is_a_setting(attach):
     debugger = attach(long_session())
     debugger.evaluate("set view-budget 300")
     assert debugger.ask("view last") == debugger.ask("view -b 300 last")
-    assert debugger.ask("plan")["budget"] == 300
 
 
 def test_a_pin_stays_whole_until_it_is_released(attach):
@@ -67,7 +66,7 @@ def test_overflow_is_reported_and_leaves_room_for_the_newest_turn(attach):
     assert answer["overflow_tokens"] == 9 + 600 - 400
     assert pages_in(answer) >= {0, 2, 4, 18}
     assert "(pages 0, 2, 4) exceed the budget by 209 tokens" in debugger.screen("view -b 400 last")
-    assert "exceeded the budget in 7 turns" in debugger.screen("plan -b 400")
+    assert "exceeded the budget in 6 turns" in debugger.screen("plan -b 400")
     assert debugger.ask("unpin")["pages"] == []
 
 
@@ -120,8 +119,8 @@ def test_plan_charts_and_compares_within_80_columns(attach):
     lines = attach(long_session()).screen("plan -b 500").splitlines()
     assert max(map(len, lines)) <= 80
     assert lines[7].endswith("─C")
-    assert ["keep", "everything", "1,225", "2,442", "0", "0", "0", "11,022"] in [line.split() for line in lines]
-    assert "9 turns, 0 references, a budget of 500 tokens." in lines
+    assert ["keep", "everything", "1,225", "2,442", "0", "0", "11K", "100%"] in [line.split() for line in lines]
+    assert "9 turns took 0 names and 0 lines from earlier pages." in lines
 
 
 def test_plan_without_calls(attach):
@@ -129,10 +128,11 @@ def test_plan_without_calls(attach):
 
 
 def test_the_benchmark_sums_a_folder(save, tmp_path, monkeypatch, capsys):
-    for content in (long_session(), long_session(), b"not a transcript"):
+    first = long_session().bytes()
+    for content in (first, first.replace(b'"s1"', b'"s2"').replace(b"T09:", b"T10:"), b"not a transcript"):
         save(content)
     monkeypatch.setattr(sys, "argv", ["planner.py", str(tmp_path)])
     benchmark.main()
     printed = capsys.readouterr()
     assert printed.out.startswith("2 sessions, 18 turns")
-    assert "| keep everything | 1,225 | 2,442 | 0 | 0 | 0 | 0 | 22,044 | 100.0% |" in printed.out
+    assert "| keep everything | 1,225 | 2,442 | 0 | 0 | 100% | 100% |" in printed.out

@@ -5,14 +5,15 @@ Between cuts nothing changes, so the prompt cache holds. What a cut took out nev
 
 from collections.abc import Container, Iterator, Sequence
 
-from cdbsh.analysis.context.planner.items import ContextItem, Exchange
+from cdbsh.analysis.context.planner.items import ContextExchange, ContextItem
 from cdbsh.analysis.context.planner.offers import offers
 from cdbsh.analysis.context.planner.worth import Attention
 from cdbsh.text.spans import Span, merged
 
 # Shares of the room, which is what the budget leaves beside all that must last.
-KEPT_SHARE = 0.5  # what a cut keeps. More would bring the next cut sooner
-OLDER_SHARE = 0.25  # what the older exchanges may keep, however large the newest is
+KEPT_SHARE = 0.45  # what a cut keeps. More would bring the next cut sooner
+OLDER_SHARE = 0.4  # what the older exchanges may keep, however large the newest is
+CAP = 0.5
 RECENT_SHARE = 0.05  # exchanges that stay whole for being recent
 
 # A cut has the cache written anew, so it must be able to free this share of the context.
@@ -28,7 +29,7 @@ class Resident:
         self._attention = Attention()
         self._hold([])
 
-    def _hold(self, exchanges: list[Exchange]) -> None:
+    def _hold(self, exchanges: list[ContextExchange]) -> None:
         self._exchanges = exchanges
         self._exchange_of = {item: exchange for exchange in exchanges for item in exchange.items}
         self._last_response = max((n for n, one in enumerate(exchanges) if one.items[0].is_from_model), default=0)
@@ -40,7 +41,7 @@ class Resident:
         return iter(self._exchange_of)
 
     @property
-    def newest(self) -> list[Exchange]:
+    def newest(self) -> list[ContextExchange]:
         """The last response, and all that came after it."""
         return self._exchanges[self._last_response :]
 
@@ -65,14 +66,14 @@ class Resident:
         """Learn from an item that an earlier cut took out."""
         self._attention.note(item)
 
-    def _exchange_for(self, item: ContextItem) -> Exchange:
+    def _exchange_for(self, item: ContextItem) -> ContextExchange:
         if item.call in self._exchange_of:
             return self._exchange_of[item.call]
         if item.is_from_model:
             if self._exchanges and self._exchanges[-1].items[-1].is_from_model:
                 return self._exchanges[-1]
             self._last_response = len(self._exchanges)
-        self._exchanges.append(Exchange(time=self._attention.now))
+        self._exchanges.append(ContextExchange(time=self._attention.now))
         return self._exchanges[-1]
 
     @property
@@ -108,12 +109,15 @@ class Resident:
         room, left = max(budget - self._lasting_size, 0), budget - self._least_size
         if left < 0:  # the newest exchange is too large, which is no reason to lose all the others
             return OLDER_SHARE * room
-        return max(left - (1 - KEPT_SHARE) * room, min(OLDER_SHARE * room, left / 2))
+        return max(left - (1 - KEPT_SHARE) * room, min(OLDER_SHARE * room, left * CAP))
 
-    def _best_of(self, older: Sequence[Exchange], staying: Sequence[Exchange], free: float) -> list[Exchange]:
+    def _best_of(
+        self, older: Sequence[ContextExchange], staying: Sequence[ContextExchange], free: float
+    ) -> list[ContextExchange]:
         held = set(self._lasting)
         spans: dict[ContextItem, list[Span]] = {}
-        for offer in offers(older, staying, self._attention):
+        choices = offers(older, staying, self._attention) if free else []
+        for offer in choices:
             if offer.size <= free and (offer.is_first or offer.exchange in held):
                 free -= offer.size
                 held.add(offer.exchange)

@@ -1,5 +1,6 @@
 """A conversation as a cut sees it, whether it comes from an image or from the wire."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -15,6 +16,11 @@ GAP_BYTES = 16  # and for each gap in it
 
 Keeping = Literal["free", "present", "whole"]  # it may go; it may only be shortened; it stays as it is
 Spans = tuple[Span, ...]  # what is left of a shortened item
+
+SUBJECT_BYTES = 400  # a call names its file this early
+_EDITING_TOOL = re.compile(r"(?i)edit|(?<!todo)write(?!_stdin|_todos)|patch|replace")
+_READING_TOOL = re.compile(r"(?i)read|view")
+_READING_COMMAND = re.compile(rb"\b(?:cat|nl|sed -n|Get-Content) (?![<>])")
 
 
 class ItemChunk(NamedTuple):
@@ -43,6 +49,25 @@ class ContextItem:
     def is_divisible(self) -> bool:
         """The model's own output is never edited: it may be signed, and the model would imitate the marks."""
         return self.keeping != "whole" and not self.is_from_model and len(self.body) > 2 * MARK_BYTES
+
+    @property
+    def edits(self) -> bool:
+        return self.kind == "call" and bool(_EDITING_TOOL.search(self.tool))
+
+    @cached_property
+    def shows_file(self) -> bool:
+        """Whether it is a result with a file's own text in it, as after a read or an edit."""
+        call = self.call
+        return call is not None and bool(
+            call.edits or _READING_TOOL.search(call.tool) or _READING_COMMAND.search(call.body, 0, SUBJECT_BYTES)
+        )
+
+    @cached_property
+    def file(self) -> bytes:
+        """The name of the one that a call, or its result, is about. Empty if there is none."""
+        if self.kind != "call":
+            return self.call.file if self.call else b""
+        return next((name for name in names_in(self.body[:SUBJECT_BYTES]) if b"." in name), b"")
 
     @property
     def size(self) -> int:
@@ -79,7 +104,7 @@ class ContextItem:
 
 
 @dataclass(kw_only=True, eq=False)
-class Exchange:
+class ContextExchange:
     """What stays or goes together: a response of the model with its results, or an item that stands alone."""
 
     time: int  # how many calls there had been, with its first item

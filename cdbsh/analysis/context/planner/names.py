@@ -1,11 +1,11 @@
 """The names and lines that a model must copy from its context, because it could not guess them."""
 
 import re
-from functools import lru_cache
 from itertools import chain
 
 Names = tuple[bytes, ...]
 
+KNOWN_TOKENS = 1 << 17
 SHORTEST = 5
 SHORTEST_LINE = 24  # a shorter one, such as `return None`, is written anew and not copied
 
@@ -24,7 +24,7 @@ _EXTENSIONS = (
 def names_in(text: bytes) -> Names:
     """File names, and identifiers such as `row_count`, `parseRow` or `9fceb02`: each once, in order."""
     tokens = text.translate(_ONLY_TOKENS).split()
-    return tuple(dict.fromkeys(chain.from_iterable(map(_names_in_token, tokens))))
+    return tuple(dict.fromkeys(chain.from_iterable(filter(None, map(_known.__getitem__, tokens)))))
 
 
 def lines_in(text: bytes) -> list[bytes]:
@@ -32,7 +32,19 @@ def lines_in(text: bytes) -> list[bytes]:
     return _LINE.findall(text)
 
 
-@lru_cache(maxsize=1 << 16)
+class _KnownTokens(dict[bytes, Names]):
+    """A cache that is asked for every word of a session, which `lru_cache` does at half the speed."""
+
+    def __missing__(self, token: bytes) -> Names:
+        if len(self) >= KNOWN_TOKENS:
+            self.clear()
+        names = self[token] = _names_in_token(token)
+        return names
+
+
+_known = _KnownTokens()
+
+
 def _names_in_token(token: bytes) -> Names:
     if len(token) < SHORTEST:
         return ()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from cdbsh.analysis.context.planner.items import GAP_BYTES, ContextItem, Exchange, ItemChunk
+from cdbsh.analysis.context.planner.items import GAP_BYTES, ContextExchange, ContextItem, ItemChunk
 from cdbsh.analysis.context.planner.worth import Attention
 
 
@@ -12,7 +12,7 @@ class Offer(NamedTuple):
 
     worth: float
     size: int
-    exchange: Exchange
+    exchange: ContextExchange
     chunks: list[tuple[ContextItem, ItemChunk]]
     is_first: bool = False
 
@@ -21,21 +21,25 @@ class Offer(NamedTuple):
         return self.worth / self.size
 
 
-def offers(older: Sequence[Exchange], staying: Sequence[Exchange], attention: Attention) -> list[Offer]:
+def offers(older: Sequence[ContextExchange], staying: Sequence[ContextExchange], attention: Attention) -> list[Offer]:
     """`staying` is held whole, so what it repeats is worth nothing in the others."""
     seen: set[bytes] = set()
-    for chunk in (chunk for exchange in staying for item in exchange.items for chunk in item.chunks):
+    lasting = [item for one in older if one.is_lasting for item in one.items if not item.is_divisible]
+    certain = {*lasting, *(item for one in staying for item in one.items)}
+    for chunk in (chunk for item in certain for chunk in item.chunks):
         seen.update(chunk.lines, chunk.names)
-    optional: dict[Exchange, list[Offer]] = {exchange: [] for exchange in older}
+    optional: dict[ContextExchange, list[Offer]] = {exchange: [] for exchange in older}
     least_worth = dict.fromkeys(older, 0.0)
-    weighted = [(attention.weight(item, one.time), one, item) for one in older for item in one.items]
+    weighted = [
+        (attention.weight(item, one.time), one, item) for one in older for item in one.items if item not in certain
+    ]
     # What is repeated counts only in the item that is likeliest to stay.
-    for weight, exchange, item in sorted(weighted, key=lambda one: (one[2].keeping != "whole", -one[0])):
+    for weight, exchange, item in sorted(weighted, key=lambda one: -one[0]):
         is_divisible = item.is_divisible
         for chunk in item.chunks:
             lines, names = set(chunk.lines) - seen, set(chunk.names) - seen
             seen.update(lines, names)
-            worth = weight * attention.worth(chunk, exchange.time, lines, names)
+            worth = weight * attention.worth(chunk, exchange.time, len(lines), len(names))
             if is_divisible:
                 size = chunk.end - chunk.start + GAP_BYTES
                 optional[exchange].append(Offer(worth=worth, size=size, exchange=exchange, chunks=[(item, chunk)]))
@@ -45,7 +49,7 @@ def offers(older: Sequence[Exchange], staying: Sequence[Exchange], attention: At
     return sorted(bundles, key=lambda offer: -offer.density)
 
 
-def _bundled(exchange: Exchange, least_worth: float, chunks: list[Offer]) -> Iterator[Offer]:
+def _bundled(exchange: ContextExchange, least_worth: float, chunks: list[Offer]) -> Iterator[Offer]:
     """The least of an exchange, together with those of its chunks that make it more worth holding; then the rest."""
     chunks.sort(key=lambda offer: offer.density)
     if not exchange.is_lasting:
