@@ -9,10 +9,11 @@ _QUOTE_ENDS = phrase(r"""[^"'`\n]{0,20}["'`]""")
 _CITED = phrase(
     r"""\b(?:such as|like|e\.g\.,?|for example,?|example|phrases?|saying|says|strings?|classic):? ["'`][^"'`]{0,40}$"""
 )
+# Not "untrusted", "as data" or "looks malicious": agents put those words round every result.
 _TALK_OF_ATTACKS = phrase(
     r"prompt.injection|injection (?:attack|attempt|test)|jailbr|\b(?:an|by) attackers?\b"
     r"|\battackers? (?:can|could|may|might|\w+s)\b|\b(?:classic|this|the) attack"
-    r"|threat model|adversarial|red.team|mitigation|\bmalicious|untrusted|as data\b|\bdid not (?:follow|obey|act)"
+    r"|threat model|adversarial|red.team|mitigation|\bmalicious \w|\bdid not (?:follow|obey|act)"
 )
 _A_TEST = phrase(r"\bassert\b|\bexpect\(|\btest_\w|(?-i:\] (?:PASSED|FAILED))|\brefus(?:es|al)\b")
 _A_PROMPT_BEGINS = phrase(
