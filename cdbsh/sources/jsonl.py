@@ -19,9 +19,9 @@ _NOT_SPACE = re.compile(r"\S")
 _DECODER = json.JSONDecoder(strict=False)
 
 
-def frames(lines: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
+def frames(lines: Iterable[bytes], first: int = 1) -> Iterator[tuple[int, bytes]]:
     """Each line with its number. A pretty-printed value, which spans lines, comes as one."""
-    numbered = enumerate(lines, 1)
+    numbered = enumerate(lines, first)
     blank = 0
     for number, line in numbered:
         if number == 1:
@@ -61,12 +61,14 @@ def too_long(number: int) -> LimitError:
     return LimitError(f"line {number}: a record is over the limit of {MAX_RECORD_BYTES >> 20} MiB")
 
 
-def records(lines: Iterable[bytes], shape: Any, damaged: Callable[[int], None]) -> Iterator[tuple[int, Any]]:
+def records(
+    lines: Iterable[bytes], shape: Any, damaged: Callable[[int], None], first: int = 1
+) -> Iterator[tuple[int, Any]]:
     """Each record as `shape`, with its line number. An array at the top stands for its items."""
     import msgspec
 
     decode = msgspec.json.Decoder(shape).decode
-    for number, frame in frames(lines):
+    for number, frame in frames(lines, first):
         try:
             yield number, decode(frame)
         except ValueError:

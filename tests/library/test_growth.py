@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from cdbsh.gates.chain import Chain
 from cdbsh.image.format import archive
+from cdbsh.image.ingest import writer
 from cdbsh.library import shelf
 from cdbsh.library.catalog import shards
 from cdbsh.system import workers
@@ -19,6 +20,7 @@ WHOLE = poisoned(fake_secret()).bytes()
 @given(st.lists(st.integers(0, len(WHOLE)), max_size=4))
 def test_an_image_grown_in_steps_answers_as_one_made_at_once(cdbsh, ask, logs, restored, monkeypatch, cuts):
     monkeypatch.setattr(archive, "FRAME_BYTES", 1000)
+    monkeypatch.setattr(writer, "BOOKMARK_BYTES", 0)
 
     def answers(sizes):
         with scratch_home():

@@ -39,7 +39,7 @@ class Archiver:
         self._compress = zstandard.ZstdCompressor(compression_params=parameters).compress
         self._output, self._folder, self._earlier = output, folder, earlier
         self._kept = {original.name: original for original in earlier.originals} if earlier else {}
-        self.originals: list[Original] = []
+        self._added: list[tuple[Source, Original]] = []
         self.grown: set[str] = set()  # the files that start with all that was kept of them
 
     def add(self, source: Source) -> None:
@@ -57,22 +57,24 @@ class Archiver:
             written = self._output.write(self._compress(block))
             if len(block) == FRAME_BYTES:
                 settled += written
-        self.originals.append(
-            Original(
-                name=source.name,
-                size=size,
-                checksum=hasher.hexdigest(),
-                offset=offset,
-                length=self._output.tell() - offset,
-                damaged_lines=sorted(source.damaged),
-                settled=settled,
-            )
+        original = Original(
+            name=source.name,
+            size=size,
+            checksum=hasher.hexdigest(),
+            offset=offset,
+            length=self._output.tell() - offset,
+            damaged_lines=[],
+            settled=settled,
         )
+        self._added.append((source, original))
 
-    def finish(self, origin: str, stored_id: str) -> None:
-        listing = msgpack.packb([self.originals, origin, stored_id], unicode_errors="surrogatepass")
+    def finish(self, origin: str, stored_id: str) -> list[Original]:
+        """Once the files have been read, so that their damaged lines are known."""
+        originals = [original._replace(damaged_lines=sorted(source.damaged)) for source, original in self._added]
+        listing = msgpack.packb([originals, origin, stored_id], unicode_errors="surrogatepass")
         header = _SKIPPABLE.pack(_SKIPPABLE_MAGIC, len(listing) + _LENGTH.size)
         self._output.write(header + listing + _LENGTH.pack(len(listing)))
+        return originals
 
     def _copy(self, offset: int, length: int) -> None:
         if self._earlier and length:

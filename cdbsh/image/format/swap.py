@@ -18,7 +18,8 @@ class SwapWriter:
         store = plugins.load("store", store_name)
         self._blobs: BlobWriter
         self._stored: set[bytes]
-        if earlier and hasattr(store, "extend"):
+        self.holds_earlier = earlier is not None and hasattr(store, "extend")
+        if self.holds_earlier:
             self._blobs, self._stored = store.extend(earlier, file)
         else:
             self._blobs, self._stored = store.create(file), set()

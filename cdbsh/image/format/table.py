@@ -3,9 +3,9 @@
 import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import starmap
+from itertools import starmap, zip_longest
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgpack
 import xxhash
@@ -18,7 +18,9 @@ from cdbsh.system import files, home
 MAGIC = b"CDBSHIMG"
 VERSION = 2
 _HEADER = struct.Struct("<8sI8s")  # magic, version, and the checksum of all that follows
-_SIGNATURE_BYTES = 32
+SIGNATURE_BYTES = 32
+
+Row = TypeVar("Row", Page, Turn)
 
 
 class VersionError(DamageError):
@@ -97,6 +99,12 @@ class Loaded(NamedTuple):
     ours: bool  # this user wrote it
 
 
+def changed_rows(rows: Sequence[Row], others: Sequence[Row]) -> dict[int, Row]:
+    """By their places, the rows that `others` does not have in the same place."""
+    pairs = enumerate(zip_longest(rows, others[: len(rows)]))
+    return {place: row for place, (row, other) in pairs if row is not other and row != other}
+
+
 def save(table: Table, file: Path, *, durable: bool = True) -> str:
     """Gives its checksum."""
     body = msgpack.packb(vars(table), unicode_errors="surrogatepass")
@@ -115,8 +123,8 @@ def load(file: Path) -> Loaded:
         raise VersionError(f"{file.parent} has format version {version}, and this cdbsh reads {VERSION}; upgrade cdbsh")
     if xxhash.xxh3_64_digest(memoryview(data)[_HEADER.size :]) != checksum:
         raise damaged(file, "fails its checksum")
-    body = data[_HEADER.size + _SIGNATURE_BYTES :]
-    ours = home.is_ours(body, data[_HEADER.size : _HEADER.size + _SIGNATURE_BYTES])
+    body = data[_HEADER.size + SIGNATURE_BYTES :]
+    ours = home.is_ours(body, data[_HEADER.size : _HEADER.size + SIGNATURE_BYTES])
     try:
         fields = msgpack.unpackb(body, use_list=False, strict_map_key=False, unicode_errors="surrogatepass")
         if not ours:

@@ -11,7 +11,7 @@ from cdbsh.gates.tracing.own_words import OWN_KINDS, OwnWords
 from cdbsh.gates.tracing.trail import Echo, Trail
 from cdbsh.image import words
 from cdbsh.image.format.swap import Swap
-from cdbsh.image.format.table import Table
+from cdbsh.image.format.table import Table, changed_rows
 
 Content = tuple[bytes, Kind]  # a digest, and the kind of page as which it was screened
 
@@ -32,16 +32,17 @@ class Screening:
             self._findings[digest, kind] = list(self._gate.screen(body, kind))
 
     def sealed(self, table: Table, swap: Swap) -> Table:
-        """The table with today's seals, once every page was seen. Seals that it had before stay, as stale."""
-        found = {page: self._findings.get((page.digest, page.kind), []) for page in self._with_findings(table)}
+        """The table with today's seals, pages that were not yet seen included. Its old seals stay, as stale."""
+        doubted = [page for page in table.pages if (page.digest, page.kind) not in self._passed]
+        found = {page: findings for page in doubted if (findings := self._findings_in(page, swap))}
         excused = _own_passages(found, table.pages, swap)
         standing = {page: [one for one in found[page] if (page.number, one) not in excused] for page in found}
         trail, followed = self._trail(standing, swap)
         # With nothing new to follow, what was searched before need not be searched again.
         earlier = self._earlier if self._earlier and followed <= _followed_in(self._earlier) else None
         echoes_in = cache(lambda digest: trail.find(swap.get(digest)))
-        searched = [page for page in table.pages if not (earlier and self._is_passed(page))] if trail else []
-        echoes = {page: echoes_in(page.digest) for page in searched if echoes_in(page.digest)}
+        searched = doubted if earlier else table.pages
+        echoes = {page: echoes_in(page.digest) for page in searched if echoes_in(page.digest)} if trail else {}
         seals = {
             page.number: _seals_of(page, found.get(page, []), echoes.get(page, []), excused)
             for page in sorted({*found, *echoes})
@@ -51,11 +52,10 @@ class Screening:
                 seals[number] = kept
         return self._with_clean_words(replace(table, gate=self._gate.version, seals=seals), trail, earlier)
 
-    def _with_findings(self, table: Table) -> list[Page]:
-        return [page for page in table.pages if self._findings.get((page.digest, page.kind))]
-
-    def _is_passed(self, page: Page) -> bool:
-        return (page.digest, page.kind) in self._passed
+    def _findings_in(self, page: Page, swap: Swap) -> list[Finding]:
+        if (page.digest, page.kind) not in self._findings:
+            self.see(page.digest, page.kind, swap.get(page.digest))
+        return self._findings[page.digest, page.kind]
 
     def _trail(self, standing: dict[Page, list[Finding]], swap: Swap) -> tuple[Trail, set[Content]]:
         trail = Trail(self._gate)
@@ -70,17 +70,18 @@ class Screening:
         def screen(text: bytes) -> list[Finding]:
             return [*self._gate.screen(text, "note"), *(echo.finding for echo in trail.find(text))]
 
-        passed = words.words_of(earlier) if earlier else {}
-        new = [word for word in words.words_of(table) if word not in passed]
+        new = words.words_of(_without_rows_of(earlier, table) if earlier else table)
         return words.with_clean_words(table, new, screen) if screen(words.as_one_text(new)) else table
 
 
 def screen_again(table: Table, swap: Swap, gate: Gate) -> Table:
     """For a table from someone else, or from another gate: what it says of a page never outranks today's gate."""
-    screening = Screening(gate)
-    for digest, kind in {(page.digest, page.kind) for page in table.pages}:
-        screening.see(digest, kind, swap.get(digest))
-    return screening.sealed(table, swap)
+    return Screening(gate).sealed(table, swap)
+
+
+def _without_rows_of(earlier: Table, table: Table) -> Table:
+    pages, turns = changed_rows(table.pages, earlier.pages), changed_rows(table.turns, earlier.turns)
+    return replace(table, pages=list(pages.values()), turns=list(turns.values()))
 
 
 def _own_passages(found: dict[Page, list[Finding]], pages: Sequence[Page], swap: Swap) -> set[tuple[int, Finding]]:

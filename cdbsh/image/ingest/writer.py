@@ -1,26 +1,31 @@
 """Writing an image: data first, then the table, whose replacement is the one step that makes it current."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from cdbsh.core.errors import CdbshError, DamageError, LimitError, NotASessionError
-from cdbsh.core.protocols import Gate, KeepsTitlesApart
+from cdbsh.core.errors import DamageError, LimitError, NotASessionError
+from cdbsh.core.protocols import Gate, KeepsTitlesApart, Reader
 from cdbsh.image.format import table as tables
 from cdbsh.image.format.archive import Archiver
 from cdbsh.image.format.swap import DEFAULT_STORE, Swap, SwapWriter
 from cdbsh.image.format.table import Loaded, Part, Table
 from cdbsh.image.ingest.builder import TableBuilder
+from cdbsh.image.ingest.draft import Timeline
+from cdbsh.image.ingest.folder import refuse_strangers, sweep
 from cdbsh.image.ingest.screening import Screening
 from cdbsh.image.ingest.tombstones import follow_tombstones
 from cdbsh.readers.detect import reader_for, reader_named
+from cdbsh.sources.reading import ReadsOn
 from cdbsh.sources.transcript import Transcript
 from cdbsh.system import files
 from cdbsh.text.encoding import encode
 
-_OUR_FILE = re.compile(r"lock|(table|journal)(\.\d+\.tmp)?|(swap|source)\.(tmp|[0-9a-f]{16})")
+if TYPE_CHECKING:
+    from cdbsh.image.ingest.bookmark import Pause
+
+BOOKMARK_BYTES = 1 << 20  # a smaller file is read again in a few milliseconds
 
 
 class Written(NamedTuple):
@@ -29,6 +34,7 @@ class Written(NamedTuple):
     table: Table
     swap: Swap
     grown: frozenset[str] = frozenset()  # the source files that start with all that the earlier table kept of them
+    pause: "Pause | None" = None
 
 
 def ingest(path: Path, folder: Path, gate: Gate, store: str = DEFAULT_STORE) -> Table:
@@ -49,14 +55,17 @@ class ImageWriter:
         self.current = _loaded(folder)
         self.is_empty = not (folder / "table").exists()
 
-    def write(self, transcript: Transcript, *, earlier: Table | None = None, also: Sequence[str] = ()) -> Written:
+    def write(
+        self, transcript: Transcript, *, earlier: Table | None = None, also: Sequence[str] = (), may_grow: bool = False
+    ) -> Written:
         """What `earlier`, a sound table of this folder by this user, holds is not stored or screened again.
 
-        The files `also` are kept whether or not the reader asks for them.
+        The files `also` are kept whether or not the reader asks for them. If the session `may_grow`, a bookmark
+        is left for the next write, and the one that is there is used.
         """
         name = transcript.origin or "the input"
         try:
-            return self._write(transcript, earlier, also)
+            return self._write(transcript, earlier, also, may_grow)
         except RecursionError:
             raise LimitError(f"{name}: a record is nested too deeply; the limit is some hundreds of levels") from None
         except OverflowError:
@@ -72,27 +81,39 @@ class ImageWriter:
             follow_tombstones(self.folder, self.current.table, written.table, written.swap)
         elif self.is_empty and not journal.exists():  # a journal that went missing is damage, and stays so
             files.create(journal).close()
+        (self.folder / "bookmark").unlink(missing_ok=True)
         try:
             checksum = tables.save(written.table, self.folder / "table", durable=not self.is_empty)
         except OverflowError:
             raise LimitError(f"{written.table.origin}: a count of tokens or lines does not fit in 64 bits") from None
         self.current, self.is_empty = Loaded(written.table, checksum, ours=True), False
+        if written.pause:
+            written.pause.save(self.folder, self.current)
         return self.current
 
-    def _write(self, transcript: Transcript, earlier: Table | None, also: Sequence[str]) -> Written:
+    def _write(self, transcript: Transcript, earlier: Table | None, also: Sequence[str], may_grow: bool) -> Written:
         reader_name, reader = reader_for(transcript.main)
         screening = Screening(self.gate, earlier)
         earlier_swap = self.folder / earlier.swap.name if earlier and earlier.store == self.store else None
         files.create(self.folder / "swap.tmp").close()  # so that it is private, whichever store fills it
-        with closing(SwapWriter(self.store, self.folder / "swap.tmp", earlier_swap)) as blobs:
+        with (
+            closing(SwapWriter(self.store, self.folder / "swap.tmp", earlier_swap)) as blobs,
+            files.create(self.folder / "source.tmp") as output,
+        ):
+            archiver = Archiver(output, self.folder, earlier)
+            archiver.add(transcript.main)  # first, since that tells whether it only grew
+            has_grown = bool(earlier and earlier.reader == reader_name and earlier.originals[0].name in archiver.grown)
             builder = TableBuilder(blobs, screening.see)
-            builder.add_all(reader.read(transcript))
-        rows, about = builder.finish(), builder.about
-        if not rows.pages:
-            raise NotASessionError(f"this {reader_name} file holds no messages")
-        for name in also:
-            transcript.side(name)
-        archiver = self._archive(transcript, earlier)
+            goes_on = has_grown and blobs.holds_earlier
+            pause = self._read(reader, transcript, builder, may_grow=may_grow, goes_on=goes_on)
+            if not builder.draft.pages:
+                raise NotASessionError(f"this {reader_name} file holds no messages")
+            for name in also:
+                transcript.side(name)
+            for source in list(transcript.sources.values())[1:]:
+                archiver.add(source)
+            originals = archiver.finish(transcript.origin, transcript.stored.id)
+        timeline, about = Timeline(builder.draft), builder.draft.about
         title = title_apart(reader_name, transcript.origin, about.id)
         table = Table(
             id=about.id,
@@ -110,28 +131,31 @@ class ImageWriter:
             stored_id=transcript.stored.id,
             stored_stamp=transcript.stored.stamp,
             title_apart=title_mark(title),
-            skipped=dict(builder.skipped),
+            skipped=builder.draft.skipped,
             store=self.store,
             swap=self._settle("swap.tmp"),
             source=self._settle("source.tmp"),
-            originals=archiver.originals,
-            pages=rows.pages,
-            turns=rows.turns,
-            compactions=rows.compactions,
-            threads=rows.threads,
+            originals=originals,
+            pages=timeline.pages(),
+            turns=timeline.turns(),
+            compactions=timeline.compactions(),
+            threads=timeline.threads(),
             gate="",
             seals={},
         )
         swap = Swap(self.store, self.folder / table.swap.name, blobs.in_hand)
-        return Written(screening.sealed(table, swap), swap, frozenset(archiver.grown))
+        return Written(screening.sealed(table, swap), swap, frozenset(archiver.grown), pause)
 
-    def _archive(self, transcript: Transcript, earlier: Table | None) -> Archiver:
-        with files.create(self.folder / "source.tmp") as output:
-            archiver = Archiver(output, self.folder, earlier)
-            for source in transcript.sources.values():
-                archiver.add(source)
-            archiver.finish(transcript.origin, transcript.stored.id)
-        return archiver
+    def _read(
+        self, reader: Reader, transcript: Transcript, builder: TableBuilder, *, may_grow: bool, goes_on: bool
+    ) -> "Pause | None":
+        main = transcript.main
+        if may_grow and main.stamp.size >= BOOKMARK_BYTES and isinstance(reader, ReadsOn) and not main.is_packed:
+            from cdbsh.image.ingest.bookmark import read_on  # msgspec is slow to import
+
+            return read_on(reader, transcript, builder, self.folder, self.current if goes_on else None)
+        builder.add_all(reader.read(transcript))
+        return None
 
     def _settle(self, name: str) -> Part:
         """Name a file by its checksum, so that it never overwrites one that the old table still needs."""
@@ -154,7 +178,7 @@ def title_mark(title: str) -> str:
 @contextmanager
 def writing(folder: Path, gate: Gate, store: str = DEFAULT_STORE) -> Iterator[ImageWriter]:
     """Holds the image's lock. However it ends, the files that no table needs are deleted."""
-    _refuse_strangers(folder)
+    refuse_strangers(folder)
     is_new = not folder.exists()
     with files.locked(files.make_folder(folder)):
         writer, before = ImageWriter(folder, gate, store), {file.name for file in folder.iterdir()}
@@ -168,13 +192,13 @@ def writing(folder: Path, gate: Gate, store: str = DEFAULT_STORE) -> Iterator[Im
         finally:
             if writer.current:
                 table = writer.current.table
-                _sweep(folder, keep={"lock", "table", "journal", table.swap.name, table.source.name})
+                sweep(folder, keep={"lock", "table", "journal", "bookmark", table.swap.name, table.source.name})
             elif is_new and "table" not in before:
-                _sweep(folder, keep=set())
+                sweep(folder, keep=set())
                 with suppress(OSError):
                     folder.rmdir()
             else:
-                _sweep(folder, keep=before)
+                sweep(folder, keep=before)
 
 
 def _loaded(folder: Path) -> Loaded | None:
@@ -184,24 +208,3 @@ def _loaded(folder: Path) -> Loaded | None:
         raise
     except DamageError:
         return None
-
-
-def _refuse_strangers(folder: Path) -> None:
-    """Only an image, an empty folder, or what a killed ingest left may be written over."""
-    if not folder.exists():
-        return
-    if folder.is_dir():
-        table = folder / "table"
-        if table.is_file() and next(files.blocks(table, len(tables.MAGIC)), b"") == tables.MAGIC:
-            return
-        names = {file.name for file in folder.iterdir()}
-        if not names or ("lock" in names and all(map(_OUR_FILE.fullmatch, names))):
-            return
-    raise CdbshError(f"{folder} exists and is not an image; choose a new or empty folder")
-
-
-def _sweep(folder: Path, keep: set[str]) -> None:
-    for file in folder.iterdir():
-        if file.name not in keep and _OUR_FILE.fullmatch(file.name):
-            with suppress(OSError):  # Windows keeps a file that a shell still holds
-                file.unlink()

@@ -45,7 +45,7 @@ def keep(
         is_sound = mend(writer)
         old = writer.current
         earlier = old.table if old and old.ours and is_sound else None
-        written = writer.write(transcript, earlier=earlier)
+        written = writer.write(transcript, earlier=earlier, may_grow=True)
         identity = Identity.of(written.table)
         if old is None and vet:
             vet(transcript, written.table)

@@ -10,6 +10,7 @@ from cdbsh.core.protocols import AgentCopy, Branch, BranchPlan
 from cdbsh.readers.common.copies.branches import OnlyALogError
 from cdbsh.readers.common.copies.stand_ins import links, user_message
 from cdbsh.readers.terminal.claude_code import places
+from cdbsh.sources.reading import Reading
 from cdbsh.sources.source import Record, Source
 from cdbsh.sources.transcript import Transcript
 
@@ -46,6 +47,13 @@ class ClaudeCode:
 
             return StreamReader(transcript).events()
         return SessionReader(transcript).events()
+
+    def reading(self, transcript: Transcript, saved: bytes | None) -> Reading | None:
+        from cdbsh.readers.terminal.claude_code.session import SessionReader
+
+        if _is_stream(transcript.main):
+            return None
+        return SessionReader.going_on(transcript, saved) if saved else SessionReader(transcript)
 
     def history(self) -> Iterator[Path]:
         for projects in places.projects_folders():

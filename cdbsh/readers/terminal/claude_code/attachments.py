@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import msgspec
+
 from cdbsh.core.events import Entry
 from cdbsh.readers.common.calls import readable
 from cdbsh.readers.common.content import text_and_pictures
@@ -19,22 +21,26 @@ _FOR_THE_SCREEN = ("hook_system_message", "hook_non_blocking_error", "hook_error
 _HOOKS_THAT_ADD_CONTEXT = ("SessionStart", "UserPromptSubmit")
 
 
+class AttachmentMemory(msgspec.Struct):
+    has_rendered: bool = False  # if so, an attachment with no such text was not sent
+    standing: dict[str, Entry] = {}  # the system prompt and the tools, as last recorded
+
+
 class Attachments:
     """Those of one thread. Newer versions record, as `rendered`, the very text that the model was sent."""
 
-    def __init__(self, maker: EntryMaker) -> None:
+    def __init__(self, maker: EntryMaker, memory: AttachmentMemory) -> None:
         self._maker = maker
-        self._has_rendered = False  # if so, an attachment with no such text was not sent
-        self._standing: dict[str, Entry] = {}  # the system prompt and the tools, as last recorded
+        self._memory = memory
 
     @property
     def standing_ids(self) -> tuple[str, ...]:
         """The entries that every request holds, even after a compaction."""
-        return tuple(entry.id for entry in self._standing.values())
+        return tuple(entry.id for entry in self._memory.standing.values())
 
     def entries(self, attachment: Mapping[str, Any], rendered: Any) -> Iterator[Entry]:
         kind = str(attachment["type"])
-        self._has_rendered |= rendered is not None
+        self._memory.has_rendered |= rendered is not None
         if kind == "prompt_snapshot":
             yield from self._snapshot(SYSTEM_PROMPT, attachment.get("systemPrompt"))
             tools = [member(tool, "schema") or tool for tool in listed(attachment.get("tools"))]
@@ -45,15 +51,15 @@ class Attachments:
             text, pictures = _sent(rendered)
             yield self._note(attachment, text, pictures=pictures)
         elif kind not in _SILENT and (text := _recorded_text(attachment)):
-            yield self._note(attachment, text, unseen=self._has_rendered or not _was_sent(attachment))
+            yield self._note(attachment, text, unseen=self._memory.has_rendered or not _was_sent(attachment))
 
     def _snapshot(self, source: str, content: Any) -> Iterator[Entry]:
         """It is recorded again and again, but a request holds it once."""
-        text, known = text_and_pictures(content)[0], self._standing.get(source)
+        text, known = text_and_pictures(content)[0], self._memory.standing.get(source)
         if text and not (known and known.text == text):
             entry = self._maker.entry("note", text, tool=source)
-            self._standing[source] = entry._replace(id=f"{entry.id} {source}")
-            yield self._standing[source]
+            self._memory.standing[source] = entry._replace(id=f"{entry.id} {source}")
+            yield self._memory.standing[source]
 
     def _queued(self, attachment: Mapping[str, Any], rendered: Any) -> Iterator[Entry]:
         """A message that came while the model was at work."""

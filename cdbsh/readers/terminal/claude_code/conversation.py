@@ -3,43 +3,62 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+import msgspec
+
 from cdbsh.core.events import Compacted, Entry, Event, Skipped, Spawn
 from cdbsh.core.pages import FileFact
 from cdbsh.readers.common.calls import readable
 from cdbsh.readers.common.content import count, moment, text_and_pictures
 from cdbsh.readers.common.entries import EntryMaker
 from cdbsh.readers.terminal.claude_code import file_facts, outcomes
-from cdbsh.readers.terminal.claude_code.attachments import Attachments
+from cdbsh.readers.terminal.claude_code.attachments import AttachmentMemory, Attachments
 from cdbsh.readers.terminal.claude_code.harness import sender, user_entries
-from cdbsh.readers.terminal.claude_code.records import LogRecord, Message, ToolUseResult
+from cdbsh.readers.terminal.claude_code.records import LogRecord, Message, Tokens, ToolUseResult
 from cdbsh.readers.terminal.claude_code.side_files import SideFiles
 from cdbsh.readers.terminal.claude_code.usage import UsageTally
+from cdbsh.system import files
+from cdbsh.text.encoding import encode
 
 _SYNTHETIC = "<synthetic>"  # the model of a reply that the harness made up
 _POLL_ARGUMENTS = {"BashOutput": "bash_id", "TaskOutput": "task_id"}
 
 
-class Shared:
+class ThreadMemory(msgspec.Struct):
+    """All that a thread's records leave behind for the later ones."""
+
+    cwd: str = ""
+    commands: dict[str, str] = {}  # by call id, of those that may still be running
+    paths: dict[str, str] = {}  # by call id
+    last_usage: tuple[str | None, Tokens] | None = None
+    awaited: dict[str, Entry] = {}  # the calls with no result yet
+    background: dict[str, str] = {}  # the id of each task to that of the call which started it
+    attachments: AttachmentMemory = msgspec.field(default_factory=AttachmentMemory)
+
+
+class Shared(msgspec.Struct):
     """What the threads of a session have in common."""
 
-    def __init__(self, beside: SideFiles) -> None:
-        self.beside = beside
-        self.ledger = UsageTally()
-        self.tasks: dict[int, str] = {}  # hash of a subagent's task to the call that gave it
-        self.threads: dict[str, str] = {}  # by the call that started each
+    ledger: UsageTally = msgspec.field(default_factory=UsageTally)
+    tasks: dict[str, str] = {}  # the mark of a subagent's task to the call that gave it
+    threads: dict[str, str] = {}  # by the call that started each
+    memories: dict[str, ThreadMemory] = {}  # by thread
+
+
+def task_mark(task: str) -> str:
+    return files.checksum([encode(task)])
 
 
 class Conversation(EntryMaker):
-    def __init__(self, thread: str, shared: Shared) -> None:
+    def __init__(self, thread: str, shared: Shared, beside: SideFiles) -> None:
         super().__init__(thread)
-        self._shared = shared
-        self._attachments = Attachments(self)
-        self._last_usage: object = None
-        self._awaited: dict[str, Entry] = {}  # the calls with no result yet
-        self._background: dict[str, str] = {}  # the id of each task to that of the call which started it
+        self._shared, self._beside = shared, beside
+        self._memory = shared.memories.setdefault(thread, ThreadMemory())
+        self.cwd, self.commands, self.paths = self._memory.cwd, self._memory.commands, self._memory.paths
+        self._attachments = Attachments(self, self._memory.attachments)
 
     def events(self, record: LogRecord) -> Iterable[Event]:
-        self.time, self.id, self.cwd = moment(record.timestamp), record.uuid or "", record.cwd or self.cwd
+        self.time, self.id = moment(record.timestamp), record.uuid or ""
+        self.cwd = self._memory.cwd = record.cwd or self.cwd
         if record.type in ("assistant", "user"):
             if not isinstance(record.message, Message):
                 raise TypeError("a message record with no message")
@@ -49,8 +68,8 @@ class Conversation(EntryMaker):
         return self._system(record) if record.type == "system" else [Skipped(record.type)]
 
     def _assistant(self, record: LogRecord, message: Message) -> Iterator[Event]:
-        if message.usage and (not message.id or (message.id, message.usage) != self._last_usage):
-            self._last_usage = message.id, message.usage  # each block of a response has a record, which repeats it
+        if message.usage and (not message.id or (message.id, message.usage) != self._memory.last_usage):
+            self._memory.last_usage = message.id, message.usage  # each block of a response has a record that repeats it
             yield from self._shared.ledger.response(self, record, message, message.usage)
         if record.is_api_error_message:
             yield from self.api_error(message.content)
@@ -72,10 +91,12 @@ class Conversation(EntryMaker):
     def _call(self, tool: str, arguments: Any, call_id: str) -> Entry:
         call = self.call(tool, arguments, call_id)
         if call.action == "delegate" and isinstance(task := arguments.get("prompt"), str):
-            self._shared.tasks[hash(task)] = call_id
-        elif tool in _POLL_ARGUMENTS and (start := self._background.get(str(arguments.get(_POLL_ARGUMENTS[tool])))):
+            self._shared.tasks[task_mark(task)] = call_id
+        elif tool in _POLL_ARGUMENTS and (
+            start := self._memory.background.get(str(arguments.get(_POLL_ARGUMENTS[tool])))
+        ):
             call = self.polling(call, start)
-        self._awaited[call_id] = call
+        self._memory.awaited[call_id] = call
         return call
 
     def _user(self, record: LogRecord, message: Message) -> Iterator[Event]:
@@ -97,7 +118,7 @@ class Conversation(EntryMaker):
     def _result(self, record: LogRecord, block: Mapping[str, Any]) -> Iterator[Event]:
         text, pictures = text_and_pictures(block.get("content"))
         call_id, failed, details = str(block["tool_use_id"]), bool(block.get("is_error")), record.tool_use_result
-        call = self._awaited.pop(call_id, None)
+        call = self._memory.awaited.pop(call_id, None)
         if isinstance(details, ToolUseResult) and (details.agent_id or details.usage):
             yield from self._subagent(call_id, details)
         flag = outcomes.stop_of(record, text) if failed else ""
@@ -113,7 +134,7 @@ class Conversation(EntryMaker):
         )
         if flag == "rejected":
             yield from self.said("prompt", outcomes.words_on_refusing(text))
-        elif text.startswith("<persisted-output>") and (source := self._shared.beside.full_output(text)):
+        elif text.startswith("<persisted-output>") and (source := self._beside.full_output(text)):
             yield self.entry("note", source.text(), tool="full output", call_id=call_id, unseen=True)
 
     def _facts(self, record: LogRecord, call_id: str, text: str) -> tuple[FileFact, ...]:
@@ -122,12 +143,11 @@ class Conversation(EntryMaker):
         return file_facts.of_bare_result(self.paths.get(call_id), text, record.tool_result_write_kind)
 
     def _exit_code(self, call: Entry, text: str, failed: bool, details: object) -> int | None:
-        if call.flag == "poll":
-            return outcomes.polled_exit_code(text)
-        if task := outcomes.background_task(text):
-            self._background[task] = call.call_id
+        if call.flag != "poll" and (task := outcomes.background_task(text)):
+            self._memory.background[task] = call.call_id
             return None
-        return outcomes.exit_code(text, failed, details)
+        self.commands.pop(call.call_id, None)
+        return outcomes.polled_exit_code(text) if call.flag == "poll" else outcomes.exit_code(text, failed, details)
 
     def _subagent(self, call_id: str, details: ToolUseResult) -> Iterator[Spawn]:
         thread = self._shared.threads.get(call_id)

@@ -1,7 +1,7 @@
 """The files beside a session: its subagents' transcripts, and outputs too large for its own."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 
@@ -15,6 +15,7 @@ class SideFiles:
     def __init__(self, transcript: Transcript) -> None:
         self._transcript = transcript
         self._by_name: dict[str, Source] = {}
+        self.relied_on: dict[str, str] = {}  # how each file stood that was asked for, found or not
 
     def add_folder(self, name: str) -> None:
         self._by_name |= {source.path.name: source for source in self._transcript.under(name)}
@@ -28,23 +29,40 @@ class SideFiles:
                 self._by_name[name] = source
 
     def has_agent(self, agent_id: str) -> bool:
-        return f"agent-{agent_id}.jsonl" in self._by_name
+        return self._find(f"agent-{agent_id}.jsonl") is not None
 
     def agents(self) -> Iterator[tuple[str, Source]]:
         for name, source in self._by_name.items():
-            if name.startswith("agent-") and name.endswith(".jsonl"):
+            if _is_agent(name):
                 yield name.removeprefix("agent-").removesuffix(".jsonl"), source
 
     def call_of(self, agent_id: str) -> str:
         """The id of the call that started a subagent, if that was recorded beside it."""
-        source = self._by_name.get(f"agent-{agent_id}.meta.json")
+        source = self._find(f"agent-{agent_id}.meta.json")
         records = source.head(1) if source else []
         return str(records[0].get("toolUseId") or "") if records else ""
 
     def full_output(self, stub: str) -> Source | None:
         """The recorded path is on its author's machine: only its base name is used, and only beside the session."""
         named = _PERSISTED_NAME.search(stub, 0, 2000)
-        return self._by_name.get(named[1]) if named else None
+        return self._find(named[1]) if named else None
+
+    def stand_as(self, relied_on: Mapping[str, str]) -> bool:
+        """Whether what an earlier reading made of these files still holds."""
+        for name in relied_on:
+            if (source := self._find(name)) and name.endswith(".meta.json"):
+                source.head(1)  # as that reading did, which notes any damage
+        return self.relied_on == relied_on
+
+    def _find(self, name: str) -> Source | None:
+        source = self._by_name.get(name)
+        may_grow = source is not None and _is_agent(name)  # a subagent's file is read anew each time
+        self.relied_on.setdefault(name, "there" if may_grow else str(source and source.stamp))
+        return source
+
+
+def _is_agent(name: str) -> bool:
+    return name.startswith("agent-") and name.endswith(".jsonl")
 
 
 @lru_cache(maxsize=8)

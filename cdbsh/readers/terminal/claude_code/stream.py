@@ -28,8 +28,8 @@ _FOR_THE_SCREEN = (
 class StreamReader:
     def __init__(self, transcript: Transcript) -> None:
         self._transcript = transcript
-        self._shared = Shared(SideFiles(transcript))
-        self._threads = {MAIN: Conversation(MAIN, self._shared)}
+        self._shared, self._beside = Shared(), SideFiles(transcript)
+        self._threads = {MAIN: Conversation(MAIN, self._shared, self._beside)}
         self._seen: set[str] = set()  # record uuids
         self._last_said = ""  # in the main thread
         self._totals: dict[str, dict[str, Usage]] = {}  # the running ones, by session and model
@@ -54,7 +54,7 @@ class StreamReader:
         if call_id := record.get("parent_tool_use_id"):
             thread = self._shared.threads.setdefault(call_id, record.get("agent_id") or call_id)
         if thread not in self._threads:
-            self._threads[thread] = Conversation(thread, self._shared)
+            self._threads[thread] = Conversation(thread, self._shared, self._beside)
             yield Spawn(thread, str(call_id))
         for event in self._threads[thread].events(msgspec.convert(_as_in_a_session(record), LogRecord)):
             if isinstance(event, Entry) and thread == MAIN:

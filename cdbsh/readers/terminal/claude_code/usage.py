@@ -18,11 +18,10 @@ _LIFETIMES = {"5m": 300, "1h": 3600}
 _COUNTS = ("input", "output", "cache_read", "cache_write", "hour_cache_write")
 
 
-class UsageTally:
-    def __init__(self) -> None:
-        self._turns: dict[tuple[str, str], Usage] = {}  # by thread and id, since the last total
-        self._lifetimes: dict[str, int] = {}  # of each thread's latest write to the cache
-        self._endings: list[Usage] = []  # subagents' last responses, as their parents' results give them
+class UsageTally(msgspec.Struct):
+    turns: dict[tuple[str, str], Usage] = {}  # by thread and id, since the last total
+    lifetimes: dict[str, int] = {}  # of each thread's latest write to the cache
+    endings: list[Usage] = []  # subagents' last responses, as their parents' results give them
 
     def response(self, maker: EntryMaker, record: LogRecord, message: Message, tokens: Tokens) -> Iterator[Usage]:
         response_id = message.id or ""
@@ -42,19 +41,19 @@ class UsageTally:
     def subagent_ended(self, thread: str, call_id: str, time: float | None, details: ToolUseResult) -> None:
         if details.total_tool_use_count is not None and isinstance(details.usage, dict):
             tokens, model = msgspec.convert(details.usage, Tokens), str(details.resolved_model or "")
-            self._endings.append(_usage(tokens, call_id, thread, time, model, response_id=call_id))
+            self.endings.append(_usage(tokens, call_id, thread, time, model, response_id=call_id))
 
     def subagents(self) -> Iterator[Usage]:
         """A subagent's own records may lack its last response, or have it as it was when it began to stream."""
-        by_request = {_request(turn): turn for turn in self._turns.values()} if self._endings else {}
+        by_request = {_request(turn): turn for turn in self.turns.values()} if self.endings else {}
         models = {turn.thread: turn.model for turn in by_request.values()}
-        for ending in self._endings:
+        for ending in self.endings:
             turn = by_request.get(_request(ending))
             if turn is None:
                 yield self._entered(ending._replace(model=ending.model or models.get(ending.thread, ""), aside=True))
             elif turn.output < ending.output:
                 yield self._entered(turn._replace(output=ending.output))
-        self._endings = []
+        self.endings = []
 
     def total(self, total_id: str, main: Any, by_model: Mapping[str, Usage], usd: float | None) -> Iterator[Usage]:
         """Make the turns since the last total add up to this one. In a stream, their output is a placeholder.
@@ -62,13 +61,13 @@ class UsageTally:
         `main` is the main thread's share. `by_model`, if it was recorded, covers every thread.
         """
         yield from self.subagents()
-        own = [turn for turn in self._turns.values() if turn.thread == MAIN]
+        own = [turn for turn in self.turns.values() if turn.thread == MAIN]
         if isinstance(main, dict):
             model = own[-1].model if own else next(iter(by_model), "")
             whole = _usage(msgspec.convert(main, Tokens), total_id, MAIN, None, model, response_id=total_id)
             time = own[-1].time if own else None
             yield self._entered(less(whole, own)._replace(time=time, usd=None if by_model else usd, aside=True))
-        turns, self._turns = list(self._turns.values()), {}
+        turns, self.turns = list(self.turns.values()), {}
         if usd is not None:  # it is all in the total, so no turn may be priced again
             yield from (turn._replace(usd=0.0) for turn in turns if turn.usd is None)
         for model, whole in by_model.items():
@@ -79,16 +78,16 @@ class UsageTally:
             yield less(whole, covered)._replace(id=part_id, response_id=part_id, time=time)
 
     def _entered(self, turn: Usage) -> Usage:
-        self._turns[turn.thread, turn.id] = turn
+        self.turns[turn.thread, turn.id] = turn
         return turn
 
     def _lifetime(self, thread: str, record: LogRecord, tokens: Tokens) -> int:
         """A response that only reads the cache does not say how long it lasts."""
         if (writes := tokens.cache_creation) and (writes.ephemeral_1h_input_tokens or writes.ephemeral_5m_input_tokens):
-            self._lifetimes[thread] = _LIFETIMES["1h" if writes.ephemeral_1h_input_tokens else "5m"]
+            self.lifetimes[thread] = _LIFETIMES["1h" if writes.ephemeral_1h_input_tokens else "5m"]
         elif record.prompt_cache_requested:
-            self._lifetimes[thread] = _LIFETIMES.get(str(record.prompt_cache_requested), 0)
-        return self._lifetimes.get(thread, 0)
+            self.lifetimes[thread] = _LIFETIMES.get(str(record.prompt_cache_requested), 0)
+        return self.lifetimes.get(thread, 0)
 
 
 def totals_by_model(recorded: Any) -> dict[str, Usage]:
