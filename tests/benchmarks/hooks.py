@@ -11,8 +11,8 @@ from tests.benchmarks.common import medians, print_table
 from tests.sessions import INJECTION, ROOT, Transcript, fake_secret
 from tests.tools.scratch import scratch_home
 
-ROUNDS = 21
-RESULTS, CREDENTIALS = 5000, 50  # of the long session
+ROUNDS = 15
+RESULTS, CREDENTIALS = 2000, 50  # of the long session
 HOOK = Hook("claude")
 CODE = "".join(file.read_text() for file in sorted((ROOT / "cdbsh" / "analysis" / "files").glob("*.py")))
 

@@ -33,7 +33,7 @@ def before_call(dialect: Dialect, event: HookEvent, gates: Sequence[str]) -> Jso
         return dialect.question(event, "cdbsh: this call would loosen the gate.")
     if (entry.command or entry.action == "fetch") and addresses_in(entry.text) and (doubt := _doubt(event, entry)):
         return dialect.question(event, doubt)
-    Mentions(event.session).add(MODEL, entry.text)
+    Mentions(event.session).add(MODEL, entry.text, is_screened=False)
     return {}
 
 

@@ -26,9 +26,10 @@ class Mentions:
     def __init__(self, session: str) -> None:
         self._file = records.folder_of(session) / "mentions"
 
-    def add(self, namer: str, text: str) -> None:
+    def add(self, namer: str, text: str, *, is_screened: bool = True) -> None:
+        """Of a text that may hold credentials, no more is kept than names a place."""
         found = addresses_in(text)
-        if namer == MODEL:  # a call is not screened, so only what names a place is kept of it
+        if not is_screened:
             found = ["/".join(re.sub(_LOGIN, "", word.partition("?")[0]).split("/")[:4]) for word in found]
         if found:
             records.append(self._file, [encode(f"{one_line(namer, 60)}\t{' '.join(found)}")])

@@ -57,10 +57,9 @@ class ResultScreen:
         if admitted.is_withheld:
             self._withheld = admitted.text
         if self.kind == "result":
-            # Names are noted from all of the text, even if it is not shown, but never from a credential.
             is_whole = not (admitted.address or admitted.is_withheld)
-            whole = admitted.text if is_whole else self.admission.admit(text, "prompt").text
-            Mentions(self._event.session).add(self._event.tool or "a tool", whole)
+            mentions, namer = Mentions(self._event.session), self._event.tool or "a tool"
+            mentions.add(namer, admitted.text if is_whole else text, is_screened=is_whole)
         return admitted.text
 
     @cached_property
