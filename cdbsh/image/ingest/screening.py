@@ -14,6 +14,7 @@ from cdbsh.image.format.swap import Swap
 from cdbsh.image.format.table import Table, changed_rows
 
 Content = tuple[bytes, Kind]  # a digest, and the kind of page as which it was screened
+BATCH_BYTES = 4 << 20  # the gate is twice as fast on many bodies in a row, since its automata stay in the CPU's cache
 
 
 class Screening:
@@ -21,6 +22,8 @@ class Screening:
         """`earlier` is this user's table of the session before it grew. What today's gate passed there is passed."""
         self._gate = gate
         self._findings: dict[Content, list[Finding]] = {}
+        self._waiting: dict[Content, bytes] = {}
+        self._waiting_bytes = 0
         self._earlier = earlier if earlier and earlier.gate == gate.version else None
         self._passed: set[Content] = set()
         if self._earlier:
@@ -29,10 +32,19 @@ class Screening:
 
     def see(self, digest: bytes, kind: Kind, body: bytes) -> None:
         if (digest, kind) not in self._findings and (digest, kind) not in self._passed:
+            self._waiting[digest, kind] = body
+            self._waiting_bytes += len(body)
+            if self._waiting_bytes >= BATCH_BYTES:
+                self._screen_waiting()
+
+    def _screen_waiting(self) -> None:
+        for (digest, kind), body in self._waiting.items():
             self._findings[digest, kind] = list(self._gate.screen(body, kind))
+        self._waiting, self._waiting_bytes = {}, 0
 
     def sealed(self, table: Table, swap: Swap) -> Table:
         """The table with today's seals, pages that were not yet seen included. Its old seals stay, as stale."""
+        self._screen_waiting()
         doubted = [page for page in table.pages if (page.digest, page.kind) not in self._passed]
         found = {page: findings for page in doubted if (findings := self._findings_in(page, swap))}
         excused = _own_passages(found, table.pages, swap)
@@ -54,7 +66,7 @@ class Screening:
 
     def _findings_in(self, page: Page, swap: Swap) -> list[Finding]:
         if (page.digest, page.kind) not in self._findings:
-            self.see(page.digest, page.kind, swap.get(page.digest))
+            self._findings[page.digest, page.kind] = list(self._gate.screen(swap.get(page.digest), page.kind))
         return self._findings[page.digest, page.kind]
 
     def _trail(self, standing: dict[Page, list[Finding]], swap: Swap) -> tuple[Trail, set[Content]]:
