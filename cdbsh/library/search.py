@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from cdbsh.analysis.retrieval.questions import parse
-from cdbsh.analysis.retrieval.working_set import Ranking, passages_for, prompts_for
+from cdbsh.analysis.retrieval.working_set import DEPTH, Ranking, passages_for, prompts_for, worth_reading
 from cdbsh.core.errors import DamageError, PluginError
 from cdbsh.core.pages import Page
 from cdbsh.core.protocols import Ranker
@@ -19,6 +19,7 @@ from cdbsh.library.listing import Listed
 from cdbsh.library.shelf.identity import MARK_BYTES
 
 PASSAGES_PER_SESSION = 12  # opening an image costs as much as reading this many passages
+FILTERED_DEPTH = 40  # in place of DEPTH, since a filter passes few
 
 Selector = Callable[[Image], Sequence[Page]]
 
@@ -39,11 +40,15 @@ class Search:
     def ask(self, text: str, ranker: Ranker, budget: int, select: Selector | None = None) -> Ranking:
         question, wanted = parse(text), passages_for(budget)
         terms, found = self._look_up(question.terms)
-        spots = self._once_each(islice(found, wanted * (40 if select else 3)))
-        passages = self._in_best_sessions(spots, wanted, select)
+        spots = self._once_each(islice(found, wanted * (FILTERED_DEPTH if select else DEPTH)))
+        sessions = wanted // (2 if select else PASSAGES_PER_SESSION)
+        passages = worth_reading(self._in_best_sessions(spots, sessions, select), wanted, self._page_of)
         if passages and not select:
             passages += prompts_for(question, self.images[passages[0].session], passages[0].session)
         return Ranking(self.images, ranker, question._replace(terms=terms, pages=()), passages)
+
+    def _page_of(self, passage: Passage) -> Page:
+        return self.images[passage.session].pages[passage.page]
 
     def _look_up(self, terms: Sequence[Term]) -> tuple[list[Term], Iterator[Spot]]:
         try:
@@ -62,18 +67,18 @@ class Search:
                 chosen[spot.mark, spot.part] = spot
         return chosen.values()
 
-    def _in_best_sessions(self, spots: Iterable[Spot], wanted: int, select: Selector | None) -> list[Passage]:
+    def _in_best_sessions(self, spots: Iterable[Spot], sessions: int, select: Selector | None) -> list[Passage]:
         pages_of: dict[int, dict[bytes, int]] = {}
         passages: list[Passage] = []
         for spot in spots:
             number = self._numbers[spot.image]
-            if number not in pages_of and len(pages_of) < wanted // (2 if select else PASSAGES_PER_SESSION):
+            if number not in pages_of and len(pages_of) < sessions:
                 pages_of[number] = {}
                 if image := self.open(number):
                     self.images[number] = image
                     pages_of[number] = _by_mark(image, select(image) if select else image.pages)
             page = pages_of.get(number, {}).get(spot.mark)
-            if page is not None and len(passages) < wanted:
+            if page is not None:
                 passages.append(Passage(session=number, page=page, part=spot.part))
         return passages
 

@@ -88,10 +88,9 @@ def _wordings(terms: Sequence[Term]) -> list[list[_Wording]]:
     own = {term.word: term.weight for term in terms if not term.stands_for}
     wordings = defaultdict(list)
     for term in terms:
+        weight = term.weight
         if term.stands_for:
-            weight = min(term.weight / SYNONYM_WEIGHT, own[term.stands_for]) * SYNONYM
-        else:
-            weight = term.weight
+            weight = SYNONYM * min(weight / SYNONYM_WEIGHT, own[term.stands_for])
         wordings[term.stands_for or term.word].append(_Wording(needle=_needle(term), weight=weight))
     return list(wordings.values())
 
