@@ -8,7 +8,7 @@ from cdbsh.core.events import Event
 from cdbsh.core.protocols import StoredSession
 from cdbsh.readers.common.paths import agent_folder
 from cdbsh.readers.harnesses.openhands import folders
-from cdbsh.readers.harnesses.openhands.conversation import Conversations, is_state
+from cdbsh.readers.harnesses.openhands.conversation import ConversationFamily, is_state
 from cdbsh.sources.transcript import Transcript
 
 
@@ -17,7 +17,7 @@ class OpenHands:
         return any(map(is_state, head[:1]))
 
     def read(self, transcript: Transcript) -> Iterator[Event]:
-        conversations = Conversations()
+        conversations = ConversationFamily()
         yield from transcript.main.read(conversations.record)
         yield from conversations.rest()
 

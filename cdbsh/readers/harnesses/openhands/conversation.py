@@ -27,7 +27,7 @@ def is_state(record: Mapping[str, Any]) -> bool:
     return record.keys() >= {"id", "workspace", "stats"}
 
 
-class Conversations:
+class ConversationFamily:
     """Each state opens a thread."""
 
     def __init__(self) -> None:
