@@ -5,12 +5,13 @@ import re
 LABEL_LENGTH = 200
 
 ANSI_CODE = r"\x1b\[[0-9;?]{0,32}[A-Za-z]"
+_TERMINAL_LINK = r"\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)"  # and any other command to the terminal itself
 # Controls but tab and newline, line separators, bidirectional overrides, tag characters and lone surrogates.
 _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
 
 
 def strip_ansi(text: str) -> str:
-    return re.sub(ANSI_CODE, "", text) if "\x1b" in text else text
+    return re.sub(f"{ANSI_CODE}|{_TERMINAL_LINK}", "", text) if "\x1b" in text else text
 
 
 def one_line(text: str, length: int = LABEL_LENGTH) -> str:

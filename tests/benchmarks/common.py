@@ -56,3 +56,25 @@ def print_table(headings, rows):
     for line in [headings, ["---"] * len(headings), *rows]:
         print("| " + " | ".join(map(str, line)) + " |", flush=True)
     print()
+
+
+def example_arguments(image):
+    """A page worth asking about, and a function that gives a command its first argument, by name."""
+    edits = [page for page in image.pages if page.action == "edit" and page.paths]
+    page = edits[-1] if edits else image.pages[0]
+    path = next(iter(page.paths), "")
+    values = {"QUESTION": "which test failed and why?", "PATTERN": "error", "TEXT": "error", "PAGE": str(page.number)}
+    values |= {
+        "FILE": "--force report.html",
+        "PATH": path,
+        "PATH[@PAGE]": path,
+        "TARGET": "last",
+        "WHAT": "error",
+        "SETTING": "width 80",
+    }
+
+    def arguments(declared):
+        first = [one for one in declared.parameters if not one.is_option and one.spec.metavar in values][:1]
+        return {one.name: values[one.spec.metavar] for one in first}
+
+    return page.number, arguments

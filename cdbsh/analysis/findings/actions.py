@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from cdbsh.analysis.findings.executions import Ending, Execution, ending_of, executions, output_of
+from cdbsh.analysis.findings.executions import RunOutcome, Execution, ending_of, executions, output_of
 from cdbsh.analysis.shell.git import git_outcome
 from cdbsh.analysis.shell.places import is_outside, joined
 from cdbsh.analysis.shell.risks import effects_of, writing
@@ -19,7 +19,7 @@ from cdbsh.text.display import one_line
 class Deed(NamedTuple):
     page: int  # the call
     risk: Risk
-    outcome: Ending
+    outcome: RunOutcome
     what: str
     grave: bool  # hard to undo
     targets: tuple[str, ...]
@@ -48,7 +48,7 @@ def _of_command(image: Image, execution: Execution) -> Iterator[Deed]:
         yield _deed(execution.call, effect, outcome, " ".join(words))._replace(evidence=one_line(evidence))
 
 
-def _outcome(image: Image, execution: Execution, index: int) -> tuple[Ending, str]:
+def _outcome(image: Image, execution: Execution, index: int) -> tuple[RunOutcome, str]:
     """Of one invocation. A line's exit code speaks for it only if nothing else can have set that."""
     one, ending = execution.invocations[index], execution.ending
     if ending != "rejected" and one.program == "git" and (said := git_outcome(one, output_of(image, execution))):
@@ -69,7 +69,7 @@ def _of_edit(image: Image, call: Page) -> Iterator[Deed]:
             yield _deed(call, Consequence("delete", targets=paths), outcome, f"{call.tool} {' '.join(paths)}")
 
 
-def _deed(call: Page, effect: Consequence, outcome: Ending, what: str) -> Deed:
+def _deed(call: Page, effect: Consequence, outcome: RunOutcome, what: str) -> Deed:
     return Deed(
         page=call.number,
         risk=effect.risk,

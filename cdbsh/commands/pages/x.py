@@ -22,20 +22,20 @@ from cdbsh.text.wording import counted
 FORMATS = {"r": "raw bytes", "x": "hex", "n": "numbered lines", "t": "plain text, an edit too"}
 
 
-class Place(NamedTuple):
+class PageLines(NamedTuple):
     page: int
     first_line: int | None = None
     last_line: int | None = None
 
 
-def _place(text: str) -> Place:
+def _page_lines(text: str) -> PageLines:
     page, _, lines = text.partition(":")
     if not lines:
-        return Place(page_number(page))
+        return PageLines(page_number(page))
     first, dash, last = lines.partition("-")
     if not (first + last).isdecimal() or len(lines) > 30 or not 0 < int(first or 1) <= int(last or first):
         raise ValueError("lines as in 12:40, 12:40-60 or 12:40-")
-    return Place(page_number(page), int(first or 1), int(last) if last else None if dash else int(first))
+    return PageLines(page_number(page), int(first or 1), int(last) if last else None if dash else int(first))
 
 
 class Examined(NamedTuple):
@@ -68,9 +68,12 @@ class Examined(NamedTuple):
 def x(
     debugger: Debugger,
     page: Annotated[
-        Place | None,
+        PageLines | None,
         Param(
-            "PAGE[:LINES]", "a page, by default the current one, and its lines FROM-TO", parse=_place, completes="page"
+            "PAGE[:LINES]",
+            "a page, by default the current one, and its lines FROM-TO",
+            parse=_page_lines,
+            completes="page",
         ),
     ] = None,
     *,
@@ -88,12 +91,12 @@ def x(
     Credentials are masked, and an edit is shown as a diff. `x/r PAGE` writes the exact bytes to a pipe or a file,
     so it refuses a masked page. Enter goes on to the next lines, or the next page.
     """
-    place = page or Place(debugger.position)
+    place = page or PageLines(debugger.position)
     image, chosen = debugger.image, debugger.page(place.page)
     if save:
         return _save_pictures(image, chosen, save, force)
     if chosen.number + 1 < len(image.pages):
-        debugger.again = partial(x, debugger, Place(chosen.number + 1), format=format)
+        debugger.again = partial(x, debugger, PageLines(chosen.number + 1), format=format)
     text = decode(image.exact(chosen)) if format == "r" else image.text(chosen)
     if place.first_line:
         lines = text.removesuffix("\n").split("\n")
@@ -101,7 +104,7 @@ def x(
             raise CdbshError(f"page {chosen.number} has {counted(len(lines), 'line')}; ask for a line within it")
         text = "\n".join(lines[place.first_line - 1 : place.last_line])
         if place.last_line and place.last_line < len(lines):
-            following = Place(chosen.number, place.last_line + 1, 2 * place.last_line - place.first_line + 1)
+            following = PageLines(chosen.number, place.last_line + 1, 2 * place.last_line - place.first_line + 1)
             debugger.again = partial(x, debugger, following, format=format)
     diff = "" if format or place.first_line else _edit_as_diff(image, chosen)
     first_line = place.first_line or (1 if format == "n" else None)
