@@ -43,7 +43,20 @@ class WireConversation:
                 self.thinking.setdefault(len(self.places), []).append(index)
             else:
                 self.places.append(index)
+        self._reminders = set(self._find_reminders())
         self.apart = len(view.member("tools")) + sum(item.size for item in view.items[: view.opening])
+
+    def _find_reminders(self) -> Iterator[int]:
+        """System messages between a result and a response, which only repeat an earlier one."""
+        met: set[bytes] = set()
+        for number in range(1, len(self) - 1):
+            if (wire := self.wire_item(number)).kind == "system":
+                is_between = (
+                    self.wire_item(number - 1).kind == "result" and self.wire_item(number + 1).role == "assistant"
+                )
+                if is_between and wire.digest in met:
+                    yield number
+                met.add(wire.digest)
 
     def __len__(self) -> int:
         return len(self.places)
@@ -73,7 +86,7 @@ class WireConversation:
             thinking = 0 if self.is_thinking_signed else self.thinking_size(number)
             item = ContextItem(
                 number=number,
-                kind=_kind(wire),
+                kind="reply" if number in self._reminders else _kind(wire),  # so that it goes with its response
                 body=body,
                 overhead=max(wire.size - encoding_excess(wire) - len(body), 0) + thinking,
                 keeping=self._keeping(number, call) if has_response or wire.role == "assistant" else "whole",
@@ -88,6 +101,8 @@ class WireConversation:
     def _keeping(self, number: int, call: ContextItem | None) -> Keeping:
         wire = self.wire_item(number)
         before = self.wire_item(number - 1).kind if number else ""
+        if number in self._reminders or (number - 1 in self._reminders and wire.kind != "other"):
+            return "free"
         if wire.kind in ("system", "other") or _kind(wire) == "prompt":
             return "whole"
         if wire.role != "assistant" and _PERSON_SPEAKS.search(wire.text):

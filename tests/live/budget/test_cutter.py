@@ -178,6 +178,31 @@ def test_a_system_message_is_still_followed_by_its_response(cutter):
     assert sent[sent.index(messages[5]) + 1]["content"][0]["id"] == "t2"
 
 
+def test_a_repeated_reminder_goes_with_its_response(cutter):
+    reminder, messages = {"role": "system", "content": "A reminder."}, [said("Go.")]
+    for step in range(100):
+        messages += [*anthropic_step(step, log(step)), reminder]
+    view = request(messages)
+    body, outcome = cutter().cut(view)
+    roles = "".join(message["role"][0] for message in json.loads(body)["messages"])
+    assert outcome == "cut"
+    assert re.fullmatch("us?(aus)+", roles)
+    assert texts(view.of(body), "result")[-2:] == [log(98), log(99)]
+
+
+@pytest.mark.parametrize(
+    ("text", "stays"),
+    [
+        (f"<task-notification>{log('task')}</task-notification>", False),
+        (f"<system-reminder>{log('note')}</system-reminder> And mind the tests.", True),
+        (f"<system-reminder>The user sent a new message while you worked:{log('said')}</system-reminder>", True),
+    ],
+)
+def test_a_note_may_go_unless_the_person_speaks_in_it(cutter, text, stays):
+    view = request([*history(2), said(text), *history(100)[5:]])
+    assert (said(text) in json.loads(cutter().cut(view).body)["messages"]) == stays
+
+
 def test_a_picture_counts_as_a_picture_and_not_by_its_encoding(cutter):
     picture = {"type": "image", "source": {"type": "base64", "data": "A" * 100_000}}
     view = request([*history(2), *anthropic_step("p", [picture])])

@@ -11,10 +11,12 @@ from cdbsh.analysis.context.planner.worth import Attention
 from cdbsh.text.spans import Span, merged
 
 # Shares of the room, which is what the budget leaves beside all that must last.
-KEPT_SHARE = 0.45  # what a cut keeps. More would bring the next cut sooner
-OLDER_SHARE = 0.4  # what the older exchanges may keep, however large the newest is
-CAP = 0.5
-RECENT_SHARE = 0.05  # exchanges that stay whole for being recent
+KEPT_SHARE = 0.58  # what a cut keeps. More would bring the next cut sooner
+OLDER_SHARE = 0.45  # what the older exchanges keep, if the newest is large
+PREVIOUS_SHARE = 0.15  # up to this size, the exchange before the newest stays whole too
+
+MOST_FILLED = 0.6  # of what the newest exchange leaves of the budget
+OVER_SHARE = 0.2  # of the budget: what the older exchanges keep when no cut can reach it
 
 # A cut has the cache written anew, so it must be able to free this share of the context.
 LEAST_GAIN = 0.1
@@ -79,7 +81,11 @@ class Resident:
     @property
     def _least_size(self) -> int:
         """After the deepest cut that is allowed."""
-        return self._lasting_size + sum(one.size - self._lasting.get(one, 0) for one in self.newest)
+        return self._lasting_size + sum(map(self._spare, self.newest))
+
+    def _spare(self, exchange: ContextExchange) -> int:
+        """How much of it need not last."""
+        return exchange.size - self._lasting.get(exchange, 0)
 
     def can_fit(self, budget: int) -> bool:
         return self._least_size <= budget
@@ -98,26 +104,26 @@ class Resident:
 
     def cut(self, budget: int) -> None:
         older, staying = self._exchanges[: self._last_response], self.newest
-        room, free = max(budget - self._lasting_size, 0), self._older_room(budget)
-        recent = min(free, RECENT_SHARE * room)
-        while older and (extra := older[-1].size - self._lasting.get(older[-1], 0)) <= recent:
-            staying.insert(0, older.pop())
-            free, recent = free - extra, recent - extra
-        self._hold([*self._best_of(older, staying, free), *staying])
+        room, free = budget - self._lasting_size, self._older_room(budget)
+        previous = next((one for one in reversed(older) if one.items[0].is_from_model), None)
+        if previous and (extra := self._spare(previous)) <= min(free, PREVIOUS_SHARE * room):
+            free -= extra
+            staying.append(previous)
+        kept = {*staying, *self._best_of([one for one in older if one not in staying], staying, free)}
+        self._hold([exchange for exchange in self._exchanges if exchange in kept])
 
     def _older_room(self, budget: int) -> float:
-        room, left = max(budget - self._lasting_size, 0), budget - self._least_size
-        if left < 0:  # the newest exchange is too large, which is no reason to lose all the others
-            return OLDER_SHARE * room
-        return max(left - (1 - KEPT_SHARE) * room, min(OLDER_SHARE * room, left * CAP))
+        room, left = budget - self._lasting_size, budget - self._least_size
+        if left < 0:  # nothing would be gained by leaving the model with no past at all
+            return max(OLDER_SHARE * room, OVER_SHARE * budget)
+        return max(left - (1 - KEPT_SHARE) * room, min(OLDER_SHARE * room, MOST_FILLED * left))
 
     def _best_of(
         self, older: Sequence[ContextExchange], staying: Sequence[ContextExchange], free: float
     ) -> list[ContextExchange]:
         held = set(self._lasting)
         spans: dict[ContextItem, list[Span]] = {}
-        choices = offers(older, staying, self._attention) if free else []
-        for offer in choices:
+        for offer in offers(older, staying, self._attention):
             if offer.size <= free and (offer.is_first or offer.exchange in held):
                 free -= offer.size
                 held.add(offer.exchange)

@@ -6,14 +6,13 @@ A chunk is worth the lines and names in it that nothing else holds. The weights 
 from cdbsh.analysis.context.planner.items import CHUNK_BYTES, ContextItem, ItemChunk
 
 HALF_WORTH_CALLS = 6  # a text is worth half as much this many calls later
-SOURCE_WEIGHT = 16  # what the model wrote or was shown of a file, against what a command printed
+FILE_WEIGHT = 16  # a file's text, against what a command printed
+WRITTEN_WEIGHT = 24  # likewise for what the model wrote
 EDITED_WEIGHT = 0.4  # a file that has been edited since has mostly served its purpose
 NAME_WEIGHT = 0.3  # against a line
-BREVITY_POWER = 0.4  # a short command or path is repeated more often than a line of a long text
+BREVITY_POWER = 0.5  # a short command or path is repeated more often than a line of a long text
 HEAT_POWER = 0.3  # how much it counts that a chunk's names have been written since
-COLD = 0.01  # the heat of a chunk for which none has
-CALL_WEIGHT = 1
-EDIT_WEIGHT = 1
+COLD = 0.03  # the heat of a chunk for which none has
 
 
 class Attention:
@@ -34,11 +33,12 @@ class Attention:
 
     def weight(self, item: ContextItem, time: int) -> float:
         """What a line is worth in an item from that time."""
-        weight = 1 / (HALF_WORTH_CALLS + self.now - time)
-        if item.is_from_model or item.shows_file:
-            weight *= SOURCE_WEIGHT
-        if item.kind == "call":
-            weight *= CALL_WEIGHT * (EDIT_WEIGHT if item.edits else 1)
+        brevity = max(CHUNK_BYTES / (len(item.body) + 1), 1)
+        weight: float = brevity**BREVITY_POWER / (HALF_WORTH_CALLS + self.now - time)
+        if item.is_from_model:
+            weight *= WRITTEN_WEIGHT
+        elif item.shows_file:
+            weight *= FILE_WEIGHT
         if self._edited.get(item.file, 0) > time:
             weight *= EDITED_WEIGHT
         return weight
@@ -51,5 +51,4 @@ class Attention:
         for name in chunk.names:
             if (last := self._written.get(name, 0)) > time:
                 heat += 1 / (HALF_WORTH_CALLS + self.now - last)
-        brevity = max(CHUNK_BYTES / (chunk.end - chunk.start), 1)
-        return float((lines + NAME_WEIGHT * names) * heat**HEAT_POWER * brevity**BREVITY_POWER)
+        return float((lines + NAME_WEIGHT * names) * heat**HEAT_POWER)
