@@ -1,7 +1,6 @@
 """The programs, and the options that they all take."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Annotated, Any
 
 from cdbsh.framework.declare import Command, Param, parameters_of
@@ -34,6 +33,6 @@ def with_common_options(program: Command) -> Command:
         configure(shell, **{option.name: values.pop(option.name) for option in COMMON_OPTIONS if option.name in values})
         return program.function(shell, **values)
 
-    return replace(
-        program, name=f"cdbsh {program.name}", function=run, parameters=[*program.parameters, *COMMON_OPTIONS]
+    return program._replace(
+        name=f"cdbsh {program.name}", function=run, parameters=[*program.parameters, *COMMON_OPTIONS]
     )

@@ -1,28 +1,24 @@
 """One declaration, a typed function and its docstring, gives a command's parsing, completion, help and MCP tool."""
 
-import inspect
 import sys
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import KW_ONLY, dataclass
-from types import ModuleType
-from typing import Any, Literal, TypeVar, get_args
+from types import FunctionType, ModuleType
+from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_type_hints
 
 from cdbsh.render.answers import Result
 
 Function = TypeVar("Function", bound=Callable[..., Result | None])
 Completes = Literal["", "page", "tool", "thread", "path", "file", "command", "setting", "session"]
 
-REQUIRED = inspect.Parameter.empty
+REQUIRED = object()  # the default of a parameter that has none
 MOST_OPTIONS_IN_USAGE = 3
 
 
-@dataclass(frozen=True, eq=False)
-class Param:
+class Param(NamedTuple):
     """The annotation of a parameter. Keyword-only ones are options; one whose default is False is a flag."""
 
     metavar: str
     help: str
-    _: KW_ONLY
     parse: Callable[[str], Any] = str  # raises ValueError, saying what it expected
     short: str = ""
     choices: Collection[str] = ()  # the only values allowed; a mapping also says what each means
@@ -36,8 +32,7 @@ class Param:
     local: bool = False  # names a file or writes one, so MCP does not offer it
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Parameter:
+class Parameter(NamedTuple):
     """A parameter of a command's function, with its annotation."""
 
     name: str
@@ -69,22 +64,27 @@ class Parameter:
         return f"{f'-{spec.short}' if spec.short else self.spelling} {spec.metavar}".rstrip()
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Command:
+class Command(NamedTuple):
     """A declaration, as the parser, the completer, `help` and MCP read it."""
 
     name: str
     function: Callable[..., Result | None]
     parameters: Sequence[Parameter]
-    doc: str
+    docstring: str
     family: str  # its heading in `help`
     example: str
     aliases: tuple[str, ...]
     mcp: bool  # only reads, keeps no state and opens no path
 
     @property
+    def doc(self) -> str:
+        from inspect import cleandoc  # slow to import
+
+        return cleandoc(self.docstring)
+
+    @property
     def summary(self) -> str:
-        return self.doc.partition("\n")[0]
+        return _first_line(self.docstring)
 
     @property
     def usage(self) -> str:
@@ -115,7 +115,7 @@ def command(
             name=name or function.__name__.rstrip("_").replace("_", "-"),
             function=function,
             parameters=parameters_of(function),
-            doc=inspect.getdoc(function) or "",
+            docstring=function.__doc__ or "",
             family=_family(function),
             example=example,
             aliases=aliases,
@@ -127,24 +127,37 @@ def command(
 
 
 def commands_in(module: ModuleType) -> list[Command]:
-    return [_DECLARED[member] for member in vars(module).values() if inspect.isfunction(member) and member in _DECLARED]
+    functions = (member for member in vars(module).values() if isinstance(member, FunctionType))
+    return [_DECLARED[function] for function in functions if function in _DECLARED]
 
 
 def parameters_of(function: Callable[..., Any]) -> list[Parameter]:
-    _, *declared = inspect.signature(function, eval_str=True).parameters.values()
-    return [_parameter(one) for one in declared]
+    """All but the first. Importing `inspect` for this would be a tenth of a one-shot command."""
+    if wrapped := getattr(function, "__wrapped__", None):
+        return parameters_of(wrapped)
+    code, annotations = function.__code__, get_type_hints(function, include_extras=True)
+    positional = code.co_varnames[: code.co_argcount]
+    options = code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]
+    defaults = dict(zip(reversed(positional), reversed(function.__defaults__ or ()), strict=False))
+    defaults |= function.__kwdefaults__ or {}
+    return [
+        _parameter(name, annotations.get(name), defaults.get(name, REQUIRED), is_option=name in options)
+        for name in (*positional[1:], *options)
+    ]
 
 
-def _parameter(declared: inspect.Parameter) -> Parameter:
-    match get_args(declared.annotation):
+def _parameter(name: str, annotation: Any, default: Any, *, is_option: bool) -> Parameter:
+    match get_args(annotation):
         case [kind, Param() as spec]:
-            is_option = declared.kind is declared.KEYWORD_ONLY
-            return Parameter(name=declared.name, type=kind, default=declared.default, is_option=is_option, spec=spec)
-    raise TypeError(f"the parameter {declared.name} must be annotated as Annotated[TYPE, Param(...)]")
+            return Parameter(name=name, type=kind, default=default, is_option=is_option, spec=spec)
+    raise TypeError(f"the parameter {name} must be annotated as Annotated[TYPE, Param(...)]")
 
 
 def _family(function: Callable[..., Any]) -> str:
     """The first line of its package's docstring, or of its module's if that stands alone."""
     module = sys.modules[function.__module__]
-    doc = inspect.getdoc(sys.modules.get(module.__package__ or "", module)) or "Plugins"
-    return doc.partition("\n")[0].rstrip(".")
+    return _first_line(sys.modules.get(module.__package__ or "", module).__doc__ or "Plugins").rstrip(".")
+
+
+def _first_line(docstring: str) -> str:
+    return docstring.strip().partition("\n")[0]

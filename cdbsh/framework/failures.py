@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from traceback import extract_tb
 
 from cdbsh.core.errors import CdbshError, LimitError
 from cdbsh.render.answers import Answer, Result
@@ -31,6 +30,7 @@ class InternalError(CdbshError):
 
 def _internal(error: Exception) -> InternalError:
     """Says where, but not what: an exception's message might quote a sealed page."""
+    from traceback import extract_tb  # slow to import
 
     frames = [f"{frame.filename.rpartition(os.sep)[2]}:{frame.lineno}" for frame in extract_tb(error.__traceback__)]
     return InternalError(f"internal error: {type(error).__name__} at {' < '.join(frames[:-5:-1])}; please report it")

@@ -1,7 +1,6 @@
 """Finding a command by its name, an alias or a prefix."""
 
 from collections.abc import Iterator, Sequence
-from difflib import get_close_matches
 from functools import cached_property
 from importlib import import_module
 
@@ -81,4 +80,6 @@ def suggestion(word: str, known: list[str]) -> str:
 
 
 def closest(word: str, known: list[str]) -> str | None:
+    from difflib import get_close_matches  # only a mistake needs it
+
     return next(iter(get_close_matches(word[:40], known, 1)), None)

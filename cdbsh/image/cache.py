@@ -1,7 +1,6 @@
 """Files that are derived from an image, kept in the user's own folder. Any of them can be deleted at any time."""
 
 import os
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -25,13 +24,13 @@ def make_room(file: Path) -> None:
         if earlier.name.startswith(file.name):
             continue
         if earlier.is_dir():
-            shutil.rmtree(earlier, ignore_errors=True)
+            files.remove_tree(earlier)
         else:
             earlier.unlink(missing_ok=True)
 
 
 def discard(image_folder: Path) -> None:
-    shutil.rmtree(folder_for(image_folder), ignore_errors=True)
+    files.remove_tree(folder_for(image_folder))
 
 
 def discard_paged_out(pages: Iterable[Page]) -> None:
@@ -41,5 +40,4 @@ def discard_paged_out(pages: Iterable[Page]) -> None:
 
 def discard_shared() -> None:
     """Delete what rankers cached by content, since it cannot be told which session it came from."""
-
-    shutil.rmtree(shared_cache(), ignore_errors=True)
+    files.remove_tree(shared_cache())

@@ -4,7 +4,6 @@ import json
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -18,8 +17,7 @@ DecisionKind = Literal["clear", "waive", "tombstone", "revoke", "distrust", "pee
 LOOSENING = ("clear", "waive")
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(NamedTuple):
     """One entry of the journal."""
 
     action: DecisionKind
@@ -53,7 +51,7 @@ def read(file: Path) -> list[Link]:
 def append(file: Path, decision: Decision) -> None:
     try:
         with files.locked(file.parent):
-            extend(file, [replace(decision, time=round(time.time(), 3))])
+            extend(file, [decision._replace(time=round(time.time(), 3))])
     except OSError as error:
         raise CdbshError(
             f"the decision was not made: the journal cannot be written ({files.explain(error)})"
@@ -69,7 +67,7 @@ def extend(file: Path, decisions: Sequence[Decision]) -> None:
 
 def _lines(decisions: Iterable[Decision], previous: str) -> Iterator[bytes]:
     for decision in decisions:
-        body = json.dumps(asdict(decision), separators=(",", ":")).encode()
+        body = json.dumps(decision._asdict(), separators=(",", ":")).encode()
         signed = home.sign(previous.encode() + body).hex().encode() + b" " + body + b"\n"
         previous = _hash(previous, signed)
         yield previous.encode() + b" " + signed

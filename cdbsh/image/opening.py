@@ -10,7 +10,6 @@ from cdbsh.image import cache
 from cdbsh.image.format import table as tables
 from cdbsh.image.format.swap import Swap
 from cdbsh.image.format.table import Loaded, Table
-from cdbsh.image.ingest.screening import screen_again
 from cdbsh.image.raw import RawImage
 
 
@@ -47,6 +46,8 @@ def _screened(folder: Path, table: Table, swap: Swap, gate: Gate) -> Table:
         cached = tables.load(file)
         if cached.ours and cached.table.swap == table.swap:
             return cached.table
+    from cdbsh.image.ingest.screening import screen_again  # most images are opened as they are
+
     table = screen_again(table, swap, gate)
     with suppress(OSError):
         cache.make_room(file)

@@ -1,7 +1,6 @@
 """A table's own words: labels, tool names, titles and ids. They are shown without a page-in, so they are screened."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from itertools import chain
 from operator import attrgetter
 
@@ -52,8 +51,7 @@ def with_clean_words(table: Table, words: Iterable[str], screen: Callable[[bytes
             paths=tuple(filter(None, map(text, page.paths))),
         )
 
-    return replace(
-        table,
+    return table._replace(
         id=name(table.id),
         agent=name(table.agent),
         cwd=text(table.cwd),

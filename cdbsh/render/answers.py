@@ -1,7 +1,6 @@
 """What a command gives: a result, which holds data only, and the way to show it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
@@ -18,8 +17,7 @@ class Result(Protocol):
 Data = TypeVar("Data", bound=Result, covariant=True)
 
 
-@dataclass(frozen=True)
-class Answer(Generic[Data]):
+class Answer(NamedTuple, Generic[Data]):
     """A command returns a bare result unless it needs one of these, which `answer` makes."""
 
     result: Data

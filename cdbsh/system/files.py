@@ -59,6 +59,13 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(scratch)
 
 
+def remove_tree(folder: Path) -> None:
+    """As much of it as can be."""
+    from shutil import rmtree  # slow to import
+
+    rmtree(folder, ignore_errors=True)
+
+
 def create(file: Path) -> BinaryIO:
     """A new file that only its owner can read. What stood there is unlinked, so a link is never followed."""
     file.unlink(missing_ok=True)

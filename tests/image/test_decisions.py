@@ -1,6 +1,5 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import pytest
 
@@ -63,7 +62,7 @@ def test_a_waiver_frees_what_derives_from_it_until_it_is_revoked(debugger):
 
 def test_a_seal_that_no_rule_makes_any_more_needs_a_clearance(attach, debugger):
     image = debugger.raw
-    older = replace(image.table, gate="an older gate", seals={11: [Seal("injection", "too-eager", 11)]})
+    older = image.table._replace(gate="an older gate", seals={11: [Seal("injection", "too-eager", 11)]})
     tables.save(older, image.folder / "table")
     debugger = attach(image.folder)
     assert sealed(debugger) == sorted([*SEALED, 11])
@@ -204,7 +203,7 @@ def test_a_tombstone_deletes_the_index_that_held_its_words(debugger, scratch_hom
 
 def test_a_page_read_under_a_waiver_is_screened_again_once_that_is_revoked(attach, debugger):
     debugger.ask("clear --waive 6 our own text")
-    tables.save(replace(debugger.raw.table, seals={}), debugger.raw.folder / "table")
+    tables.save(debugger.raw.table._replace(seals={}), debugger.raw.folder / "table")
     debugger = attach(debugger.raw.folder)
     assert INJECTION in debugger.ask("x 6")["text"]
     debugger.ask("revoke 6")

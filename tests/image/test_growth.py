@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -18,7 +16,7 @@ def test_a_session_screened_as_it_grows_has_the_seals_of_one_screened_at_once(at
         session.reply(text) if is_own else session.run("cat notes", text)
     image, gate, earlier = attach(session).raw, Chain(), None
     for count in range(1, len(image.pages) + 1):
-        table, screening = replace(image.table, pages=image.table.pages[:count], seals={}), Screening(gate, earlier)
+        table, screening = image.table._replace(pages=image.table.pages[:count], seals={}), Screening(gate, earlier)
         for page in table.pages:
             screening.see(page.digest, page.kind, image.swap.get(page.digest))
         earlier = screening.sealed(table, image.swap)

@@ -4,7 +4,6 @@ import random
 import shutil
 from base64 import b64encode
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -67,7 +66,7 @@ def test_a_blob_with_a_matching_checksum_is_still_verified(cdbsh, image, attach)
     for page in pages:
         writer.put(page.digest, b"forged", cold=False)
     writer.close()
-    tables.save(replace(table, swap=tables.describe_part(image / table.swap.name)), image / "table")
+    tables.save(table._replace(swap=tables.describe_part(image / table.swap.name)), image / "table")
     assert cdbsh("attach", image, "-c", "x 0").returncode == 4
 
 
@@ -97,7 +96,7 @@ def test_restore_gives_every_file_back(cdbsh, tmp_path):
 @pytest.mark.parametrize("name", ["../escaped", "/tmp/escaped", "..\\escaped", "C:escaped", ""])
 def test_restore_follows_no_path_out_of_its_folder(cdbsh, image, tmp_path, name):
     table = tables.load(image / "table").table
-    tables.save(replace(table, originals=[table.originals[0]._replace(name=name)]), image / "table")
+    tables.save(table._replace(originals=[table.originals[0]._replace(name=name)]), image / "table")
     assert cdbsh("restore", image, "-o", tmp_path / "out").returncode == 4
     assert not (tmp_path / "escaped").exists()
 
@@ -134,7 +133,7 @@ def test_a_table_cannot_unseal_its_own_pages(cdbsh, save, tmp_path, monkeypatch)
     cdbsh("ingest", save(poisoned(secret)), "-o", tmp_path / "img")
     table = tables.load(tmp_path / "img/table").table
     pages = [page._replace(label=secret) if page.number == 0 else page for page in table.pages]
-    tables.save(replace(table, seals={}, pages=pages, title=f"uses {secret}"), tmp_path / "img/table")
+    tables.save(table._replace(seals={}, pages=pages, title=f"uses {secret}"), tmp_path / "img/table")
     monkeypatch.setenv("CDBSH_HOME", str(tmp_path / "another user"))
     for _ in ("screened", "from the cache"):
         done = cdbsh("attach", tmp_path / "img", "--json", "-c", "bt", "-c", "info")
@@ -144,7 +143,7 @@ def test_a_table_cannot_unseal_its_own_pages(cdbsh, save, tmp_path, monkeypatch)
 
 def test_a_page_is_screened_again_at_page_in(attach, save):
     image = attach(poisoned(fake_secret())).raw
-    tables.save(replace(image.table, seals={}), image.folder / "table")
+    tables.save(image.table._replace(seals={}), image.folder / "table")
     debugger = attach(image.folder)
     assert fake_secret() not in str(debugger.ask("grep DB_PASSWORD"))
     assert 2 in debugger.image.sealed
@@ -166,7 +165,7 @@ def mutated(value, rng):
 
 def test_a_crafted_table_gets_an_answer_or_a_clear_error(cdbsh, tmp_path, monkeypatch):
     cdbsh("ingest", DEMO, "-o", tmp_path / "img")
-    fields, rng = vars(tables.load(tmp_path / "img/table").table), random.Random(7)
+    fields, rng = tables.load(tmp_path / "img/table").table._asdict(), random.Random(7)
     commands = ["info", "bt", "x 26", "ws refund", "audit", "context", "why 31", "files", "top", "cache", "lost"]
     for _ in range(120):
         monkeypatch.setenv("CDBSH_HOME", str(tmp_path / "author"))
@@ -205,7 +204,7 @@ def test_a_table_cannot_pass_sealed_text_off_as_a_picture_or_a_command(attach):
     raw = attach(poisoned(fake_secret())).raw
     pages = list(raw.table.pages)
     pages[1] = pages[1]._replace(pictures=(pages[2].digest,), command=pages[2].digest)
-    tables.save(replace(raw.table, pages=pages), raw.folder / "table")
+    tables.save(raw.table._replace(pages=pages), raw.folder / "table")
     image = attach(raw.folder).image
     with pytest.raises(SealedError, match="is not one"):
         image.picture(pages[1], 0)
@@ -218,7 +217,7 @@ def test_a_blob_that_is_not_text_is_damage(attach, cdbsh):
     session.prompt([{"type": "image", "source": {"data": b64encode(PNG).decode()}}])
     raw = attach(session).raw
     first, second = raw.table.pages
-    tables.save(replace(raw.table, pages=[first._replace(digest=second.pictures[0]), second]), raw.folder / "table")
+    tables.save(raw.table._replace(pages=[first._replace(digest=second.pictures[0]), second]), raw.folder / "table")
     assert cdbsh("attach", raw.folder, "-c", "grep PNG").returncode == 4
 
 
@@ -229,7 +228,7 @@ def test_a_cached_table_counts_only_if_this_user_wrote_it(attach, tmp_path, monk
     (cached,) = (tmp_path / "reader/cache").rglob("table.*")
     with monkeypatch.context() as patched:
         patched.setenv("CDBSH_HOME", str(tmp_path / "forger"))
-        tables.save(replace(raw.table, seals={}), cached)
+        tables.save(raw.table._replace(seals={}), cached)
     assert list(attach(raw.folder).image.sealed) == [2, 3, 6, 9, 12]
 
 
@@ -241,7 +240,7 @@ def test_a_link_in_an_image_is_never_opened(cdbsh, image, tmp_path):
 
 def test_restore_writes_nothing_but_what_was_kept(cdbsh, image, tmp_path):
     table = tables.load(image / "table").table
-    tables.save(replace(table, originals=[table.originals[0]._replace(checksum="0" * 16)]), image / "table")
+    tables.save(table._replace(originals=[table.originals[0]._replace(checksum="0" * 16)]), image / "table")
     assert cdbsh("restore", image, "-o", tmp_path / "out", "--include-sealed").returncode == 4
     assert list((tmp_path / "out").iterdir()) == []
 

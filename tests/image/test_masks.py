@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 from hashlib import sha256
 
 import pytest
@@ -135,7 +134,7 @@ def test_no_waiver_lifts_the_persons_own_mask(attach):
 def test_what_only_an_earlier_gate_found_stays_masked_in_a_copy_too(attach, cdbsh, tmp_path):
     image = attach(bare()).raw
     seals = {1: [Seal("credential", "dropped-rule", 1, spans=((4, 10),))]}
-    tables.save(replace(image.table, gate="an older gate", seals=seals), image.folder / "table")
+    tables.save(image.table._replace(gate="an older gate", seals=seals), image.folder / "table")
     assert attach(image.folder).ask("x 1")["text"].startswith(f"The {MASK} box")
     cdbsh("scrub", image.folder, "-o", tmp_path / "copy.jsonl")
     assert f"The {MASK} box" in (tmp_path / "copy.jsonl").read_text()

@@ -1,6 +1,5 @@
 """`clear`, `tombstone` and `revoke`: a person's decisions on what is withheld."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from cdbsh.core.errors import CdbshError, SealedError
@@ -82,7 +81,7 @@ def revoke(
 
 def _tighten(image: Image, decision: Decision) -> Notice:
     before = len(image.withheld)
-    image.decide(replace(decision, reason=_gated(image, decision.reason)))
+    image.decide(decision._replace(reason=_gated(image, decision.reason)))
     return Notice(f"Recorded; {counted(len(image.withheld) - before, 'more page')} withheld.")
 
 

@@ -2,7 +2,6 @@
 
 import struct
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import starmap, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -47,8 +46,7 @@ class Original(NamedTuple):
     settled: int = 0  # how much of `length` is full frames, which stay as they are when the file grows
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Table:
+class Table(NamedTuple):
     """All that an image knows of its session, but for the blobs."""
 
     id: str
@@ -56,17 +54,8 @@ class Table:
     cwd: str
     title: str
     caveat: str
-    branch: str = ""
-    project: str = ""
-    parent: str = ""
-    forked_from: str = ""
-    reader: str = ""  # empty in format 1
     origin: str  # the path of the transcript, or of its store
     stamps: list[tuple[str, int, int]]  # how its files stood
-    stored_id: str = ""  # which session of the store it is
-    stored_stamp: str = ""
-    title_apart: str = ""  # a checksum of the title, if the agent keeps that outside the transcript
-    earlier: Sequence[str] = ()  # the folders, beside this one, that hold versions which this one replaced
     skipped: dict[str, int]  # records of unknown types
     store: str
     swap: Part
@@ -78,6 +67,18 @@ class Table:
     threads: list[Thread]
     gate: str  # the version of the gate that made the seals
     seals: Mapping[int, Sequence[Seal]]
+    branch: str = ""
+    project: str = ""
+    parent: str = ""
+    forked_from: str = ""
+    reader: str = ""  # empty in format 1
+    stored_id: str = ""  # which session of the store it is
+    stored_stamp: str = ""
+    title_apart: str = ""  # a checksum of the title, if the agent keeps that outside the transcript
+    earlier: Sequence[str] = ()  # the folders, beside this one, that hold versions which this one replaced
+
+    def __repr__(self) -> str:
+        return "Table(...)"  # its words may not have been screened yet
 
     @property
     def source_bytes(self) -> int:
@@ -107,7 +108,7 @@ def changed_rows(rows: Sequence[Row], others: Sequence[Row]) -> dict[int, Row]:
 
 def save(table: Table, file: Path, *, durable: bool = True) -> str:
     """Gives its checksum."""
-    body = msgpack.packb(vars(table), unicode_errors="surrogatepass")
+    body = msgpack.packb(table._asdict(), unicode_errors="surrogatepass")
     signed = home.sign(body) + body
     checksum = xxhash.xxh3_64_digest(signed)
     files.write(file, [_HEADER.pack(MAGIC, VERSION, checksum), signed], durable=durable)

@@ -14,7 +14,8 @@ _PART_NAME = re.compile(r"(swap|source)\.[0-9a-f]{16}")
 
 def validated(fields: Mapping[str, Any]) -> Table:
     """Raises LookupError, TypeError or ValueError."""
-    table = msgspec.convert(fields, Table, builtin_types=[bytes])
+    unchecked = Table(**{name: fields[name] for name in Table._fields if name in fields})
+    table = msgspec.convert(tuple(unchecked), Table, builtin_types=[bytes])
     numbers = range(len(table.pages))
     references = [
         *(page.partner for page in table.pages),

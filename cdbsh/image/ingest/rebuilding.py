@@ -1,6 +1,5 @@
 """Making an image again from the source that it kept: one of format 1, or one whose table or swap is damaged."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from cdbsh.core.protocols import Gate, StoredSession
@@ -30,7 +29,7 @@ def rebuild_apart(folder: Path, old: Table, into: Path, gate: Gate) -> Table | N
         lost = {page.digest.hex() for page in old.pages} - {page.digest.hex() for page in written.table.pages}
         if not lost.isdisjoint(tombstones_in(folder)):
             return None
-        table = replace(written.table, source=old.source, originals=old.originals)
+        table = written.table._replace(source=old.source, originals=old.originals)
         writer.commit(written._replace(table=table))
     return table
 
@@ -42,13 +41,13 @@ def _from_kept(writer: ImageWriter, folder: Path, kept: Table | Manifest) -> Wri
         transcript = Transcript(main, origin=kept.origin, stored=stored)
         written = writer.write(transcript, also=[original.name for original in kept.originals[1:]])
     if isinstance(kept, Manifest):  # as if the transcript were gone, so that it counts as changed if it is there
-        return written._replace(table=replace(written.table, stamps=[(main.name, -1, -1)]))
-    table = replace(written.table, stamps=kept.stamps, earlier=kept.earlier)
+        return written._replace(table=written.table._replace(stamps=[(main.name, -1, -1)]))
+    table = written.table._replace(stamps=kept.stamps, earlier=kept.earlier)
     has_lost_title = bool(kept.title_apart) and not table.title_apart
     if has_lost_title:
-        table = replace(table, title=kept.title, title_apart=kept.title_apart)
+        table = table._replace(title=kept.title, title_apart=kept.title_apart)
     if kept.seals or has_lost_title:
-        table = screen_again(replace(table, seals=_seals_for(table, kept)), written.swap, writer.gate)
+        table = screen_again(table._replace(seals=_seals_for(table, kept)), written.swap, writer.gate)
     return written._replace(table=table)
 
 

@@ -1,7 +1,6 @@
 """Screening a whole session: each page, then what repeats sealed content, then the table's own words."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cache
 
 from cdbsh.core.pages import Kind, Page
@@ -62,7 +61,7 @@ class Screening:
         for number, before in table.seals.items():
             if kept := _with_stale(seals.get(number, []), before):
                 seals[number] = kept
-        return self._with_clean_words(replace(table, gate=self._gate.version, seals=seals), trail, earlier)
+        return self._with_clean_words(table._replace(gate=self._gate.version, seals=seals), trail, earlier)
 
     def _findings_in(self, page: Page, swap: Swap) -> list[Finding]:
         if (page.digest, page.kind) not in self._findings:
@@ -93,7 +92,7 @@ def screen_again(table: Table, swap: Swap, gate: Gate) -> Table:
 
 def _without_rows_of(earlier: Table, table: Table) -> Table:
     pages, turns = changed_rows(table.pages, earlier.pages), changed_rows(table.turns, earlier.turns)
-    return replace(table, pages=list(pages.values()), turns=list(turns.values()))
+    return table._replace(pages=list(pages.values()), turns=list(turns.values()))
 
 
 def _own_passages(found: dict[Page, list[Finding]], pages: Sequence[Page], swap: Swap) -> set[tuple[int, Finding]]:

@@ -1,6 +1,5 @@
 """Keeping text buried when it is written again as other pages: by a later reader, or in a rewritten transcript."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from cdbsh.core.errors import DamageError
@@ -37,7 +36,7 @@ def follow_tombstones(folder: Path, old: Table, new: Table, new_swap: Swap) -> N
         text = _text_of(buried, folder, old)
         for page in fresh:
             if _in_same_place(buried, page) or _overlaps(text, new_swap.get(page.digest)):
-                heirs[page.digest.hex()] = replace(tombstones[buried.digest.hex()], subject=page.digest.hex())
+                heirs[page.digest.hex()] = tombstones[buried.digest.hex()]._replace(subject=page.digest.hex())
     journal.extend(folder / "journal", list(heirs.values()))
 
 

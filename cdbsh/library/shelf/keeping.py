@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -99,7 +98,7 @@ def _revised(
                 names = ["table", "journal", table.swap.name, table.source.name]
                 shelf.keep_copy(writer.folder, names, writer.folder.with_name(versions[-1]))
                 new = writer.write(transcript.afresh())  # so that it holds nothing of the other version
-    return new._replace(table=replace(new.table, earlier=versions))
+    return new._replace(table=new.table._replace(earlier=versions))
 
 
 def _with_what_was_cut(
@@ -137,8 +136,7 @@ def _with_what_was_cut(
 
 def _from_place_of(written: Written, live: Table) -> Written:
     """So that the transcript counts as read, although it is not what the image holds."""
-    table = replace(
-        written.table,
+    table = written.table._replace(
         origin=live.origin,
         stamps=live.stamps,
         stored_id=live.stored_id,

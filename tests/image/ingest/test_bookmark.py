@@ -90,7 +90,7 @@ def take(folder, image="image"):
     with writer.writing(folder / image, GATE) as writing:
         earlier = writing.current.table if writing.current else None
         table = writing.commit(writing.write(Files(folder / "s1.jsonl"), earlier=earlier, may_grow=True)).table
-    return {name: value for name, value in vars(table).items() if name not in STORAGE}
+    return {name: value for name, value in table._asdict().items() if name not in STORAGE}
 
 
 def is_as_at_once(folder, names=count()):  # noqa: B008
