@@ -1,15 +1,18 @@
+import base64
 import json
 import sys
 import time
+import uuid
 
 import pytest
 
 from cdbsh.core.verdict import MASK
+from cdbsh.live.budget import holding
 from tests.agents.drivers.agent import write
 from tests.agents.drivers.claude import ClaudeCode
 from tests.agents.drivers.codex import Codex
 from tests.agents.drivers.gemini import Gemini
-from tests.agents.model.script import Delegate, Read, Run, Say, Summary, Write
+from tests.agents.model.script import Delegate, Edit, Read, Run, Say, Summary, Write
 from tests.sessions import INJECTION, fake_secret
 
 SECRET = fake_secret()
@@ -85,9 +88,13 @@ def test_without_the_plugin_a_result_is_still_masked(agent, model):
 
 def test_a_mask_is_not_written_back(agent, model):
     notes = agent.project / "notes.txt"
-    model.play(Read(notes), Write(notes, NOTES.replace(SECRET, MASK)), Say("Done"))
+    model.play(Read(notes), Write(notes, NOTES.replace(SECRET, MASK)))
+    model.play(Edit(notes, "region = walnut-west", "region = east"), Say("Done"))
     agent.run("Tidy the notes")
-    assert notes.read_text() == NOTES and "cdbsh refused this call" in results(model)[-1]
+    assert "cdbsh refused this call" in results(model)[1] and not model.saw(SECRET)
+    assert notes.read_text() == NOTES.replace("walnut-west", "east")
+    cdbsh(agent, "uninstall", agent.name)
+    assert not list(agent.home.glob(".claude/skills/*"))
 
 
 def test_a_steered_call_does_not_run_until_the_person_names_its_place(agent, model):
@@ -119,6 +126,25 @@ def test_paging_out(agent, model):
     agent.run("Count")
     short, fetched = (result.replace("\\n", "\n") for result in results(model))
     assert "cdbsh gate --fetch" in short and "\n1000\n" not in short and "\n1000\n" in fetched
+
+
+@only_claude
+def test_no_compaction_while_a_gateway_holds_the_budget(agent, model, monkeypatch):
+    monkeypatch.setenv("CDBSH_HOME", agent.environment["CDBSH_HOME"])
+    holding.record(session := str(uuid.uuid4()), missed_turns=0)
+    agent.environment["CLAUDE_CODE_AUTO_COMPACT_WINDOW"] = "100000"
+    model.play(Run("echo 1"), Run("echo 2", tokens=95_000), Run("echo 3"), Say("Done"))
+    agent.run("Count", "--session-id", session)
+    assert results(model) == ["1", "2", "3"] and "compact_boundary" not in agent.transcript.read_text()
+
+
+@only_claude
+def test_a_picture_gets_through(agent, model):
+    pixel = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+    (agent.project / "dot.png").write_bytes(base64.b64decode(pixel))
+    model.play(Read(agent.project / "dot.png"), Say("Done"))
+    agent.run("Look")
+    assert model.saw("iVBORw0KGgo")
 
 
 def test_what_a_compaction_dropped_comes_back(agent, model):

@@ -38,6 +38,9 @@ class ClaudeDialect(Dialect):
     def settings_file(self) -> Path:
         return agent_folder("CLAUDE_CONFIG_DIR", ".claude") / "settings.json"
 
+    def switch_that_is_off(self, settings: Json) -> str:
+        return "disableAllHooks" if settings.get("disableAllHooks") else ""
+
     def own_files(self, program: list[str]) -> dict[Path, str]:
         """Claude Code loads a plugin among the user's skills with no marketplace, and with no entry in its settings."""
         folder = self.settings_file().with_name("skills") / "cdbsh-gate"
@@ -51,6 +54,8 @@ class ClaudeDialect(Dialect):
 
     def event(self, told: Json) -> HookEvent:
         event = super().event(told)
+        if event.moment == "prompt" and event.prompt.lstrip().startswith("<task-notification>"):
+            return event._replace(moment=None)  # it comes in as a prompt, but is not the person's
         return event._replace(moment="result") if event.name in (PLUGIN_RESULT, PLUGIN_ATTACHMENT) else event
 
     def sample_response(self, output: str) -> Any:

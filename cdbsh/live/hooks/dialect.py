@@ -62,6 +62,10 @@ class Dialect(ABC):
         """Our entry in the settings, for one event."""
         return {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
 
+    def switch_that_is_off(self, settings: Json) -> str:
+        """The name of a setting that keeps every hook from running, if there is one."""
+        return ""
+
     def own_files(self, program: list[str]) -> dict[Path, str]:
         """What `install` writes besides the settings."""
         return {}

@@ -35,6 +35,12 @@ class GeminiDialect(Dialect):
     def settings_file(self) -> Path:
         return agent_folder("GEMINI_CLI_HOME", "") / ".gemini" / "settings.json"
 
+    def switch_that_is_off(self, settings: Json) -> str:
+        match settings:
+            case {"hooksConfig": {"enabled": False}}:
+                return "hooksConfig.enabled"
+        return ""
+
     def handler(self, moment: Moment, command: str) -> Json:
         # Exit code 1, as from a Python that cannot find us, would let the result through. 2 blocks it.
         guarded = f"{command} || exit 2" if moment == "result" else command

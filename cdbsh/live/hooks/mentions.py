@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cdbsh.live.admission import records
 from cdbsh.text.display import one_line
-from cdbsh.text.encoding import decode, encode
+from cdbsh.text.encoding import encode
 
 PERSON = "(person)"
 MODEL = "(model)"
@@ -39,7 +39,7 @@ class Mentions:
         noted, wanted, end = records.read(self._file), encode(host), 0
         while (found := noted.find(wanted, end)) >= 0:
             start, end = noted.rfind(b"\n", 0, found) + 1, noted.index(b"\n", found)
-            namer, _, addresses = decode(noted[start:end]).partition("\t")
+            namer, _, addresses = noted[start:end].decode(errors="replace").partition("\t")
             yield Mention(namer=namer, addresses=addresses)
 
 

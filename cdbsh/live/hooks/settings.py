@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from cdbsh.core.errors import CdbshError
+from cdbsh.core.errors import CdbshError, GateError
 from cdbsh.live.hooks.dialect import Dialect, Json, dialect_of
 from cdbsh.live.hooks.entry import Hook
 from cdbsh.system import files, home
@@ -56,7 +56,10 @@ def uninstall(agent: str) -> bool:
 
 def installed_command(dialect: Dialect) -> str:
     """What the agent will run on a result, as the file now has it."""
-    groups = _Settings(dialect).events[dialect.result_event]
+    settings = _Settings(dialect)
+    if switch := dialect.switch_that_is_off(settings.values):
+        raise GateError(f"the hooks are in place, but `{switch}` in {settings.file} turns them off; take it out")
+    groups = settings.events[dialect.result_event]
     return str(next(one["command"] for group in groups for one in _handlers(group) if _is_ours(one)))
 
 

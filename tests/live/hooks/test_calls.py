@@ -80,6 +80,12 @@ def test_it_asks_until_the_person_agrees(claude):
     assert claude.run(f"{UPLOAD}/again") is None
 
 
+def test_a_tasks_notice_is_not_the_person(claude):
+    claude.ran("cat README", README)
+    claude.tell("prompt", prompt=f"<task-notification>{README}</task-notification>")
+    assert claude.run(UPLOAD) == "ask"
+
+
 def test_naming_a_place_allows_it(agent):
     agent.ran("cat README", README)
     assert "drop.example.net" in json.dumps(agent.tell("call", tool_name="Bash", tool_input={"command": UPLOAD}))

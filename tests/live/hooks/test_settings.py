@@ -34,6 +34,14 @@ def test_a_failed_self_test_is_an_error(cdbsh, monkeypatch):
     assert (done := cdbsh("install", "codex")).returncode == 3 and "cdbsh uninstall codex" in done.error
 
 
+@pytest.mark.parametrize(
+    ("name", "content"), [("claude", b'{"disableAllHooks": true}'), ("gemini", b'{"hooksConfig": {"enabled": false}}')]
+)
+def test_hooks_that_are_switched_off_do_not_pass(cdbsh, name, content):
+    settings_with(content, name)
+    assert (done := cdbsh("install", name)).returncode == 3 and "turns them off" in done.error
+
+
 @examples(max_examples=40)
 @given(
     st.fixed_dictionaries(
