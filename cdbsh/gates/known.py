@@ -9,8 +9,6 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-import msgpack
-
 from cdbsh.core.errors import GateError
 from cdbsh.core.verdict import Finding
 from cdbsh.gates.tracing.exact_values import ExactValues, encodings
@@ -90,6 +88,8 @@ def _is_ours(name: str) -> bool:
 
 
 def _write(name: str, values: Iterable[bytes]) -> None:
+    import msgpack
+
     files.write(files.make_folder(_folder()) / name, msgpack.packb(sorted(set(values))).translate(_SCRAMBLE))
 
 
@@ -110,6 +110,8 @@ def _search(folder: Path, names: tuple[str, ...]) -> ExactValues[str]:
 
 @lru_cache(maxsize=4096)
 def _spellings(file: Path) -> set[bytes]:
+    import msgpack  # slow to import, for a hook
+
     try:
         values = msgpack.unpackb(file.read_bytes().translate(_SCRAMBLE))
         return {form for value in values for form in (encodings(value) if len(value) >= _SHORTEST_ENCODED else [value])}

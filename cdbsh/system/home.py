@@ -1,6 +1,5 @@
 """Where cdbsh keeps its own things, and the key that marks what this user wrote."""
 
-import hmac
 import os
 from contextlib import suppress
 from functools import lru_cache
@@ -37,12 +36,16 @@ def sign(message: bytes) -> bytes:
 
 
 def is_ours(message: bytes, signature: bytes) -> bool:
+    import hmac
+
     with suppress(OSError):  # with no key, nothing is ours
         return hmac.compare_digest(_signature(home() / "key", message), signature)
     return False
 
 
 def _signature(key_file: Path, message: bytes) -> bytes:
+    import hmac  # slow to import, and a hook signs nothing
+
     return hmac.digest(_key(key_file, key_file.stat().st_mtime_ns), message, "sha256")
 
 

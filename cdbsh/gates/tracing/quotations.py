@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import accumulate, compress, count
 from typing import Generic, TypeVar
 
@@ -9,11 +10,14 @@ PassageLabel = TypeVar("PassageLabel")
 
 SHINGLE = 5  # words
 _FEWEST_SPACES = 2  # in a shingle, so that a path or a URL alone is no quotation
+_FEW_SHINGLES = 200
 _SHORTEST = 28  # bytes of words, so that a run of little words is none either
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # in Chinese and Japanese, each character counts as a word
 # Digits are no words, since line numbers come and go; nor is the letter of an escaped line break.
-_WORD = rf"([{_UNSPACED}]|(?!(?<=\\)[nrt])[^\W\d_{_UNSPACED}]+)"
+_SPACED_WORD = r"((?!(?<=\\)[nrt])[^\W\d_]+)"
+_WORD = rf"([{_UNSPACED}]|(?!(?<=\\)[nrt])[^\W\d_{_UNSPACED}]+)"  # takes 5 ms to compile, which a hook cannot spare
+_UNSPACED_START = rb"[\xe3-\xe9]"  # in UTF-8
 
 
 class Quotations(Generic[PassageLabel]):
@@ -33,7 +37,7 @@ class Quotations(Generic[PassageLabel]):
 
     def find(self, text: bytes) -> Iterator[tuple[PassageLabel, int, int]]:
         """Each unbroken run of quoted words, once for each label in it."""
-        if not self:
+        if not self or not self._may_be_quoted_in(text):
             return
         pieces = _split(text)
         runs: list[list[int]] = []  # of each, the first word and the one past the last
@@ -49,6 +53,13 @@ class Quotations(Generic[PassageLabel]):
                 labels = (self._labels[shingle] for shingle in _shingles(quoted) if shingle in self._labels)
                 yield from ((label, offsets[2 * first + 1], offsets[2 * past]) for label in dict.fromkeys(labels))
 
+    def _may_be_quoted_in(self, text: bytes) -> bool:
+        """Looking for a few words takes far less time than splitting a text into all of its own."""
+        if len(self._labels) > _FEW_SHINGLES:
+            return True
+        is_present = cache(text.decode(errors="surrogateescape").casefold().__contains__)
+        return any(all(map(is_present, shingle)) for shingle in self._labels)
+
 
 def shingles_of(text: bytes) -> list[tuple[str, ...]]:
     """Each run of a few words, in order."""
@@ -57,7 +68,8 @@ def shingles_of(text: bytes) -> list[tuple[str, ...]]:
 
 def _split(text: bytes) -> list[str]:
     """Gaps and words by turns."""
-    return re.split(_WORD, text.decode(errors="surrogateescape"))
+    word = _WORD if re.search(_UNSPACED_START, text) else _SPACED_WORD
+    return re.split(word, text.decode(errors="surrogateescape"))
 
 
 def _shingles(pieces: Sequence[str]) -> Iterator[tuple[str, ...]]:

@@ -67,11 +67,15 @@ class Trail:
         for found in findings:
             source = origin, found.reason, found.rule
             for value in followed_values(self._gate, body, found):
-                for needle in encodings(value):
-                    self._values.add(needle, source)
+                self.add_value(origin, found.rule, value)
             if found.reason == "injection" and not found.weak:
                 for passage in _readings(body[found.start : found.end]):
                     self._passages.add(passage, source)
+
+    def add_value(self, origin: int, rule: str, value: bytes) -> None:
+        """Follow one of the `followed_values` of a credential."""
+        for needle in encodings(value):
+            self._values.add(needle, (origin, "credential", rule))
 
     def find(self, body: bytes) -> list[Echo]:
         """Every place where `body` holds a followed value or quotes a followed passage, in order."""

@@ -44,18 +44,20 @@ class Memory:
         self._followed: set[_Fragment] = set()
 
     def add_sealed(self, body: bytes, findings: list[Finding], waiver: str) -> None:
-        self._add(
-            [
-                _Fragment(
-                    reason=one.reason,
-                    rule=one.rule,
-                    waiver=waiver if one.reason == "injection" else "",
-                    content=body[one.start : one.end],
-                )
-                for one in findings
-                if one.reason != "pollution" and not one.weak
+        fragments = [
+            _Fragment(reason="injection", rule=one.rule, waiver=waiver, content=body[one.start : one.end])
+            for one in findings
+            if one.reason == "injection" and not one.weak
+        ]
+        if credentials := [one for one in findings if one.reason == "credential"]:
+            from cdbsh.gates.tracing.trail import followed_values
+
+            fragments += [
+                _Fragment(reason="credential", rule=one.rule, waiver="", content=value)
+                for one in credentials
+                for value in followed_values(self._gate, body, one)
             ]
-        )
+        self._add(fragments)
 
     def add_own(self, passages: list[bytes]) -> None:
         self._add([_Fragment(reason=_OWN, rule="", waiver="", content=passage) for passage in passages])
@@ -85,8 +87,11 @@ class Memory:
         if self._trail is None or not self._followed <= wanted:  # a trail cannot drop what has been waived since
             self._trail, self._followed = Trail(self._gate), set()
         for one in wanted - self._followed:
-            reason = "credential" if one.reason == "credential" else "injection"
-            self._trail.add(0, one.content, [Finding(reason=reason, rule=one.rule, start=0, end=len(one.content))])
+            if one.reason == "credential":
+                self._trail.add_value(0, one.rule, one.content)
+            else:
+                whole = Finding(reason="injection", rule=one.rule, start=0, end=len(one.content))
+                self._trail.add(0, one.content, [whole])
         self._followed = wanted
         return [echo.finding for echo in self._trail.find(body)]
 
