@@ -39,7 +39,8 @@ class Search:
 
     def ask(self, text: str, ranker: Ranker, budget: int, select: Selector | None = None) -> Ranking:
         question, wanted = parse(text), passages_for(budget)
-        terms, found = self._look_up(question.terms)
+        # Across a library, every synonym is found somewhere, and they lead to the wrong sessions.
+        terms, found = self._look_up([term for term in question.terms if not term.stands_for])
         spots = self._once_each(islice(found, wanted * (FILTERED_DEPTH if select else DEPTH)))
         sessions = wanted // (2 if select else PASSAGES_PER_SESSION)
         passages = worth_reading(self._in_best_sessions(spots, sessions, select), wanted, self._page_of)
