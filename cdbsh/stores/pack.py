@@ -2,6 +2,7 @@
 
 import struct
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path
 
 import msgpack
@@ -35,9 +36,9 @@ class PackWriter:
         """Start with another pack's frames as they are. The last is filled up if it has room. Gives their digests."""
         self._directory = list(earlier.directory)
         if self._directory and sum(self._directory[-1][2]) < FRAME_BYTES[False]:
-            for digest in self._directory.pop()[1]:
-                self.put(digest, earlier.get(digest), cold=False)
-        self._file.writelines(files.blocks(earlier.path, sum(length for length, _, _ in self._directory)))
+            for digest, blob in earlier.blobs_in(self._directory.pop(), offset=_length_of(self._directory)):
+                self.put(digest, blob, cold=False)
+        self._file.writelines(files.blocks(earlier.path, _length_of(self._directory)))
         return {digest for _, digests, _ in earlier.directory for digest in digests}
 
     def close(self) -> None:
@@ -74,6 +75,11 @@ class PackReader:
             del self._frames[next(iter(self._frames))]
         return frame[start:end]
 
+    def blobs_in(self, frame: PackedFrame, offset: int) -> list[tuple[bytes, bytes]]:
+        length, digests, sizes = frame
+        content = BytesIO(self._unpack(offset, length))
+        return [(digest, content.read(size)) for digest, size in zip(digests, sizes, strict=True)]
+
     def _unpack(self, offset: int, length: int) -> bytes:
         packed = self._read(offset, length)
         if not 0 <= zstandard.frame_content_size(packed) <= MAX_FRAME_BYTES:
@@ -100,6 +106,10 @@ class PackReader:
             raise ValueError("a place outside the file")
         self._file.seek(offset)
         return self._file.read(length)
+
+
+def _length_of(frames: list[PackedFrame]) -> int:
+    return sum(length for length, _, _ in frames)
 
 
 class Pack:

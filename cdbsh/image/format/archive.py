@@ -29,6 +29,7 @@ class Manifest(NamedTuple):
     originals: list[Original]
     origin: str
     stored_id: str
+    is_guessed: bool = False  # in format 1 it says nothing, so the contents are sure but the names are not
 
 
 class Archiver:
@@ -108,22 +109,29 @@ def kept_in(folder: Path) -> Table | Manifest:
 
 def _manifest_in(folder: Path) -> Manifest:
     """That of the newest source file which has its checksum in its name."""
-    import msgspec
+    from cdbsh.image.format import unlisted  # msgspec is slow to import
 
     for file in sorted(folder.glob("source.*"), key=lambda file: file.lstat().st_mtime_ns, reverse=True):
         part = describe_part(regular(file))
-        if file.suffix == f".{part.checksum}":
-            try:
-                (length,) = _LENGTH.unpack(_before(file, part.size, _LENGTH.size))
-                listing = msgpack.unpackb(
-                    _before(file, part.size - _LENGTH.size, length), unicode_errors="surrogatepass"
-                )
-                manifest = msgspec.convert([part, *listing], Manifest)
-            except (struct.error, TypeError, ValueError):
-                continue
-            if manifest.originals and all(original.offset >= 0 for original in manifest.originals):
-                return manifest
+        if file.suffix != f".{part.checksum}":
+            continue
+        if manifest := _listed_in(file, part):
+            return manifest
+        if originals := unlisted.originals_in(file):
+            return Manifest(source=part, originals=originals, origin="", stored_id="", is_guessed=True)
     raise damaged(folder, "has neither a sound table nor a sound copy of its source")
+
+
+def _listed_in(file: Path, part: Part) -> Manifest | None:
+    import msgspec
+
+    try:
+        (length,) = _LENGTH.unpack(_before(file, part.size, _LENGTH.size))
+        listing = msgpack.unpackb(_before(file, part.size - _LENGTH.size, length), unicode_errors="surrogatepass")
+        manifest = msgspec.convert([part, *listing], Manifest)
+    except (struct.error, TypeError, ValueError):
+        return None
+    return manifest if manifest.originals and all(original.offset >= 0 for original in manifest.originals) else None
 
 
 def _before(file: Path, end: int, length: int) -> bytes:

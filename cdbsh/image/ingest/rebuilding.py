@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from cdbsh.core.errors import DamageError
 from cdbsh.core.protocols import Gate, StoredSession
 from cdbsh.core.verdict import Seal
 from cdbsh.image.format import archive
@@ -16,7 +17,10 @@ from cdbsh.system import files
 
 def rebuild(writer: ImageWriter) -> None:
     """In its own folder. Raises DamageError if the kept source is damaged too."""
-    writer.commit(_from_kept(writer, writer.folder, archive.kept_in(writer.folder)))
+    kept = archive.kept_in(writer.folder)
+    if isinstance(kept, Manifest) and kept.is_guessed:  # its pages could differ, and so slip their tombstones
+        raise DamageError(f"{writer.folder} has lost its table; `cdbsh restore` still gives its files back")
+    writer.commit(_from_kept(writer, writer.folder, kept))
 
 
 def rebuild_apart(folder: Path, old: Table, into: Path, gate: Gate) -> Table | None:

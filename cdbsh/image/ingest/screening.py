@@ -1,7 +1,8 @@
 """Screening a whole session: each page, then what repeats sealed content, then the table's own words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from operator import attrgetter
 
 from cdbsh.core.pages import Kind, Page
 from cdbsh.core.protocols import Gate
@@ -13,6 +14,7 @@ from cdbsh.image.format.swap import Swap
 from cdbsh.image.format.table import Table, changed_rows
 
 Content = tuple[bytes, Kind]  # a digest, and the kind of page as which it was screened
+_content_of: Callable[[Page], Content] = attrgetter("digest", "kind")
 BATCH_BYTES = 4 << 20  # the gate is twice as fast on many bodies in a row, since its automata stay in the CPU's cache
 
 
@@ -26,8 +28,8 @@ class Screening:
         self._earlier = earlier if earlier and earlier.gate == gate.version else None
         self._passed: set[Content] = set()
         if self._earlier:
-            seals = self._earlier.seals
-            self._passed = {(page.digest, page.kind) for page in self._earlier.pages if page.number not in seals}
+            pages = self._earlier.pages
+            self._passed = set(map(_content_of, pages)) - {_content_of(pages[number]) for number in self._earlier.seals}
 
     def see(self, digest: bytes, kind: Kind, body: bytes) -> None:
         if (digest, kind) not in self._findings and (digest, kind) not in self._passed:
@@ -44,7 +46,7 @@ class Screening:
     def sealed(self, table: Table, swap: Swap) -> Table:
         """The table with today's seals, pages that were not yet seen included. Its old seals stay, as stale."""
         self._screen_waiting()
-        doubted = [page for page in table.pages if (page.digest, page.kind) not in self._passed]
+        doubted = [page for page in table.pages if _content_of(page) not in self._passed]
         found = {page: findings for page in doubted if (findings := self._findings_in(page, swap))}
         excused = _own_passages(found, table.pages, swap)
         standing = {page: [one for one in found[page] if (page.number, one) not in excused] for page in found}

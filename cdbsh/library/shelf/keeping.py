@@ -45,7 +45,6 @@ def keep(
         old = writer.current
         earlier = old.table if old and old.ours and is_sound else None
         written = writer.write(transcript, earlier=earlier, may_grow=True)
-        identity = Identity.of(written.table)
         if old is None and vet:
             vet(transcript, written.table)
         if revised := _revised(writer, old, transcript, written, earlier) if old else written:
@@ -54,6 +53,7 @@ def keep(
     if others is None:
         raise CdbshError(f"{transcript.origin} now holds another session")
     # Some agents write every run to one path. Its folder is the same each time that this run is met.
+    identity = Identity.of(written.table)
     beside = shelf.id_of(f"{folder.name} {identity.agent_id} {identity.began} {identity.story[: 2 * MARK_BYTES].hex()}")
     return keep(transcript.afresh(), others / beside, gate, store, others=others, vet=vet)
 

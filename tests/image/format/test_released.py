@@ -2,6 +2,7 @@
 
 import shutil
 from hashlib import sha256
+from pathlib import Path
 
 import pytest
 
@@ -43,3 +44,16 @@ def test_an_image_gains_its_commands_without_being_written_to(attach, state):
     before = {file.name: file.read_bytes() for file in (state / "image").iterdir()}
     assert any(page.command for page in attach(state / "image").image.pages)
     assert {file.name: file.read_bytes() for file in (state / "image").iterdir()} == before
+
+
+@pytest.mark.parametrize("keeps_names", [True, False])
+def test_the_source_is_restored_although_the_table_is_damaged(cdbsh, state, tmp_path, keeps_names):
+    def restored(folder):
+        answer = cdbsh("restore", state / "image", "-o", tmp_path / folder, "--include-sealed", "--json").answers[0]
+        return {Path(name).relative_to(tmp_path / folder): Path(name).read_bytes() for name in answer["files"]}
+
+    whole, table = restored("whole"), state / "image/table"
+    table.write_bytes(table.read_bytes()[: -1 if keeps_names else 30])
+    saved = restored("saved")
+    assert list(saved.values()) == list(whole.values())
+    assert list(saved) == list(whole) or not keeps_names

@@ -50,6 +50,7 @@ class SessionReader:
         return reader if reader._beside.stand_as(relied_on) else None
 
     def saved(self) -> bytes:
+        self._shared.ledger.forget_main_thread()
         return msgspec.msgpack.encode((self._memory, self._beside.relied_on))
 
     def events(self) -> Iterator[Event]:

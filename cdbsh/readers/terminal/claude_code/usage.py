@@ -55,6 +55,10 @@ class UsageTally(msgspec.Struct):
                 yield self._entered(turn._replace(output=ending.output))
         self.endings = []
 
+    def forget_main_thread(self) -> None:
+        """Only a total needs its turns, and only a stream has totals."""
+        self.turns = {key: turn for key, turn in self.turns.items() if turn.thread != MAIN}
+
     def total(self, total_id: str, main: Any, by_model: Mapping[str, Usage], usd: float | None) -> Iterator[Usage]:
         """Make the turns since the last total add up to this one. In a stream, their output is a placeholder.
 
