@@ -6,12 +6,12 @@ it: if there is any doubt about it, the session is read from its start.
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Generic, Self
 
 import msgspec
 import zstandard
+from msgspec.structs import replace
 
 from cdbsh import __version__
 from cdbsh.core.errors import DamageError

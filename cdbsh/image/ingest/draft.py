@@ -3,31 +3,31 @@
 import heapq
 from bisect import bisect_left
 from collections import defaultdict
-from dataclasses import dataclass, field
 from functools import cached_property
 from math import inf
 from operator import attrgetter
+
+import msgspec
 
 from cdbsh.core.events import About, Compacted, Rewind
 from cdbsh.core.pages import Compaction, Page, Thread, Turn
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class TableDraft:
+class TableDraft(msgspec.Struct, kw_only=True):
     """Plain data, which a bookmark saves. Pages are numbered as they came, and the rest is placed by that count."""
 
-    pages: list[Page] = field(default_factory=list)
-    turns: list[Turn] = field(default_factory=list)
-    compactions: list[tuple[int, Compacted]] = field(default_factory=list)
-    rewinds: list[tuple[int, Rewind]] = field(default_factory=list)
-    entry_ids: list[str] = field(default_factory=list)  # one for each page
-    calls: dict[str, int] = field(default_factory=dict)  # the latest with each id
-    early_results: dict[str, list[int]] = field(default_factory=dict)  # by the id of a call that has not come
-    turn_places: dict[str, dict[str, int]] = field(default_factory=dict)  # in `turns`, by thread and response
-    spawns: dict[str, str] = field(default_factory=dict)  # the id of the call that started each thread
-    apart: dict[str, int] = field(default_factory=dict)  # from which page on a thread comes from a file of its own
-    skipped: dict[str, int] = field(default_factory=dict)
-    about: About = field(default_factory=About)
+    pages: list[Page] = []
+    turns: list[Turn] = []
+    compactions: list[tuple[int, Compacted]] = []
+    rewinds: list[tuple[int, Rewind]] = []
+    entry_ids: list[str] = []  # one for each page
+    calls: dict[str, int] = {}  # the latest with each id
+    early_results: dict[str, list[int]] = {}  # by the id of a call that has not come
+    turn_places: dict[str, dict[str, int]] = {}  # in `turns`, by thread and response
+    spawns: dict[str, str] = {}  # the id of the call that started each thread
+    apart: dict[str, int] = {}  # from which page on a thread comes from a file of its own
+    skipped: dict[str, int] = {}
+    about: About = About()
 
 
 class Timeline:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from cdbsh.core.errors import DamageError, LimitError, NotASessionError
 from cdbsh.core.protocols import Gate, KeepsTitlesApart, Reader
@@ -11,6 +11,7 @@ from cdbsh.image.format import table as tables
 from cdbsh.image.format.archive import Archiver
 from cdbsh.image.format.swap import DEFAULT_STORE, Swap, SwapWriter
 from cdbsh.image.format.table import Loaded, Part, Table
+from cdbsh.image.ingest.bookmark import Pause, read_on
 from cdbsh.image.ingest.builder import TableBuilder
 from cdbsh.image.ingest.draft import Timeline
 from cdbsh.image.ingest.folder import refuse_strangers, sweep
@@ -22,9 +23,6 @@ from cdbsh.sources.transcript import Transcript
 from cdbsh.system import files
 from cdbsh.text.encoding import encode
 
-if TYPE_CHECKING:
-    from cdbsh.image.ingest.bookmark import Pause
-
 BOOKMARK_BYTES = 1 << 20  # a smaller file is read again in a few milliseconds
 
 
@@ -34,7 +32,7 @@ class Written(NamedTuple):
     table: Table
     swap: Swap
     grown: frozenset[str] = frozenset()  # the source files that start with all that the earlier table kept of them
-    pause: "Pause | None" = None
+    pause: Pause | None = None
 
 
 def ingest(path: Path, folder: Path, gate: Gate, store: str = DEFAULT_STORE) -> Table:
@@ -148,11 +146,9 @@ class ImageWriter:
 
     def _read(
         self, reader: Reader, transcript: Transcript, builder: TableBuilder, *, may_grow: bool, goes_on: bool
-    ) -> "Pause | None":
+    ) -> Pause | None:
         main = transcript.main
         if may_grow and main.stamp.size >= BOOKMARK_BYTES and isinstance(reader, ReadsOn) and not main.is_packed:
-            from cdbsh.image.ingest.bookmark import read_on  # msgspec is slow to import
-
             return read_on(reader, transcript, builder, self.folder, self.current if goes_on else None)
         builder.add_all(reader.read(transcript))
         return None
