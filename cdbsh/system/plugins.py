@@ -3,8 +3,10 @@
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any, Literal
 
 from cdbsh.core.errors import PluginError
@@ -81,7 +83,23 @@ def _entry_points(kind: PluginKind) -> Any:
 
 @cache
 def _entry_points_on(kind: PluginKind, *path: str) -> Any:
-    """`path` keys the cache."""
-    from importlib.metadata import entry_points  # slow to import
+    """`importlib.metadata` takes longer to import than a small sync takes, so it waits for a sign of a plugin."""
+    group = f"cdbsh.{kind}s"
+    if not any(_may_declare(Path(place), group) for place in path):
+        return ()
+    from importlib.metadata import entry_points
 
-    return entry_points(group=f"cdbsh.{kind}s")
+    return entry_points(group=group)
+
+
+def _may_declare(place: Path, group: str) -> bool:
+    """Whether a package that is installed in this part of `sys.path` may have entry points in the group."""
+    try:
+        names = [entry.name for entry in os.scandir(place) if entry.name.lower().endswith("-info")]
+    except OSError:
+        return place.exists()  # a zip file, perhaps
+    for name in names:
+        with suppress(OSError):
+            if group.encode() in Path(place, name, "entry_points.txt").read_bytes():
+                return True
+    return False

@@ -1,10 +1,10 @@
 """Running jobs on all cores."""
 
+import gc
 import os
-import signal
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from threading import Thread
 from typing import TypeVar
 
 from cdbsh.core.errors import CdbshError
@@ -24,19 +24,29 @@ def in_batches(
 ) -> Iterator[Done]:
     """The outcomes of jobs, each of which is given with its size in bytes. `work` gets several at a time."""
     total = sum(size for _, size in jobs)
-    batches: list[tuple[list[Job], int]] = []
-    for job, size in sorted(jobs, key=lambda pair: -pair[1]):
-        if batches and batches[-1][1] + size <= max(total // MOST_BATCHES, BYTES_PER_WORKER):
-            some, so_far = batches[-1]
-            some.append(job)
-            batches[-1] = some, so_far + size
-        else:
-            batches.append(([job], size))
+    batches = _batches(jobs, total)
     with progress(description) as advance:
         for outcomes, size in in_parallel(partial(_sized, work), batches, total):
             yield from outcomes
             if len(batches) > 1:
                 advance(size, total)
+
+
+def _batches(jobs: Sequence[tuple[Job, int]], total: int) -> list[tuple[list[Job], int]]:
+    """With their sizes. Of work for several cores the last batches are small, so that all finish together."""
+    largest = max(total // MOST_BATCHES, BYTES_PER_WORKER)
+    smallest = largest if total < 2 * BYTES_PER_WORKER else largest // 6
+    batches: list[tuple[list[Job], int]] = []
+    left = total
+    for job, size in sorted(jobs, key=lambda pair: -pair[1]):
+        if batches and batches[-1][1] + size <= min(largest, max(left // 3, smallest)):
+            some, so_far = batches[-1]
+            some.append(job)
+            batches[-1] = some, so_far + size
+        else:
+            batches.append(([job], size))
+        left -= size
+    return batches
 
 
 def _sized(work: Callable[[list[Job]], list[Done]], batch: tuple[list[Job], int]) -> tuple[list[Done], int]:
@@ -54,7 +64,7 @@ def in_parallel(work: Callable[[Job], Done], jobs: Sequence[Job], total_bytes: i
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
     from multiprocessing import get_context
 
-    pool = ProcessPoolExecutor(count, get_context("spawn"), initializer=_start_worker)
+    pool = ProcessPoolExecutor(count, get_context(_start_method()), initializer=_start_worker)
     try:
         for future in as_completed([pool.submit(work, job) for job in jobs]):
             yield future.result()
@@ -64,7 +74,18 @@ def in_parallel(work: Callable[[Job], Done], jobs: Sequence[Job], total_bytes: i
         pool.shutdown(cancel_futures=True)
 
 
+def _start_method() -> str:
+    """A fork need import nothing again, but is safe only on Linux, and only while there is one thread."""
+    from threading import active_count
+
+    return "fork" if sys.platform == "linux" and active_count() == 1 else "spawn"
+
+
 def _start_worker() -> None:
+    import signal
+    from threading import Thread
+
+    gc.freeze()  # what a fork inherited, such as an open database, is the parent's to close
     memory.tune()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # an image is whole at every moment, so a worker may die at any
     Thread(target=_exit_with_parent, daemon=True).start()
