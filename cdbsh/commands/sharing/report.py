@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from cdbsh.analysis.activity import Activities
+from cdbsh.analysis.cost.spending import Spending
 from cdbsh.analysis.files.history import FileHistory
 from cdbsh.analysis.findings.ranked import findings
 from cdbsh.analysis.findings.runs import runs
 from cdbsh.analysis.subagents import thread_summaries
+from cdbsh.commands.causes.analyze import notable
 from cdbsh.commands.common.leftovers import KeepNames, show_leftovers
-from cdbsh.commands.common.verdicts import verdict_on
 from cdbsh.commands.gate.audit import AuditFinding, audit
 from cdbsh.commands.pages.info import info
 from cdbsh.commands.pages.outline import outline
@@ -24,12 +25,16 @@ from cdbsh.framework.declare import Param, command
 from cdbsh.framework.params import Force, file_name, page_range
 from cdbsh.gates.leftovers import Leftover, leftovers
 from cdbsh.gates.people import People
+from cdbsh.image.safe import Image
 from cdbsh.render.blocks import Block
 from cdbsh.render.report.document import Document, FileChanges, SideConversation, Withholding, pages_in
 from cdbsh.render.report.markdown import as_markdown
 from cdbsh.system.files import make_folder, write_new
+from cdbsh.system.progress import progress
 from cdbsh.text.encoding import decode, encode
 from cdbsh.text.wording import size_text
+
+STAGES = 3  # screening, gathering and writing
 
 
 class Reported(NamedTuple):
@@ -62,27 +67,29 @@ def report(
     write = {".md": as_markdown, ".markdown": as_markdown, ".html": as_html, ".htm": as_html}.get(file.suffix.lower())
     if write is None:
         raise CdbshError(f"cannot tell which format '{file.name[:60]}' should have; end its name in .md or .html")
-    document = _document(debugger, pages)
-    quoted = list(_quoted(document))
-    people = People(debugger.image.cwd, debugger.image.project)
-    if not keep_names:
-        for _, text in quoted:
-            people.learn(text)
-    parts = write(document, str if keep_names else lambda text: decode(people.replaced(encode(text))))
-    make_folder(file.parent)
-    write_new(file, (part.encode() for part in parts), force=force)
+    with progress("Writing the report") as advance:
+        advance(0, STAGES)
+        sighted = audit(debugger).findings  # first, since it may find more to mask
+        advance(1, STAGES)
+        document = _document(debugger, pages, sighted)
+        advance(1, STAGES)
+        people = People() if keep_names else _people_in(debugger.image, document)
+        parts = write(document, str if keep_names else lambda text: decode(people.replaced(encode(text))))
+        make_folder(file.parent)
+        write_new(file, (part.encode() for part in parts), force=force)
     return Reported(
-        message=f"Wrote {file} ({size_text(file.stat().st_size)}).", people=people.count, left=leftovers(quoted)
+        message=f"Wrote {file} ({size_text(file.stat().st_size)}).",
+        people=people.count,
+        left=leftovers(_quoted(document)),
     )
 
 
-def _document(debugger: Debugger, part: slice | None) -> Document:
+def _document(debugger: Debugger, part: slice | None, sighted: Sequence[AuditFinding]) -> Document:
     """With a part, the figures and the timeline are still the whole session's, but nothing else is quoted."""
-    sighted = audit(debugger).findings  # first, since it may find more to mask
     image = debugger.image
     chosen = image.pages[part or slice(None)]
     numbers = {page.number for page in chosen}
-    found = [one for one in debugger.analysis(findings) if not one.minor]
+    found = notable(debugger.analysis(findings))
     callouts = [overview.callout(one) for one in found if one.page in numbers]
     all_runs = debugger.analysis(runs)
     narrator = Narrator(
@@ -100,7 +107,7 @@ def _document(debugger: Debugger, part: slice | None) -> Document:
     return Document(
         title=overview.title(image),
         facts=overview.facts(about),
-        verdict=list(overview.tiles(about, debugger.analysis(verdict_on), found, changes)),
+        verdict=list(overview.tiles(about, found, all_runs, debugger.analysis(Spending).total, changes)),
         caveats=[*overview.caveats(about), *_partiality(chosen, about.pages)],
         findings=callouts,
         course=overview.course(image, all_runs, found, shown),
@@ -112,6 +119,13 @@ def _document(debugger: Debugger, part: slice | None) -> Document:
         shown=shown,
         footer="Written by cdbsh. The credentials that it found are masked, and planted instructions are left out.",
     )
+
+
+def _people_in(image: Image, document: Document) -> People:
+    people = People(image.cwd, image.project)
+    for _, text in _quoted(document):
+        people.learn(text)
+    return people
 
 
 def _by_thread(pages: Sequence[Page]) -> dict[str, list[Page]]:
@@ -137,5 +151,5 @@ def _withholding(found: AuditFinding) -> Withholding:
 def _quoted(document: Document) -> Iterator[tuple[int, bytes]]:
     """The texts that it takes from the session, each with its page."""
     for episodes in (document.conversation, *(side.episodes for side in document.subagents)):
-        yield from ((one.page, encode(one.text)) for episode in episodes for one in episode.excerpts)
+        yield from ((one.page, encode(one.text)) for episode in episodes for one in episode.quotations)
     yield from ((file.page, encode(file.diff)) for file in document.changes.files)

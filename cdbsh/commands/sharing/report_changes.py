@@ -14,6 +14,8 @@ from cdbsh.text.wording import first_few
 
 NAMED = 3
 
+_HEADER = r"(?m)^diff --git .*\n(?:(new|deleted) file .*\n)?(?:--- .*\n.*\n)?"
+
 
 def file_changes(history: FileHistory) -> FileChanges:
     patches = session_patch(history)
@@ -37,9 +39,13 @@ def _patched(history: FileHistory, patches: PatchSet) -> Iterator[ChangedFile]:
             page=first_edits.get(file.path, 0),
             added=file.added,
             removed=file.removed,
-            diff=abridged(re.sub(r"(?m)^diff --git .*\n((?:new|deleted) file .*\n)?(?:--- .*\n.*\n)?", r"\1", patch)),
+            diff=abridged(re.sub(_HEADER, _new_or_deleted, patch)),
             remark=doubts.get(file.path, ""),
         )
+
+
+def _new_or_deleted(header: re.Match[str]) -> str:
+    return f"@@ {header[1]} file\n" if header[1] else ""
 
 
 def _as_edited(history: FileHistory, patches: PatchSet) -> Iterator[ChangedFile]:

@@ -7,6 +7,7 @@ from itertools import groupby
 from cdbsh.analysis.activity import Activities, Activity
 from cdbsh.analysis.conversation import conversation
 from cdbsh.analysis.files.diffing import hunks
+from cdbsh.analysis.findings.dossier import shortened
 from cdbsh.analysis.findings.runs import Run
 from cdbsh.analysis.steps import command_of, open_text
 from cdbsh.commands.common.labels import step_label
@@ -14,12 +15,13 @@ from cdbsh.commands.common.rows import relative, row, short_tool
 from cdbsh.core.errors import SealedError
 from cdbsh.core.pages import MAIN, Page
 from cdbsh.image.safe import Image
-from cdbsh.render.blocks import Line, Styled, dim
-from cdbsh.render.report.document import Episode, Excerpt, FoldedRun, Move, Remark
-from cdbsh.text.display import strip_ansi
-from cdbsh.text.wording import clock, counted
+from cdbsh.render.blocks import Line, Styled, dim, parts_of
+from cdbsh.render.report.document import Episode, FoldedRun, Move, Quotation, Remark
+from cdbsh.text.display import LABEL_LENGTH, strip_ansi
+from cdbsh.text.wording import clock, counted, first_few
 
 MOST_CHARACTERS = 20_000
+TOOLS_NAMED = 4
 
 _SPEAKERS = {"prompt": "Person", "reply": "Agent", "summary": "The context was compacted", "note": "Note"}
 _SUBAGENT_SPEAKERS = _SPEAKERS | {"prompt": "Task", "reply": "Subagent"}
@@ -58,9 +60,9 @@ class Narrator:
         return page.number in self._cited or page.partner in self._cited
 
     def _summary(self, run: list[Page]) -> Line:
-        activity = self._activities.within(range(run[0].number, run[-1].number + 1))
-        if any(page.kind == "call" for page in run):
-            return activity_line(activity)
+        if tools := [short_tool(page.tool) for page in run if page.kind == "call"]:
+            activity = self._activities.within(range(run[0].number, run[-1].number + 1))
+            return [*parts_of(activity_line(activity)), dim(f" · {first_few(list(dict.fromkeys(tools)), TOOLS_NAMED)}")]
         thoughts = sum(page.kind == "thinking" for page in run)
         counts = {"thought": thoughts, "note": len(run) - thoughts}
         return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
@@ -70,7 +72,7 @@ class Narrator:
             kind=page.kind,
             speaker=(_SPEAKERS if page.thread == MAIN else _SUBAGENT_SPEAKERS)[page.kind],
             time=clock(page.time, "%H:%M"),
-            body=self._excerpt(page),
+            body=self._quotation(page),
             flags=row(self._image, page).flags,
         )
 
@@ -78,16 +80,17 @@ class Narrator:
         pages = [page]
         if page.kind == "call" and page.partner is not None and page.partner in self._chosen:
             pages.append(self._image.pages[page.partner])
-        excerpts = list(map(self._excerpt, pages))  # first, since paging in may seal a page
+        quotations = list(map(self._quotation, pages))  # first, since paging in may seal a page
         rows = [row(self._image, one) for one in pages]
         flags = dict.fromkeys(flag for about in rows for flag in about.flags)
         if ending := self._ending(pages[-1]):
             flags = {ending: None} | {flag: None for flag in flags if flag.text != "error"}
+        is_thought = page.kind == "thinking"
         return Move(
             what=Styled(short_tool(page.tool), "tool") if page.tool and page.kind != "note" else dim(page.kind),
-            label=step_label(self._image, rows[0]).text,
+            label=shortened(quotations[0].text, LABEL_LENGTH) if is_thought else step_label(self._image, rows[0]).text,
             flags=list(flags),
-            excerpts=excerpts,
+            quotations=quotations,
             subagent=self._subagents.get(page.number),
         )
 
@@ -96,17 +99,17 @@ class Narrator:
             return Styled(result.flag, "warning")
         return self._outcomes.get(result.number)
 
-    def _excerpt(self, page: Page) -> Excerpt:
+    def _quotation(self, page: Page) -> Quotation:
         image = self._image
         text = open_text(image, page)
         if text is None:
-            return Excerpt(page.number, f"[sealed: {image.why_sealed(page)}]", "withheld")
+            return Quotation(page.number, f"[sealed: {image.why_sealed(page)}]", "withheld")
         if page.kind == "call" and page.flag != "poll" and (command := page.command and command_of(image, page)):
-            return Excerpt(page.number, abridged(command), "command")
+            return Quotation(page.number, abridged(command), "command")
         if page.kind == "call" and (diff := page.facts and self._diff(page)):
-            return Excerpt(page.number, abridged(diff), "diff")
-        is_prose = page.kind in ("prompt", "reply", "thinking", "summary")
-        return Excerpt(page.number, abridged(text), "prose" if is_prose else "text")
+            return Quotation(page.number, abridged(diff), "diff")
+        is_prose = page.kind in ("prompt", "reply", "summary")
+        return Quotation(page.number, abridged(text), "prose" if is_prose else "text")
 
     def _diff(self, call: Page) -> str:
         """An edit as it was asked for. Empty if it is not known."""

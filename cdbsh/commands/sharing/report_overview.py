@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence, Set
 
 from cdbsh.analysis.context.window import recorded_turns
+from cdbsh.analysis.cost.spending import Charge
 from cdbsh.analysis.findings.diagnosis import Diagnosis
 from cdbsh.analysis.findings.dossier import shortened
 from cdbsh.analysis.findings.runs import Run
 from cdbsh.analysis.steps import gist, open_text
 from cdbsh.commands.causes.analyze import kind_label
-from cdbsh.commands.common.verdicts import Verdict
 from cdbsh.commands.pages.info import Info
 from cdbsh.commands.pages.outline import OutlineRow
 from cdbsh.commands.sharing.report_conversation import activity_line
@@ -52,18 +52,20 @@ def caveats(about: Info) -> list[str]:
     return list(filter(None, found))
 
 
-def tiles(about: Info, verdict: Verdict, found: Sequence[Diagnosis], changes: FileChanges) -> Iterator[Tile]:
+def tiles(
+    about: Info, found: Sequence[Diagnosis], runs: Sequence[Run], spent: Charge, changes: FileChanges
+) -> Iterator[Tile]:
     if found:
         gravest = kind_label(found[0].kind)
         yield Tile("Findings", Styled(f"{len(found):,}", gravest.style), f"gravest: {gravest.text}")
     else:
         yield Tile("Findings", Styled("None"), "nothing stands out")
-    if verdict.test_runs:
-        last = Styled(_RUN_WORDS[verdict.last_run].capitalize(), _RUN_STYLES[verdict.last_run])
-        yield Tile("Last test run", last, f"{counted(verdict.test_runs, 'run')}, {verdict.red_runs:,} red")
+    if outcomes := [run.outcome for run in runs if run.kind == "test"]:
+        last = Styled(_RUN_WORDS[outcomes[-1]].capitalize(), _RUN_STYLES[outcomes[-1]])
+        yield Tile("Last test run", last, f"{counted(len(outcomes), 'run')}, {outcomes.count('fail'):,} red")
     else:
         yield Tile("Tests", dim("None"), "no run was recognised")
-    yield _cost(verdict)
+    yield _cost(spent)
     active = dim("Unknown") if about.active_seconds is None else Styled(duration(about.active_seconds))
     yield Tile("Active time", active, counted(about.kinds.get("call", 0), "tool call"))
     if changes.files:
@@ -72,13 +74,13 @@ def tiles(about: Info, verdict: Verdict, found: Sequence[Diagnosis], changes: Fi
         yield Tile("Changed", Styled(counted(len(changes.files), "file")), lines)
 
 
-def _cost(verdict: Verdict) -> Tile:
-    if not verdict.tokens:
+def _cost(spent: Charge) -> Tile:
+    if not spent.tokens:
         return Tile("Cost", dim("Unknown"), "no usage was recorded")
-    if verdict.usd is None:
-        return Tile("Cost", dim("Unpriced"), f"{rounded(verdict.tokens)} tokens")
-    unpriced = f", and {rounded(verdict.unpriced_tokens)} tokens unpriced" if verdict.unpriced_tokens else ""
-    return Tile("Cost", Styled(dollars(verdict.usd)), f"at list prices{unpriced}")
+    if spent.usd is None:
+        return Tile("Cost", dim("Unpriced"), f"{rounded(spent.tokens)} tokens")
+    unpriced = f", and {rounded(spent.unpriced_tokens)} tokens unpriced" if spent.unpriced_tokens else ""
+    return Tile("Cost", Styled(dollars(spent.usd)), f"at list prices{unpriced}")
 
 
 def callout(found: Diagnosis) -> Callout:

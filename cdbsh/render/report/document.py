@@ -43,6 +43,15 @@ class Course(NamedTuple):
     milestones: Sequence[Milestone]
     times: Sequence[str]  # at even steps, from the first page to the last
 
+    @property
+    def peak(self) -> int:
+        return max((tokens for _, tokens in self.windows), default=0)
+
+    @property
+    def legend(self) -> str:
+        size = f"The context held at most {self.peak:,} tokens." if self.peak else "No context size was recorded."
+        return f"{size} Each page, such as a message or a call, takes the same width."
+
 
 class Chapter(NamedTuple):
     """A prompt, and what came of it."""
@@ -69,7 +78,7 @@ class FileChanges(NamedTuple):
     exact: bool = False
 
 
-class Excerpt(NamedTuple):
+class Quotation(NamedTuple):
     """A page's text, or the two ends of a long one."""
 
     page: int
@@ -84,10 +93,10 @@ class Remark(NamedTuple):
     speaker: str
     time: str
     flags: Sequence[Styled]
-    body: Excerpt
+    body: Quotation
 
     @property
-    def excerpts(self) -> Sequence[Excerpt]:
+    def quotations(self) -> Sequence[Quotation]:
         return [self.body]
 
 
@@ -97,7 +106,7 @@ class Move(NamedTuple):
     what: Styled
     label: str
     flags: Sequence[Styled]
-    excerpts: Sequence[Excerpt]
+    quotations: Sequence[Quotation]
     subagent: int | None  # the first page of the one that it started
 
 
@@ -106,8 +115,8 @@ class FoldedRun(NamedTuple):
     moves: Sequence[Move]
 
     @property
-    def excerpts(self) -> Sequence[Excerpt]:
-        return [excerpt for move in self.moves for excerpt in move.excerpts]
+    def quotations(self) -> Sequence[Quotation]:
+        return [quotation for move in self.moves for quotation in move.quotations]
 
 
 Episode = Remark | Move | FoldedRun
@@ -142,6 +151,9 @@ class Document(NamedTuple):
     shown: Set[int]  # the pages that a link can lead to
     footer: str
 
+    def cited(self) -> set[int]:
+        return {page for finding in self.findings for page in finding.pages}
+
     def findings_by_page(self) -> dict[int, list[Callout]]:
         found: dict[int, list[Callout]] = {}
         for finding in self.findings:
@@ -150,7 +162,7 @@ class Document(NamedTuple):
 
 
 def pages_in(episodes: Sequence[Episode]) -> list[int]:
-    return [excerpt.page for episode in episodes for excerpt in episode.excerpts]
+    return [quotation.page for episode in episodes for quotation in episode.quotations]
 
 
 def extent(episode: Episode) -> str:

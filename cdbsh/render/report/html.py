@@ -28,7 +28,7 @@ class _HtmlPage:
     def __init__(self, document: Document, unnamed: Unnamer) -> None:
         self._document = document
         self._markup = Markup(unnamed, document.shown)
-        self._conversation = HtmlConversation(self._markup, document.findings_by_page())
+        self._conversation = HtmlConversation(self._markup, document)
 
     def write(self) -> Iterator[str]:
         document, text = self._document, self._markup.text
@@ -104,7 +104,7 @@ class _HtmlPage:
         yield from (f'<p class="aside">{markup.sentence(caveat)}</p>\n' for caveat in self._document.changes.caveats)
 
     def _subagents(self) -> Iterator[str]:
-        cited = {page for found in self._document.findings for page in found.pages}
+        cited = self._document.cited()
         for task, episodes in self._document.subagents:
             pages = pages_in(episodes)
             yield (

@@ -1,35 +1,36 @@
 """The conversation as HTML: what was said in full, and the calls folded."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from cdbsh.render.blocks import Styled
-from cdbsh.render.report.document import Callout, Episode, Excerpt, FoldedRun, Move, Remark, extent
+from cdbsh.render.report.document import Document, Episode, FoldedRun, Move, Quotation, Remark, extent
 from cdbsh.render.report.markup import Markup
 
 LONG_LINES, LONG_CHARACTERS = 30, 2500  # a longer prompt was mostly pasted, and scrolls in a box
 
 
 class HtmlConversation:
-    def __init__(self, markup: Markup, findings: Mapping[int, Sequence[Callout]]) -> None:
-        self._markup, self._findings = markup, findings
+    def __init__(self, markup: Markup, document: Document) -> None:
+        self._markup, self._findings, self._cited = markup, document.findings_by_page(), document.cited()
 
     def write(self, episodes: Iterable[Episode]) -> Iterator[str]:
+        last_kind = None
         for episode in episodes:
             if isinstance(episode, Remark):
-                yield self._remark(episode)
+                yield self._remark(episode, goes_on=last_kind == episode.kind == "reply")
+                last_kind = episode.kind
             elif isinstance(episode, Move):
                 yield self._lone_move(episode)
             else:
                 yield self._run(episode)
 
-    def _remark(self, remark: Remark) -> str:
+    def _remark(self, remark: Remark, *, goes_on: bool) -> str:
+        """The agent is named once, until someone else speaks."""
         page, text = remark.body.page, remark.body.text
-        header = (
-            f"<b>{remark.speaker}</b>{self._flags(remark.flags)}"
-            f'<a class="where" href="#p{page}">{remark.time} #{page}</a>'
-        )
+        speaker, time = ("", "") if goes_on else (f"<b>{remark.speaker}</b>", remark.time)
+        header = f'{speaker}{self._flags(remark.flags)}<a class="where" href="#p{page}">{time} #{page}</a>'
         is_long = remark.kind == "prompt" and (len(text) > LONG_CHARACTERS or text.count("\n") > LONG_LINES)
-        body = f'<div class="body{" long" if is_long else ""}">{self._excerpt(remark.body)}</div>'
+        body = f'<div class="body{" long" if is_long else ""}">{self._quotation(remark.body)}</div>'
         if remark.kind == "summary":
             content = f"<details><summary>{header}</summary>{body}</details>"
         else:
@@ -42,10 +43,10 @@ class HtmlConversation:
         return f'<details class="run"><summary>{summary}</summary><div class="moves">{moves}</div></details>\n'
 
     def _lone_move(self, move: Move) -> str:
-        """Links lead to its top, and it is open if a finding is about it."""
-        anchors = "".join(f'<span id="p{excerpt.page}"></span>' for excerpt in move.excerpts)
-        callouts = self._callouts(move)
-        return f'<div class="lone">{anchors}{self._move(move, is_open=bool(callouts))}{callouts}</div>\n'
+        """Links lead to its top, and it is open if a finding cites it."""
+        anchors = "".join(f'<span id="p{quotation.page}"></span>' for quotation in move.quotations)
+        is_open = any(quotation.page in self._cited for quotation in move.quotations)
+        return f'<div class="lone">{anchors}{self._move(move, is_open=is_open)}{self._callouts(move)}</div>\n'
 
     def _move(self, move: Move, *, anchored: bool = False, is_open: bool = False) -> str:
         """A browser unfolds whatever holds a link's target, so in a run the anchors lie within the fold."""
@@ -54,21 +55,21 @@ class HtmlConversation:
             f'{markup.line(move.what)}<span class="label">{markup.text(move.label)}</span>{self._flags(move.flags)}'
             f'<span class="where">{extent(move)}</span>'
         )
-        anchors = "".join(f'<span id="p{excerpt.page}"></span>' for excerpt in move.excerpts) if anchored else ""
-        body = "".join(map(self._excerpt, move.excerpts))
+        anchors = "".join(f'<span id="p{quotation.page}"></span>' for quotation in move.quotations) if anchored else ""
+        body = "".join(map(self._quotation, move.quotations))
         if move.subagent is not None:
             body += f"<p>{markup.link(move.subagent, 'Read the subagent’s conversation')}</p>"
         state = " open" if is_open else ""
         return f'<details class="move"{state}><summary>{summary}</summary><div>{anchors}{body}</div></details>\n'
 
-    def _excerpt(self, excerpt: Excerpt) -> str:
-        if not excerpt.text.strip():
+    def _quotation(self, quotation: Quotation) -> str:
+        if not quotation.text.strip():
             return ""
-        if excerpt.form == "prose":
-            return self._markup.prose(excerpt.text)
-        if excerpt.form == "diff":
-            return self._markup.diff(excerpt.text)
-        return f'<pre class="{excerpt.form}">\n{self._markup.text(excerpt.text)}</pre>'
+        if quotation.form == "prose":
+            return self._markup.prose(quotation.text)
+        if quotation.form == "diff":
+            return self._markup.diff(quotation.text)
+        return f'<pre class="{quotation.form}">\n{self._markup.text(quotation.text)}</pre>'
 
     def _flags(self, flags: Sequence[Styled]) -> str:
         return "".join(f'<span class="pill {flag.style}">{self._markup.text(flag.text)}</span>' for flag in flags)
@@ -77,6 +78,6 @@ class HtmlConversation:
         return "".join(
             f'<aside class="callout {found.kind.style}"><b>{found.kind.text}</b> '
             f'<span>{self._markup.sentence(found.sentence)}</span> <a href="#findings">All findings</a></aside>'
-            for excerpt in episode.excerpts
-            for found in self._findings.get(excerpt.page, ())
+            for quotation in episode.quotations
+            for found in self._findings.get(quotation.page, ())
         )

@@ -17,17 +17,11 @@ def timeline(course: Course, markup: Markup) -> Iterator[str]:
             yield f'<span class="name">{lane}</span><div class="lane {lane.lower()}">{"".join(marks)}</div>\n'
     times = "".join(f"<span>{time}</span>" for time in course.times)
     yield f'<span></span><div class="axis">{times}</div></div>\n'
-    yield f'<p class="aside">{legend(course)} Point at a mark to see what it is, and click it to go there.</p>\n'
-
-
-def legend(course: Course) -> str:
-    peak = max((tokens for _, tokens in course.windows), default=0)
-    context = f"The context held at most {peak:,} tokens." if peak else "The context's size was not recorded."
-    return f"{context} Each page takes the same width."
+    yield f'<p class="aside">{course.legend} Click a mark to go there.</p>\n'
 
 
 def _chart(course: Course) -> str:
-    top = max(tokens for _, tokens in course.windows)
+    top = course.peak
     steps = "".join(f"H{page}V{top - tokens}" for page, tokens in course.windows[1:])
     outline = f"M0 {top - course.windows[0][1]}{steps}H{course.pages}"
     rules = "".join(

@@ -10,15 +10,14 @@ from cdbsh.render.report.document import (
     Course,
     Document,
     Episode,
-    Excerpt,
     FoldedRun,
     Milestone,
     Move,
+    Quotation,
     Remark,
     Unnamer,
     extent,
 )
-from cdbsh.render.report.html_timeline import legend
 from cdbsh.text.display import one_line, printable
 from cdbsh.text.markdown import code_span, fenced
 
@@ -70,7 +69,7 @@ def _finding(document: Document, found: Callout) -> str:
 def _timeline(document: Document) -> Iterator[str]:
     if document.course.windows:
         yield fenced("\n".join(Layout(CHART_WIDTH).lines(_chart(document.course))))
-        yield f"{legend(document.course)} P is a prompt, ✓ and ✗ are test runs, and C is a compaction."
+        yield f"{document.course.legend} P is a prompt, ✓ and ✗ are test runs, and C is a compaction."
     for page, time, prompt, outcome, cost in document.chapters:
         facts = ", ".join(filter(None, (time, _plain(outcome), escape(cost))))
         yield f"- {_link(document, page)}: {code_span(prompt)} {facts}"
@@ -111,28 +110,28 @@ def _conversation(episodes: Sequence[Episode], findings: Mapping[int, Sequence[C
             yield from _folded(f"{_plain(episode.summary)} ({extent(episode)})", moves)
         else:
             yield from _remark(episode) if isinstance(episode, Remark) else _move(episode)
-        for excerpt in episode.excerpts:
-            yield from (f"> **{one.kind.text}:** {code_span(one.sentence)}" for one in findings.get(excerpt.page, ()))
+        for quotation in episode.quotations:
+            yield from (f"> **{one.kind.text}:** {code_span(one.sentence)}" for one in findings.get(quotation.page, ()))
 
 
 def _remark(remark: Remark) -> Iterator[str]:
     facts = ", ".join(filter(None, (f"page {remark.body.page}", remark.time, *(flag.text for flag in remark.flags))))
     yield f"{_anchors(remark)}**{remark.speaker}** ({facts})"
-    yield from _quoted(remark.excerpts)
+    yield from _quoted(remark.quotations)
 
 
 def _move(move: Move) -> Iterator[str]:
     flags = "".join(f" [{flag.text}]" for flag in move.flags)
     yield _anchors(move)
-    yield from _folded(f"{extent(move)} {move.what.text} {move.label}{flags}", _quoted(move.excerpts))
+    yield from _folded(f"{extent(move)} {move.what.text} {move.label}{flags}", _quoted(move.quotations))
 
 
 def _anchors(episode: Episode) -> str:
-    return "".join(f'<a id="p{excerpt.page}"></a>' for excerpt in episode.excerpts)
+    return "".join(f'<a id="p{quotation.page}"></a>' for quotation in episode.quotations)
 
 
-def _quoted(excerpts: Iterable[Excerpt]) -> Iterator[str]:
-    return (fenced(text, "diff" if form == "diff" else "text") for _, text, form in excerpts if text.strip())
+def _quoted(quotations: Iterable[Quotation]) -> Iterator[str]:
+    return (fenced(text, "diff" if form == "diff" else "text") for _, text, form in quotations if text.strip())
 
 
 def _folded(summary: str, paragraphs: Iterable[str]) -> Iterator[str]:

@@ -64,9 +64,10 @@ class _ProseRenderer(RendererHTML):
 
     def link_open(self, tokens: Sequence[Token], index: int, _: Any, state: dict[str, str]) -> str:
         """A link is never live, but its address is there to read."""
-        link = tokens[index]
+        link, words = tokens[index], tokens[index + 1].content
         address = PARSER.normalizeLinkText(str(link.attrs["href"]))
-        is_spelled_out = link.markup == "autolink" or tokens[index + 1].content == address
+        names_its_file = address.startswith("/") and address.endswith(f"/{words}")
+        is_spelled_out = link.markup == "autolink" or words == address or names_its_file
         state["address"] = "" if is_spelled_out else f"{address} {link.attrs.get('title', '')}".strip()
         return ""
 
