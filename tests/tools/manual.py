@@ -2,6 +2,7 @@
 
 import re
 from contextlib import chdir
+from itertools import chain
 from tempfile import TemporaryDirectory
 
 from cdbsh.cli.help import program_topic
@@ -9,12 +10,13 @@ from cdbsh.cli.registry import COMMON_OPTIONS, PROGRAMS
 from cdbsh.framework.failures import attempt
 from cdbsh.framework.settings import SETTINGS
 from cdbsh.framework.topics import argument, topic
-from cdbsh.render.layout import plain
+from cdbsh.render.terminal import TerminalLayout
 from cdbsh.shell.commands.settings import spell_setting
 from cdbsh.shell.dispatch import COMMANDS, Shell
 from tests.sessions import DEMO, ROOT
 from tests.tools.scratch import scratch_home
 
+COLUMNS = 80
 MARKER = "<!-- Generated below this line by `python -m tests.tools.manual`. -->\n"
 
 
@@ -47,13 +49,14 @@ def reference(text):
 
 
 def tutorial(text):
-    """Runs each `(cdb)` line of its console blocks, and puts what it prints below it."""
-    shell = Shell()
+    """Runs each `(cdb)` line of its console blocks, and puts below it what a terminal shows."""
+    shell, layout = Shell(), TerminalLayout(COLUMNS, color=False)
     shell.attach(str(DEMO))
 
     def answer(line):
         result, failure = attempt(lambda: shell.evaluate(line))
-        return f"(cdb) {line}\n" + (f"cdbsh: {failure}\n" if failure else b"".join(plain(result, 80)).decode())
+        blocks = [f"cdbsh: {failure}"] if failure else result.show()
+        return "".join(f"{text}\n" for text in (f"(cdb) {line}", *chain.from_iterable(map(layout.lines, blocks))))
 
     def block(match):
         return "````console\n" + "".join(map(answer, re.findall(r"(?m)^\(cdb\) (.*)", match[0]))) + "````\n"

@@ -7,13 +7,12 @@ from rich.terminal_theme import MONOKAI
 from rich.text import Text
 
 from cdbsh.render.terminal import TerminalLayout
-from cdbsh.shell.banner import banner
 from cdbsh.shell.dispatch import Shell
 from tests.sessions import DEMO, ROOT
 from tests.tools.scratch import scratch_home
 
-COLUMNS = 84
-COMMANDS = ("why 39", "ws -b 60 what did the failing test assert?", "taint 22")
+COLUMNS = 92
+COMMANDS = ("analyze", "why 45", "outline")
 TEMPLATE = """<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg">
 <style>.{unique_id}-matrix {{ font: {char_height}px/{line_height}px "DejaVu Sans Mono", Menlo, monospace }}
 {styles}</style>
@@ -27,13 +26,14 @@ def draw():
     shell, layout = Shell(), TerminalLayout(COLUMNS, color=True)
     console = Console(record=True, width=COLUMNS, file=io.StringIO())
     shell.attach(str(DEMO))
-    steps = [("$ cdbsh demo", banner(shell)), *((f"(cdb) {line}", shell.evaluate(line)) for line in COMMANDS)]
-    for typed, result in steps:
-        console.print(Text(typed, "bold"))
-        for block in result.show():
+    for index, typed in enumerate(COMMANDS):
+        if index:
+            console.print()
+        console.print(Text(f"(cdb) {typed}", "bold"))
+        for block in shell.evaluate(typed).show():
             for line in layout.lines(block):
                 console.print(Text.from_ansi(line))
-    return console.export_svg(title="cdbsh", theme=MONOKAI, code_format=TEMPLATE, unique_id="demo")
+    return console.export_svg(title="cdbsh demo", theme=MONOKAI, code_format=TEMPLATE, unique_id="demo")
 
 
 if __name__ == "__main__":
