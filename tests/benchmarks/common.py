@@ -74,7 +74,7 @@ def example_arguments(image):
     }
 
     def arguments(declared):
-        first = [one for one in declared.parameters if not one.is_option and one.spec.metavar in values][:1]
+        first = [one for one in declared.parameters if one.is_required and one.spec.metavar in values][:1]
         return {one.name: values[one.spec.metavar] for one in first}
 
     return page.number, arguments

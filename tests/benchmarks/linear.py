@@ -45,7 +45,10 @@ def conversations(folder):
                 return fields | {key: fields[key] + suffix for key in ID_KEYS if isinstance(fields.get(key), str)}
 
             for line in file.read_text("utf-8").split("\n"):
-                record = json.loads(line, object_hook=renamed) if line.endswith("}") else {}
+                try:
+                    record = json.loads(line, object_hook=renamed)
+                except ValueError:
+                    continue
                 if "uuid" in record and record.get("type") != "progress" and not record.get("isSidechain"):
                     yield record
 

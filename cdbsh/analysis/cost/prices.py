@@ -108,6 +108,9 @@ def _read_own(file: Path) -> dict[str, Rates]:
     return {model: _rates(given) for model, given in models.items()}
 
 
+# The two have the same list prices, but the library knows the dearer rates for long requests only for the second.
+_PRICED_AS = {"claude-sonnet-4-0": "claude-sonnet-4-5"}
+
 _LIBRARY_NAMES = {
     "input": "input_mtok",
     "output": "output_mtok",
@@ -147,5 +150,6 @@ def _listing(model: str) -> Any:
     attempts = [(model, None), (model.rpartition("/")[2], None), (model, "aws")]
     for name, provider in attempts:
         with suppress(LookupError):
-            return calc_price(Usage(), name, provider_id=provider).model
+            listing = calc_price(Usage(), name, provider_id=provider).model
+            return _listing(_PRICED_AS[listing.id]) if listing.id in _PRICED_AS else listing
     return None

@@ -33,6 +33,11 @@ def test_a_write_that_lasts_an_hour_costs_twice_the_input():
     assert charge_for(one, PriceList()).usd == pytest.approx(0.006 * 6.25 + 0.004 * 10)
 
 
+def test_a_long_request_to_sonnet_4_costs_more():
+    rates = [PriceList().rates("claude-sonnet-4-20250514", None, window) for window in (200_000, 200_001)]
+    assert [(one.input, one.output) for one in rates] == [(3, 15), (6, 22.5)]
+
+
 def test_a_routers_name_for_a_model_is_priced():
     assert charge_for(turn("openai/gpt-5"), PriceList()) == charge_for(turn("gpt-5"), PriceList())
 
