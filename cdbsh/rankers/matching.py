@@ -45,7 +45,7 @@ def match_strengths(terms: Sequence[Term], chunks: Sequence[Chunk]) -> list[floa
     texts = _Texts([spaced(chunk.body) for chunk in chunks])
     stretches = _stretches(chunks)
     stretch_of = [stretch for stretch in stretches for _ in stretch]
-    labels = _Texts([spaced(encode(chunks[stretch.start].label)) for stretch in stretches])
+    labels = _Texts([_about(chunks[stretch.start]) for stretch in stretches])
     strengths = [0.0] * len(chunks)
     for wordings in _wordings(terms):
         worth: dict[int, float] = {}
@@ -75,6 +75,11 @@ def _spread(worth: dict[int, float], needle: bytes, weight: float, texts: _Texts
         for distance, share in shares:
             if at + distance in stretch and worth.get(at + distance, 0) < share:
                 worth[at + distance] = share
+
+
+def _about(chunk: Chunk) -> bytes:
+    """The words that describe a chunk's page. An error seldom says in so many words that its command failed."""
+    return spaced(encode(f"{chunk.label} failed error" if chunk.page.error else chunk.label))
 
 
 def _stretches(chunks: Sequence[Chunk]) -> list[range]:

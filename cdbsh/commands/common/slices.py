@@ -22,14 +22,22 @@ def show_slices(slices: Sequence[Slice], rows: Sequence[Row], marks: Sequence[st
                 heading.append(dim(f"  {page.label}"))
             elif labelled_at.get(page.label, part.page) != part.page:
                 heading.append(dim(f"  as #{labelled_at[page.label]}"))
+                text = _without_label(text, page)
             labelled_at.setdefault(page.label, part.page)
         yield clipped_line(heading)
-        yield Code(text, marks=marks, wrap=True)
+        if text:
+            yield Code(text, marks=marks, wrap=True)
 
 
 def _shows_label(text: str, page: Row) -> bool:
     """A call's own text has its command or path."""
     return page.kind == "call" and page.label.removesuffix("…") in " ".join(text.split())
+
+
+def _without_label(text: str, page: Row) -> str:
+    if page.kind != "call":
+        return text
+    return "\n".join(line for line in text.split("\n") if page.label not in (line, line.partition(": ")[2]))
 
 
 def citation(part: Slice) -> str:
