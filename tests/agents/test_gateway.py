@@ -11,7 +11,7 @@ from tests.agents.drivers.agent import FAKE_KEY, write
 from tests.agents.drivers.claude import ClaudeCode
 from tests.agents.drivers.codex import Codex
 from tests.agents.drivers.gemini import Gemini
-from tests.agents.model.script import ApiError, Run, Say
+from tests.agents.model.script import ApiError, Read, Run, Say, Write
 from tests.live.gateway.conversing import ORDER, SECRET
 
 NAMES = {ClaudeCode: "claude", Codex: "codex", Gemini: "gemini"}
@@ -87,6 +87,14 @@ def test_cache_reads_the_ledger(start, model, kind):
     turns = json.loads(agent.execute(*CDBSH, "attach", agent.transcript, "--json", "-c", "cache").stdout)["turns"]
     assert closing.endswith("cache misses: 1 unexplained.")
     assert [turn["cause"] for turn in turns if turn["from_ledger"]] == ["stable", "stable", "unexplained"]
+
+
+def test_claude_cannot_write_a_mask_over_the_real_value(start, model):
+    agent = start(ClaudeCode)
+    notes = agent.file("notes.txt", NOTES)
+    model.play(Read(notes), Write(notes, NOTES.replace(SECRET, MASK)), Say("All done"))
+    closing = run_behind_a_gateway(agent, "Go").stderr
+    assert notes.read_text() == NOTES and model.saw("cdbsh refused this call") and "1 call held" in closing
 
 
 def test_claude_with_its_address_in_its_settings(start, model):

@@ -41,10 +41,10 @@ def gateway(
     instructions withheld before they are first sent, and in the same way ever after. All else passes byte for byte.
     """
     need_the_extra()
-    from cdbsh.live.gateway.conversations import Conversations
+    from cdbsh.live.gateway.checkpoint import Checkpoint
     from cdbsh.live.gateway.running import serve_until_stopped
     from cdbsh.live.gateway.upstream import only
 
-    address, conversations = only(upstream, "--upstream"), Conversations(shell.gate, budget)
-    serve_until_stopped(address, conversations, port, announce=lambda url: shell.output.report(Listening(url)))
-    report_closing(shell, conversations.metrics.summary)
+    address, checkpoint = only(upstream, "--upstream"), Checkpoint(shell.gate, budget)
+    serve_until_stopped(address, checkpoint, port, announce=lambda url: shell.output.report(Listening(url)))
+    report_closing(shell, checkpoint.metrics.summary)

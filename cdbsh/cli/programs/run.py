@@ -29,14 +29,14 @@ def run(
     if not agent:
         raise UsageError("name an agent, as in `cdbsh run -- claude`")
     need_the_extra()
-    from cdbsh.live.gateway.conversations import Conversations
+    from cdbsh.live.gateway.checkpoint import Checkpoint
     from cdbsh.live.gateway.launching.child import end_by
     from cdbsh.live.gateway.running import run_agent
     from cdbsh.live.gateway.upstream import only
 
-    conversations = Conversations(shell.gate, budget)
-    code = run_agent(agent, None if upstream is None else only(upstream, "--upstream"), conversations)
-    report_closing(shell, conversations.metrics.summary)
+    checkpoint = Checkpoint(shell.gate, budget)
+    code = run_agent(agent, None if upstream is None else only(upstream, "--upstream"), checkpoint)
+    report_closing(shell, checkpoint.metrics.summary)
     if code < 0:
         end_by(-code)
     shell.exit_code = SIGNALLED - code if code < 0 else code

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, disable_created_metrics, generate_latest
 
+from cdbsh.core.verdict import MASK
 from cdbsh.live.gateway.records.ledger import LedgerLink
 from cdbsh.text.wording import counted, dollars, rounded
 
@@ -18,6 +19,7 @@ class RunSummary:
     refused: int = 0
     masked: int = 0
     withheld: int = 0
+    calls_with_masks: int = 0
     cuts: int = 0
     tokens: dict[str, int] = field(default_factory=lambda: dict.fromkeys(_TOKEN_KINDS, 0))
     usd: float | None = None
@@ -36,6 +38,8 @@ class RunSummary:
         parts = [", ".join(done), self._cost()]
         if self.misses:
             parts.append(f"cache misses: {', '.join(f'{count} {cause}' for cause, count in self.misses.most_common())}")
+        if self.calls_with_masks:
+            parts.append(f"{counted(self.calls_with_masks, 'call')} held {MASK}: check that no file got it")
         if self.unrecorded:
             parts.append(f"{counted(self.unrecorded, 'request')} could not be written to the ledger")
         return "; ".join(parts) + "."
@@ -83,6 +87,7 @@ class Metrics:
         summary.refused += link.ending == "refused"
         summary.masked += link.masked
         summary.withheld += link.withheld
+        summary.calls_with_masks += link.calls_with_masks
         self._requests.labels(link.dialect, link.ending).inc()
         self._masked.inc(link.masked)
         self._withheld.inc(link.withheld)

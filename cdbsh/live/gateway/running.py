@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.request import getproxies
 
 from cdbsh.core.errors import CdbshError, UsageError
-from cdbsh.live.gateway.conversations import Conversations
+from cdbsh.live.gateway.checkpoint import Checkpoint
 from cdbsh.live.gateway.launching import claude, codex, gemini
 from cdbsh.live.gateway.launching.child import run_to_its_end
 from cdbsh.live.gateway.relay import STALL_SECONDS
@@ -24,7 +24,7 @@ AGENTS = {"claude": claude.rerouting, "codex": codex.rerouting, "gemini": gemini
 
 @contextmanager
 def in_the_background(
-    upstream: Upstream, conversations: Conversations, port: int = 0, stall_seconds: float = STALL_SECONDS
+    upstream: Upstream, checkpoint: Checkpoint, port: int = 0, stall_seconds: float = STALL_SECONDS
 ) -> Iterator[str]:
     """A gateway in a thread of its own, which leaves this one for signals. Gives its URL."""
     url: Future[str] = Future()
@@ -32,7 +32,7 @@ def in_the_background(
 
     async def serve() -> None:
         try:
-            async with serving(upstream, conversations, port, stall_seconds) as address:
+            async with serving(upstream, checkpoint, port, stall_seconds) as address:
                 url.set_result(address)
                 await asyncio.wrap_future(stop)
         except Exception as error:
@@ -47,21 +47,19 @@ def in_the_background(
             stop.set_result(None)
 
 
-def serve_until_stopped(
-    upstream: Upstream, conversations: Conversations, port: int, announce: Callable[[str], None]
-) -> None:
+def serve_until_stopped(upstream: Upstream, checkpoint: Checkpoint, port: int, announce: Callable[[str], None]) -> None:
     async def serve() -> None:
         stopped = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stopped.set)
-        async with serving(upstream, conversations, port) as url:
+        async with serving(upstream, checkpoint, port) as url:
             announce(url)
             await stopped.wait()
 
     asyncio.run(serve())
 
 
-def run_agent(command: Sequence[str], upstream: Upstream | None, conversations: Conversations) -> int:
+def run_agent(command: Sequence[str], upstream: Upstream | None, checkpoint: Checkpoint) -> int:
     """Gives the agent's exit code, or the negative of the signal that ended it."""
     name = Path(command[0]).stem
     if name not in AGENTS:
@@ -69,7 +67,7 @@ def run_agent(command: Sequence[str], upstream: Upstream | None, conversations: 
     if (program := shutil.which(command[0])) is None:
         raise CdbshError(f"{command[0]} was not found; install it, or give its path")
     rerouting = AGENTS[name](command[1:])
-    with files.scratch_folder() as folder, in_the_background(upstream or rerouting.usual(), conversations) as url:
+    with files.scratch_folder() as folder, in_the_background(upstream or rerouting.usual(), checkpoint) as url:
         launch = rerouting.through(url, folder)
         return run_to_its_end([program, *launch.arguments], os.environ | launch.variables | _past_any_proxy())
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cdbsh.core.errors import GateError
 from cdbsh.core.pages import Kind
-from cdbsh.core.verdict import MASK
+from cdbsh.core.verdict import MASK, has_mask
 from cdbsh.image.records.splice import Edit, spliced
 from cdbsh.live.admission import Admission, Admitted, marks
 from cdbsh.live.gateway.records.sent import SentTexts, Splices
@@ -14,11 +14,14 @@ from cdbsh.live.gateway.wire.items import WireItem
 from cdbsh.live.gateway.wire.view import RequestView
 from cdbsh.text.encoding import decode, encode
 
+_WARNING = "Writing the mask to a file would destroy the value, so edit around it. This note is no part of the source."
+
 
 class ScreenedRequest(NamedTuple):
     body: bytes
     masked: int  # places, in the texts that were new
     withheld: int  # texts, likewise
+    calls_with_masks: int  # which may have written one over a real value
 
 
 class Screener:
@@ -40,7 +43,8 @@ class Screener:
         }
         sealed = [one for some in admitted.values() for one in some if one.verdict == "seal"]
         masked, withheld = sum(one.masks for one in sealed), sum(not one.masks for one in sealed)
-        return ScreenedRequest(body=view.edited(texts), masked=masked, withheld=withheld)
+        copied = sum(has_mask(call.text) for index in new for call in _calls_before(view, index))
+        return ScreenedRequest(body=view.edited(texts), masked=masked, withheld=withheld, calls_with_masks=copied)
 
     def _keys(self, view: RequestView) -> Iterator[tuple[int, bytes]]:
         """A text is known by those before it too, so the same words further on are judged afresh.
@@ -72,12 +76,18 @@ class Screener:
         """The item if it is a prompt, and the calls just before it: a tool that echoes these plants nothing."""
         if view.items[index].kind == "prompt":
             self._admission.hear(view.items[index].text)
-        while (index := index - 1) >= 0 and view.items[index].role == "assistant":
-            if view.items[index].kind == "call":
-                self._admission.hear(view.items[index].text)
+        for call in _calls_before(view, index):
+            self._admission.hear(call.text)
 
     def _admit_item(self, item: WireItem) -> list[Admitted]:
         return [self._admission.admit(text.value, _screened_as(item)) for text in item.texts]
+
+
+def _calls_before(view: RequestView, index: int) -> Iterator[WireItem]:
+    """Those of the response that stands just before an item."""
+    while (index := index - 1) >= 0 and view.items[index].role == "assistant":
+        if view.items[index].kind == "call":
+            yield view.items[index]
 
 
 def _screened_as(item: WireItem) -> Kind:
@@ -95,7 +105,8 @@ def _splices(item: WireItem, admitted: list[Admitted]) -> Splices:
         original = encode(text.value)
         edits = _masks(original, one.data) if one.masks else []
         if one.masks and (item.kind == "result" or item.is_from_outside):
-            edits.append(Edit(len(original), len(original), f"\n\n[{marks.masked(one.masks)}]".encode()))
+            note = f"\n\n[{marks.masked(one.masks)} {_WARNING}]"
+            edits.append(Edit(len(original), len(original), note.encode()))
         elif one.verdict == "seal" and not one.masks:
             edits.append(Edit(0, len(original), one.data))
         splices.append(edits)

@@ -12,7 +12,7 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from cdbsh.core.errors import CdbshError, LimitError
-from cdbsh.live.gateway.conversations import Conversations, Incoming
+from cdbsh.live.gateway.checkpoint import Checkpoint, Incoming
 from cdbsh.live.gateway.relay import HEADER_BYTES, STALL_SECONDS, Exchange, Relay, forwarded_headers, refusal
 from cdbsh.live.gateway.upstream import LOOPBACK, LOOPBACK_NAMES, Upstream
 from cdbsh.live.gateway.wire.bodies import MAX_BODY_BYTES, TOO_LARGE
@@ -29,13 +29,13 @@ _SILENT = logging.Logger("cdbsh.gateway", logging.CRITICAL + 1)
 
 @asynccontextmanager
 async def serving(
-    upstream: Upstream, conversations: Conversations, port: int = 0, stall_seconds: float = STALL_SECONDS
+    upstream: Upstream, checkpoint: Checkpoint, port: int = 0, stall_seconds: float = STALL_SECONDS
 ) -> AsyncIterator[str]:
     """Gives its URL. By the end of the block every request is in its ledger."""
     # One thread does all that touches a conversation, in order, and streams flow meanwhile.
     with ThreadPoolExecutor(max_workers=1) as worker:
         relay = Relay(upstream, stall_seconds)
-        handler = _Handler(relay, conversations, worker)
+        handler = _Handler(relay, checkpoint, worker)
         server = web.Server(
             handler.handle,
             handler_cancellation=True,
@@ -63,15 +63,15 @@ async def _listen(runner: web.ServerRunner, port: int) -> None:
 
 
 class _Handler:
-    def __init__(self, relay: Relay, conversations: Conversations, worker: ThreadPoolExecutor) -> None:
+    def __init__(self, relay: Relay, checkpoint: Checkpoint, worker: ThreadPoolExecutor) -> None:
         self._relay = relay
-        self._conversations = conversations
+        self._checkpoint = checkpoint
         self._worker = worker
 
     async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
         if turned_away := _objection(request):
             return turned_away
-        metrics = self._conversations.metrics
+        metrics = self._checkpoint.metrics
         if request.path == "/metrics" and request.method == "GET":
             exposition = await asyncio.wrap_future(self._worker.submit(metrics.exposition))
             return web.Response(body=exposition, headers={"Content-Type": CONTENT_TYPE_LATEST})
@@ -85,7 +85,7 @@ class _Handler:
     async def _converse(self, request: web.BaseRequest, endpoint: Endpoint, body: bytes) -> web.StreamResponse:
         exchange = Exchange()
         incoming = Incoming(endpoint=endpoint, path=request.path, headers=request.headers, body=body)
-        preparing = self._worker.submit(self._conversations.prepare, incoming)
+        preparing = self._worker.submit(self._checkpoint.prepare, incoming)
         try:
             outgoing = await asyncio.shield(asyncio.wrap_future(preparing))
             if outgoing.failure:
@@ -97,7 +97,7 @@ class _Handler:
                 headers.popall("Content-Encoding", None)
             return await self._relay.send(request, headers, outgoing.body, exchange, is_screened=True)
         finally:
-            self._worker.submit(lambda: self._conversations.record(preparing.result(), exchange))
+            self._worker.submit(lambda: self._checkpoint.record(preparing.result(), exchange))
 
 
 def _objection(request: web.BaseRequest) -> web.Response | None:

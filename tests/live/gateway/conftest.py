@@ -3,7 +3,7 @@ from contextlib import contextmanager
 import pytest
 
 from cdbsh.gates.chain import Chain
-from cdbsh.live.gateway.conversations import Conversations
+from cdbsh.live.gateway.checkpoint import Checkpoint
 from cdbsh.live.gateway.running import in_the_background
 from cdbsh.live.gateway.upstream import only
 from tests.agents.model.server import MockModel
@@ -21,9 +21,9 @@ def gateway(model):
 
     @contextmanager
     def started(upstream=model.url, gate=None, budget=None, **options):
-        conversations = Conversations(gate or Chain([]), budget)
-        started.summary = conversations.metrics.summary
-        with in_the_background(only(upstream, "the upstream"), conversations, **options) as url:
+        checkpoint = Checkpoint(gate or Chain([]), budget)
+        started.summary = checkpoint.metrics.summary
+        with in_the_background(only(upstream, "the upstream"), checkpoint, **options) as url:
             yield url
 
     return started

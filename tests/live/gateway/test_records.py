@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from cdbsh.core.errors import DamageError
+from cdbsh.core.verdict import MASK
 from cdbsh.live.gateway.records.ledger import ledger_file, links_for
 from cdbsh.system.home import home
 from tests.agents.model.script import Say
@@ -116,3 +117,12 @@ def test_a_cut_is_counted_and_named_as_the_cause(gateway, model):
     assert causes() == ["stable", "cut by the gateway", "unexplained"]
     assert shown['cdbsh_budget_total{outcome="held"}'] == 1 and len(model.requests[-1].raw) < 46_000
     assert not any(SECRET.encode() in file.read_bytes() for file in home().rglob("*") if file.is_file())
+
+
+def test_a_call_that_held_a_mask_is_reported_once(gateway):
+    request = anthropic("written")
+    request["messages"][1]["content"][0]["input"] = {"command": f"echo token={MASK} > .env"}
+    with gateway() as url:
+        send(url, request)
+        send(url, request)
+    assert str(gateway.summary).endswith(f"1 call held {MASK}: check that no file got it.")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,13 @@ from typing import Any
 from cdbsh.core.errors import CdbshError
 from cdbsh.live.gateway.launching.plans import Launch, Rerouting, nested, options, settings_in, untrusted
 from cdbsh.live.gateway.upstream import Upstream, only
+from cdbsh.live.hooks.claude import DIALECT
+from cdbsh.live.hooks.entry import Hook
 from cdbsh.system import files
 
 VARIABLE = "ANTHROPIC_BASE_URL"
 USUAL = "https://api.anthropic.com"
+_WRITING_TOOLS = "Write|Edit|MultiEdit|NotebookEdit|Bash"
 _CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 
 
@@ -39,12 +43,19 @@ def rerouting(arguments: Sequence[str]) -> Rerouting:
 
     def through(url: str, folder: Path) -> Launch:
         """Settings on the command line outrank the files. They may hold a key, so they go in a private file."""
-        settings = own | {"env": (nested(own, "env") or {}) | {VARIABLE: url}}
+        settings = own | {"env": (nested(own, "env") or {}) | {VARIABLE: url}, "hooks": _with_our_guard(own)}
         files.write(folder / "settings.json", json.dumps(settings).encode(), durable=False)
         start, end = (given[0].start, given[0].end) if given else (0, 0)
         return Launch([*arguments[:start], f"--settings={folder / 'settings.json'}", *arguments[end:]], {VARIABLE: url})
 
     return Rerouting(usual, through)
+
+
+def _with_our_guard(settings: dict[str, Any]) -> dict[str, Any]:
+    """The gateway sees a call only after it has run, so a hook must refuse one that writes a mask over a credential."""
+    hooks = dict(nested(settings, "hooks") or {})
+    handler = DIALECT.handler("call", shlex.join(Hook("claude").program))
+    return hooks | {"PreToolUse": [*hooks.get("PreToolUse", ()), {"matcher": _WRITING_TOOLS, "hooks": [handler]}]}
 
 
 def _config_folder() -> Path:

@@ -42,6 +42,7 @@ class LedgerLink(NamedTuple):
     bytes_sent: int = 0
     masked: int = 0  # places, in the texts that this request was the first to hold
     withheld: int = 0  # texts, likewise
+    calls_with_masks: int = 0  # new calls in which the model spelled out a mask
     budget: str = ""  # what the budget did, if there is one
     delay_seconds: float = 0.0  # that screening and cutting took
     received: Fingerprint = Fingerprint()

@@ -7,7 +7,7 @@ from cdbsh.live.gateway.wire import requests
 from cdbsh.live.gateway.wire.items import ItemReader
 
 
-class Dialect(NamedTuple):
+class WireFormat(NamedTuple):
     name: str
     turn_paths: str  # a pattern for the end of a path at which the model answers
     other_paths: str  # likewise, where a conversation is only counted or compacted
@@ -17,7 +17,7 @@ class Dialect(NamedTuple):
     wrappers: tuple[str, ...] = ()  # members in which the whole request may be wrapped
 
 
-ANTHROPIC = Dialect(
+ANTHROPIC = WireFormat(
     name="anthropic",
     turn_paths=r"/messages|:rawPredict|:streamRawPredict",
     other_paths=r"/messages/count_tokens",
@@ -25,7 +25,7 @@ ANTHROPIC = Dialect(
     system=("system",),
     read=requests.anthropic_items,
 )
-RESPONSES = Dialect(
+RESPONSES = WireFormat(
     name="responses",
     turn_paths=r"/responses",
     other_paths=r"/responses/(?:compact|input_tokens)",
@@ -33,7 +33,7 @@ RESPONSES = Dialect(
     system=("instructions",),
     read=requests.responses_items,
 )
-CHAT = Dialect(
+CHAT = WireFormat(
     name="chat",
     turn_paths=r"/chat/completions",
     other_paths=r"/chat/completions/count_tokens",
@@ -41,7 +41,7 @@ CHAT = Dialect(
     system=(),
     read=requests.chat_items,
 )
-GEMINI = Dialect(
+GEMINI = WireFormat(
     name="gemini",
     turn_paths=r":generateContent|:streamGenerateContent",
     other_paths=r":countTokens|/cachedContents",
@@ -54,7 +54,7 @@ DIALECTS = (ANTHROPIC, RESPONSES, CHAT, GEMINI)
 
 
 class Endpoint(NamedTuple):
-    dialect: Dialect
+    dialect: WireFormat
     is_turn: bool
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cdbsh.core.errors import CdbshError
 from cdbsh.image.records.splice import Edit, spliced
-from cdbsh.live.gateway.wire.dialects import Dialect
+from cdbsh.live.gateway.wire.dialects import WireFormat
 from cdbsh.live.gateway.wire.items import ItemReader, WireItem
 from cdbsh.live.gateway.wire.places import Changes, Place, Route, changed, edits_in, parsed
 from cdbsh.live.gateway.wire.requests import TOOL_LIST, system_items
@@ -52,7 +52,7 @@ class RequestView:
     """
 
     def __init__(
-        self, dialect: Dialect, body: bytes, known: ReadMessages | None = None, earlier: "RequestView | None" = None
+        self, dialect: WireFormat, body: bytes, known: ReadMessages | None = None, earlier: "RequestView | None" = None
     ) -> None:
         self.dialect = dialect
         self.body = body

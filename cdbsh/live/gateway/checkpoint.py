@@ -72,7 +72,7 @@ class Outgoing:
     was_cut: bool = False
 
 
-class Conversations:
+class Checkpoint:
     """Not safe for two threads at once."""
 
     def __init__(self, gate: Gate, budget: int | None = None) -> None:
@@ -118,6 +118,7 @@ class Conversations:
             bytes_sent=len(outgoing.body),
             masked=screened.masked,
             withheld=screened.withheld,
+            calls_with_masks=screened.calls_with_masks,
             budget=sent.outcome,
         )
 
