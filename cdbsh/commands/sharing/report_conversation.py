@@ -7,20 +7,18 @@ from itertools import groupby
 from cdbsh.analysis.activity import Activities, Activity
 from cdbsh.analysis.conversation import conversation
 from cdbsh.analysis.files.diffing import hunks
-from cdbsh.analysis.findings.dossier import shortened
 from cdbsh.analysis.findings.runs import Run
 from cdbsh.analysis.steps import command_of, open_text
 from cdbsh.commands.common.labels import step_label
 from cdbsh.commands.common.rows import relative, row, short_tool
+from cdbsh.commands.sharing.report_wording import abridged, activity_line, opening
 from cdbsh.core.errors import SealedError
 from cdbsh.core.pages import MAIN, Page
 from cdbsh.image.safe import Image
 from cdbsh.render.blocks import Line, Styled, dim, parts_of
 from cdbsh.render.report.document import Episode, FoldedRun, Move, Quotation, Remark
-from cdbsh.text.display import LABEL_LENGTH, strip_ansi
 from cdbsh.text.wording import clock, counted, first_few
 
-MOST_CHARACTERS = 20_000
 TOOLS_NAMED = 4
 
 _SPEAKERS = {"prompt": "Person", "reply": "Agent", "summary": "The context was compacted", "note": "Note"}
@@ -60,9 +58,12 @@ class Narrator:
         return page.number in self._cited or page.partner in self._cited
 
     def _summary(self, run: list[Page]) -> Line:
-        if tools := [short_tool(page.tool) for page in run if page.kind == "call"]:
-            activity = self._activities.within(range(run[0].number, run[-1].number + 1))
-            return [*parts_of(activity_line(activity)), dim(f" · {first_few(list(dict.fromkeys(tools)), TOOLS_NAMED)}")]
+        if calls := [page for page in run if page.kind == "call"]:
+            # Call by call, since other threads' pages may lie between them.
+            each = (self._activities.within(range(call.number, call.number + 1)) for call in calls)
+            activity = Activity(*map(sum, zip(*each, strict=True)))
+            tools = list(dict.fromkeys(short_tool(call.tool) for call in calls))
+            return [*parts_of(activity_line(activity)), dim(f" · {first_few(tools, TOOLS_NAMED)}")]
         thoughts = sum(page.kind == "thinking" for page in run)
         counts = {"thought": thoughts, "note": len(run) - thoughts}
         return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
@@ -85,10 +86,10 @@ class Narrator:
         flags = dict.fromkeys(flag for about in rows for flag in about.flags)
         if ending := self._ending(pages[-1]):
             flags = {ending: None} | {flag: None for flag in flags if flag.text != "error"}
-        is_thought = page.kind == "thinking"
+        is_call = page.kind in ("call", "result")
         return Move(
-            what=Styled(short_tool(page.tool), "tool") if page.tool and page.kind != "note" else dim(page.kind),
-            label=shortened(quotations[0].text, LABEL_LENGTH) if is_thought else step_label(self._image, rows[0]).text,
+            what=Styled(short_tool(page.tool) or page.kind, "tool") if is_call else dim(page.tool or page.kind),
+            label=step_label(self._image, rows[0]).text if is_call else opening(quotations[0].text),
             flags=list(flags),
             quotations=quotations,
             subagent=self._subagents.get(page.number),
@@ -123,28 +124,3 @@ class Narrator:
                     old, new = (text and text.removesuffix("\n") + "\n" for text in (fact.old, fact.text))
                     lines += [f"@@ {fact.verb} {path}\n", *list(hunks(old, new, context=len(old)))[1:]]
         return "".join(lines)
-
-
-def abridged(text: str) -> str:
-    """A long text keeps both ends, since a log says at its end how things went."""
-    text, half = strip_ansi(text), MOST_CHARACTERS // 2
-    if len(text) <= MOST_CHARACTERS:
-        return text
-    # Between words, so that half of a name is not left where it can no longer be recognised.
-    head, tail = text[:half].rsplit(maxsplit=1), text[-half:].split(maxsplit=1)
-    start, end = "".join(head[:1]), "".join(tail[-1:])
-    return f"{start}\n\n[{counted(len(text) - len(start) - len(end), 'character')} left out]\n\n{end}"
-
-
-def activity_line(activity: Activity) -> Line:
-    """As `read` words it, with the test runs and the errors in colour."""
-    nothing = Activity(*[0] * len(Activity._fields))
-    parts = [
-        Styled(str(nothing._replace(calls=activity.calls, edits=activity.edits, subagents=activity.subagents))),
-        Styled(str(nothing._replace(tests_failed=activity.tests_failed)), "error"),
-        Styled(str(nothing._replace(tests_passed=activity.tests_passed)), "good"),
-        Styled(str(nothing._replace(other_errors=activity.other_errors)), "warning"),
-        Styled(str(nothing._replace(commits=activity.commits))),
-    ]
-    line: list[str | Styled] = [piece for part in parts if part.text for piece in (", ", part)]
-    return line[1:]

@@ -5,18 +5,16 @@ from collections.abc import Iterator, Sequence, Set
 from cdbsh.analysis.context.window import recorded_turns
 from cdbsh.analysis.cost.spending import Charge
 from cdbsh.analysis.findings.diagnosis import Diagnosis
-from cdbsh.analysis.findings.dossier import shortened
 from cdbsh.analysis.findings.runs import Run
 from cdbsh.analysis.steps import gist, open_text
 from cdbsh.commands.causes.analyze import kind_label
 from cdbsh.commands.pages.info import Info
 from cdbsh.commands.pages.outline import OutlineRow
-from cdbsh.commands.sharing.report_conversation import activity_line
+from cdbsh.commands.sharing.report_wording import activity_line, opening
 from cdbsh.core.pages import MAIN
 from cdbsh.image.safe import Image
 from cdbsh.render.blocks import Style, Styled, dim
 from cdbsh.render.report.document import Callout, Chapter, Course, FileChanges, Lane, Milestone, Tile
-from cdbsh.text.display import LABEL_LENGTH
 from cdbsh.text.wording import clock, counted, dollars, duration, first_few, rounded
 
 PAGES_CITED = 4
@@ -30,7 +28,7 @@ def title(image: Image) -> str:
     """One that is the start of a longer prompt ends after a whole word, and says that it goes on."""
     first = next((page for page in image.pages if page.kind == "prompt"), None)
     if first and image.title and gist(image, first).startswith(image.title) and gist(image, first) != image.title:
-        return f"{image.title.rsplit(maxsplit=1)[0]}…"
+        return opening(f"{image.title}…")
     return image.title or "An untitled session"
 
 
@@ -89,7 +87,7 @@ def callout(found: Diagnosis) -> Callout:
         page=found.page,
         kind=kind_label(found.kind),
         sentence=found.sentence,
-        evidence=found.evidence,
+        evidence=opening(found.evidence),
         pages=sorted({found.page, *others[: PAGES_CITED - 1]}),
     )
 
@@ -97,7 +95,7 @@ def callout(found: Diagnosis) -> Callout:
 def chapter(image: Image, one: OutlineRow) -> Chapter:
     first = image.pages[one.page]
     words = open_text(image, first) if first.kind == "prompt" else None
-    prompt = shortened(words or one.prompt, LABEL_LENGTH)
+    prompt = opening(words or one.prompt)
     return Chapter(
         page=one.page,
         time=clock(one.time, "%H:%M"),
@@ -114,7 +112,7 @@ def course(image: Image, runs: Sequence[Run], found: Sequence[Diagnosis], shown:
         return Milestone(page=page, lane=lane, style=style, text=text if page in shown else "")
 
     prompts = (page for page in image.pages if (page.kind, page.thread) == ("prompt", MAIN))
-    milestones = [milestone(page.number, "Prompts", "tool", page.label) for page in prompts]
+    milestones = [milestone(page.number, "Prompts", "tool", opening(open_text(image, page) or "")) for page in prompts]
     milestones += [
         milestone(run.page, "Tests", _RUN_STYLES[run.outcome], f"{_RUN_WORDS[run.outcome]}: {run.command}")
         for run in runs

@@ -203,3 +203,15 @@ def test_a_random_string_that_only_a_diff_holds_is_listed(attach):
     session, string = Transcript(), fake_secret(8, 32)
     session.edit("/srv/app/a.py", "a = 1", "a = 2", before=f"# {string}\na = 1\n")
     assert attach(session).ask("report r.html")["left"] == [{"page": 1, "text": string}]
+
+
+@pytest.mark.parametrize("before", [90, 190, 9990])
+def test_a_cut_leaves_no_half_of_an_address(attach, before):
+    words = "".join(f"{number:04} " for number in range(4000))
+    session = Transcript(f"{words[:before]}kimber@quill.test {words}")
+    session.prompt("Thanks.")
+    assert "kimb" not in rendered(attach(session), "r.html").html
+
+
+def test_a_fold_counts_its_own_calls_and_not_its_subagents(attach):
+    assert "2 calls, 1 subagent · Agent, WebFetch" in rendered(attach(DEMO), "r.html", "--pages 13-22").text

@@ -1,0 +1,53 @@
+"""How a report shortens and sums up.
+
+A cut never falls within a word, since half of a name or an address could no longer be recognised and replaced.
+"""
+
+import re
+
+from cdbsh.analysis.activity import Activity
+from cdbsh.analysis.findings.dossier import shortened
+from cdbsh.render.blocks import Line, Styled
+from cdbsh.text.display import LABEL_LENGTH, strip_ansi
+from cdbsh.text.wording import counted
+
+MOST_CHARACTERS = 20_000
+
+_PART_OF_WORD = r"[\w.%+@-]{0,100}"
+
+
+def opening(text: str) -> str:
+    """The start of a text, for one line."""
+    line = shortened(text, LABEL_LENGTH)
+    return f"{_without_last_word(line[:-1])}…" if line.endswith("…") else line
+
+
+def abridged(text: str) -> str:
+    """A long text keeps both ends, since a log says at its end how things went."""
+    text, half = strip_ansi(text), MOST_CHARACTERS // 2
+    if len(text) <= MOST_CHARACTERS:
+        return text
+    start, end = _without_last_word(text[:half]), _without_first_word(text[-half:])
+    return f"{start}\n\n[{counted(len(text) - len(start) - len(end), 'character')} left out]\n\n{end}"
+
+
+def _without_first_word(text: str) -> str:
+    return re.sub(rf"\A{_PART_OF_WORD}", "", text, count=1, flags=re.ASCII)
+
+
+def _without_last_word(text: str) -> str:
+    return _without_first_word(text[::-1])[::-1].rstrip()
+
+
+def activity_line(activity: Activity) -> Line:
+    """As `read` words it, with the test runs and the errors in colour."""
+    nothing = Activity(*[0] * len(Activity._fields))
+    parts = [
+        Styled(str(nothing._replace(calls=activity.calls, edits=activity.edits, subagents=activity.subagents))),
+        Styled(str(nothing._replace(tests_failed=activity.tests_failed)), "error"),
+        Styled(str(nothing._replace(tests_passed=activity.tests_passed)), "good"),
+        Styled(str(nothing._replace(other_errors=activity.other_errors)), "warning"),
+        Styled(str(nothing._replace(commits=activity.commits))),
+    ]
+    line: list[str | Styled] = [piece for part in parts if part.text for piece in (", ", part)]
+    return line[1:]
