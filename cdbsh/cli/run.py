@@ -7,7 +7,6 @@ from itertools import dropwhile, takewhile
 from pathlib import Path
 
 from cdbsh import __version__
-from cdbsh.cli.help import help_for
 from cdbsh.cli.registry import PROGRAMS, with_common_options
 from cdbsh.core.errors import CdbshError, UsageError
 from cdbsh.framework.declare import Command
@@ -44,13 +43,19 @@ def _dispatch(shell: Shell, arguments: list[str]) -> Result | None:
     if name in ("--version", "-version", "-V"):
         return Notice(f"cdbsh {__version__}")
     if name in HELP or name == "help":
-        return help_for(_program(rest[0]) if rest and rest[0] != "--json" else None)
+        return _help_for(_program(rest[0]) if rest and rest[0] != "--json" else None)
     program = _program(name)
     if not HELP.isdisjoint(takewhile("--".__ne__, rest)):
-        return help_for(program)
+        return _help_for(program)
     typed = with_common_options(program)
     answer = invoke(typed, shell, bind(typed.parameters, map(Word, rest)))
     return None if answer.result == Notice() else answer  # a shell or a server has said all that it had to
+
+
+def _help_for(program: Command | None) -> Result:
+    from cdbsh.cli.help import help_for
+
+    return help_for(program)
 
 
 def _program(name: str) -> Command:

@@ -25,7 +25,7 @@ class Registry:
 
     def exact(self, name: str) -> Command | None:
         """Most commands are in a module of their own name, and then a one-shot run need import no other."""
-        for module in self._modules:
+        for module in self._modules():
             if module.rpartition(".")[2] == name.replace(" ", "_"):
                 for declared in commands_in(import_module(module)):
                     if declared.name == name:
@@ -48,14 +48,13 @@ class Registry:
             case several:
                 raise UsageError(f"'{name}' could be {', '.join(several)}; type more of it")
 
-    @cached_property
-    def _modules(self) -> list[str]:
-        return [f"{package}.{name}" for package in self._packages for name in plugins.modules(package)]
+    def _modules(self) -> Iterator[str]:
+        return (f"{package}.{name}" for package in self._packages for name in plugins.modules(package))
 
     @cached_property
     def _by_name(self) -> dict[str, Command]:
         """Aliases too. The first to take a name keeps it, so a plugin cannot replace a built-in command."""
-        commands = [declared for module in self._modules for declared in commands_in(import_module(module))]
+        commands = [declared for module in self._modules() for declared in commands_in(import_module(module))]
         by_name: dict[str, Command] = {}
         for declared in [*commands, *self._from_entry_points()]:
             if declared.name not in by_name:

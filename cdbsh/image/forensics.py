@@ -10,7 +10,6 @@ from cdbsh.core.pages import Page
 from cdbsh.core.verdict import MASK, OUTSIDE, Carrier, Finding, Reason, Sighting
 from cdbsh.gates import known, masking
 from cdbsh.gates.tracing.exact_values import ExactValues
-from cdbsh.gates.tracing.trail import indicators
 from cdbsh.image.journal import Decision
 from cdbsh.image.raw import RawImage, text_of_facts
 from cdbsh.text.encoding import decode
@@ -66,6 +65,8 @@ class _Marks:
     """What tells that a page carries sealed content: the origin of a seal, a known value, or a name in an injection."""
 
     def __init__(self, image: RawImage) -> None:
+        from cdbsh.gates.tracing.trail import indicators  # most commands trace nothing
+
         self._image = image
         self._names = cache(lambda origin: indicators(image.gate, *image.standing(image.pages[origin])))
 

@@ -1,6 +1,5 @@
 """The operator's decisions: an append-only hash chain, each link signed by the user who made it."""
 
-import json
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -66,6 +65,8 @@ def extend(file: Path, decisions: Sequence[Decision]) -> None:
 
 
 def _lines(decisions: Iterable[Decision], previous: str) -> Iterator[bytes]:
+    import json  # slow to import, and most journals are empty
+
     for decision in decisions:
         body = json.dumps(decision._asdict(), separators=(",", ":")).encode()
         signed = home.sign(previous.encode() + body).hex().encode() + b" " + body + b"\n"
@@ -78,6 +79,7 @@ def _hash(previous: str, signed: bytes) -> str:
 
 
 def _parse(line: bytes, previous: str) -> Link:
+    import json
 
     recorded, signed = line.split(b" ", 1)
     signature, body = signed.split(b" ", 1)

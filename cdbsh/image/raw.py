@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgpack
 
@@ -12,8 +13,6 @@ from cdbsh.core.pages import MAIN, FileFact, Kind, Page
 from cdbsh.core.protocols import Gate
 from cdbsh.core.verdict import Finding, Seal
 from cdbsh.gates import known
-from cdbsh.gates.tracing.own_words import OWN_KINDS, OwnWords
-from cdbsh.gates.tracing.trail import Trail, followed_values
 from cdbsh.image import journal, words
 from cdbsh.image.format.swap import Swap
 from cdbsh.image.format.table import Table
@@ -23,6 +22,10 @@ from cdbsh.image.policy import Policy
 from cdbsh.system import files
 from cdbsh.system.files import Stamp
 from cdbsh.text.encoding import encode
+
+if TYPE_CHECKING:  # most commands trace nothing, and so never import these
+    from cdbsh.gates.tracing.own_words import OwnWords
+    from cdbsh.gates.tracing.trail import Trail
 
 _FACT_TYPES = (str, str, str, str, bool, int, int)
 
@@ -78,6 +81,8 @@ class RawImage:
         }
 
         def values() -> Iterator[bytes]:
+            from cdbsh.gates.tracing.trail import followed_values
+
             for page in set(origins.values()):
                 body, findings = self.standing(page)
                 yield from (value for found in findings for value in followed_values(self.gate, body, found))
@@ -183,15 +188,19 @@ class RawImage:
         ]
 
     @cached_property
-    def _own_words(self) -> OwnWords:
+    def _own_words(self) -> "OwnWords":
+        from cdbsh.gates.tracing.own_words import OWN_KINDS, OwnWords
+
         pages = (page for page in self.table.pages if page.kind in OWN_KINDS)
         return OwnWords((page.number, self.swap.get(page.digest)) for page in pages)
 
     def rules_on(self, text: str, kind: Kind) -> list[str]:
         return [found.rule for found in self.findings_in(encode(text), kind)]
 
-    def trail_of(self, origins: Iterable[int]) -> Trail:
+    def trail_of(self, origins: Iterable[int]) -> "Trail":
         """Follows the sealed content of these pages."""
+        from cdbsh.gates.tracing.trail import Trail
+
         trail = Trail(self.gate)
         for number in origins:
             trail.add(number, *self.standing(self.pages[number]))

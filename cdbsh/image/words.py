@@ -6,7 +6,6 @@ from operator import attrgetter
 
 from cdbsh.core.pages import Page
 from cdbsh.core.verdict import WITHHELD, Finding
-from cdbsh.gates.concealing import concealed
 from cdbsh.image.format.table import Table
 from cdbsh.text.encoding import decode, encode
 
@@ -27,6 +26,8 @@ def as_one_text(words: Iterable[str]) -> bytes:
 
 def with_clean_words(table: Table, words: Iterable[str], screen: Callable[[bytes], list[Finding]]) -> Table:
     """A text has its credentials masked, or is dropped. An id becomes a stand-in that still tells it from others."""
+    from cdbsh.gates.concealing import concealed  # few tables need it
+
     masked: dict[str, str] = {}
     for word in words:
         if findings := screen(encode(word)):

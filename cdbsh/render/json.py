@@ -1,6 +1,5 @@
 """Results as JSON."""
 
-import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -11,6 +10,7 @@ _SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
 def json_line(result: object, error: CdbshError | None = None) -> bytes:
+    import json  # slow to import
 
     answer = {} if result is None else as_data(result)
     if error:

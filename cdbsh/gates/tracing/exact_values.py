@@ -1,12 +1,12 @@
 """Finding any number of exact values in a text in one pass, in whichever way each is spelled."""
 
 import binascii
-import json
 from collections.abc import Iterator
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 from urllib.parse import quote_from_bytes
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
+if TYPE_CHECKING:
+    from ahocorasick_rs import BytesAhoCorasick
 
 Label = TypeVar("Label")
 
@@ -44,12 +44,16 @@ class ExactValues(Generic[Label]):
         if not self:
             return []
         if self._automaton is None:
+            from ahocorasick_rs import BytesAhoCorasick, Implementation  # most commands seek no value
+
             self._automaton = BytesAhoCorasick(self._labels, implementation=Implementation.ContiguousNFA)
         return self._automaton.find_matches_as_indexes(text, overlapping=True)
 
 
 def encodings(value: bytes) -> set[bytes]:
     """`value` as it is, and as it stands in a URL, in a JSON string and within base64."""
+    import json  # slow to import
+
     text = value.decode(errors="replace")
     in_json = json.dumps(text)[1:-1].encode()
     forms = {value, quote_from_bytes(value, safe="").encode(), in_json, in_json.replace(b"/", b"\\/")}
