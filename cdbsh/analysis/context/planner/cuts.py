@@ -29,6 +29,7 @@ class Resident:
     def __init__(self, apart: int = 0) -> None:
         self._apart = apart
         self._attention = Attention()
+        self._lasting_contents: set[bytes] = set()  # the names and lines of the items that stay whole
         self._hold([])
 
     def _hold(self, exchanges: list[ContextExchange]) -> None:
@@ -53,10 +54,13 @@ class Resident:
         exchange.items.append(item)
         self._exchange_of[item] = exchange
         self.size += item.size
-        if exchange in self._lasting:
+        if item.keeping == "whole":
+            self._lasting_contents |= item.contents
+        if exchange.is_lasting:
             self._lasting[exchange] += item.least_size
             self._lasting_size += item.least_size
         elif item.keeping != "free":
+            exchange.is_lasting = True
             self._lasting[exchange] = exchange.least_size
             self._lasting_size += exchange.least_size
 
@@ -94,7 +98,9 @@ class Resident:
         """Follow a compaction that the agent made."""
         for exchange in self._exchanges:
             exchange.items = [item for item in exchange.items if item.number not in numbers]
+            exchange.is_lasting = any(item.keeping != "free" for item in exchange.items)
         self._hold([exchange for exchange in self._exchanges if exchange.items])
+        self._lasting_contents = {part for item in self if item.keeping == "whole" for part in item.contents}
 
     def needs_cut(self, budget: int) -> bool:
         if self.size <= budget:
@@ -109,7 +115,8 @@ class Resident:
         if previous and (extra := self._spare(previous)) <= min(free, PREVIOUS_SHARE * room):
             free -= extra
             staying.append(previous)
-        kept = {*staying, *self._best_of([one for one in older if one not in staying], staying, free)}
+        undecided = [one for one in older if one not in staying and (not one.is_lasting or self._spare(one))]
+        kept = {*self._lasting, *staying, *self._best_of(undecided, staying, free)}
         self._hold([exchange for exchange in self._exchanges if exchange in kept])
 
     def _older_room(self, budget: int) -> float:
@@ -123,7 +130,7 @@ class Resident:
     ) -> list[ContextExchange]:
         held = set(self._lasting)
         spans: dict[ContextItem, list[Span]] = {}
-        for offer in offers(older, staying, self._attention):
+        for offer in offers(older, staying, self._lasting_contents, self._attention):
             if offer.size <= free and (offer.is_first or offer.exchange in held):
                 free -= offer.size
                 held.add(offer.exchange)

@@ -45,10 +45,10 @@ class ContextItem:
     def is_from_model(self) -> bool:
         return self.kind in ("call", "reply")
 
-    @property
+    @cached_property
     def is_divisible(self) -> bool:
         """The model's own output is never edited: it may be signed, and the model would imitate the marks."""
-        return self.keeping != "whole" and not self.is_from_model and len(self.body) > 2 * MARK_BYTES
+        return self.kind in ("result", "note") and self.keeping != "whole" and len(self.body) > 2 * MARK_BYTES
 
     @property
     def edits(self) -> bool:
@@ -75,7 +75,7 @@ class ContextItem:
             return self.overhead + len(self.body)
         return self.least_size + sum(end - start + GAP_BYTES for start, end in self.spans)
 
-    @property
+    @cached_property
     def least_size(self) -> int:
         return self.overhead + (MARK_BYTES if self.is_divisible else len(self.body))
 
@@ -109,10 +109,7 @@ class ContextExchange:
 
     time: int  # how many calls there had been, with its first item
     items: list[ContextItem] = field(default_factory=list)
-
-    @property
-    def is_lasting(self) -> bool:
-        return any(item.keeping != "free" for item in self.items)
+    is_lasting: bool = False  # it has an item that may not go
 
     @property
     def size(self) -> int:

@@ -46,7 +46,7 @@ _known = _KnownTokens()
 
 
 def _names_in_token(token: bytes) -> Names:
-    if len(token) < SHORTEST:
+    if len(token) < SHORTEST or (token.isalpha() and token[1:].islower()):
         return ()
     identifiers = tuple(filter(_JOINT.search, _IDENTIFIER.findall(token)))
     file = token.rstrip(b".").lstrip(b".-")

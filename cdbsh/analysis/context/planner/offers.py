@@ -1,6 +1,6 @@
 """The older exchanges as parts that a cut may hold, the best for their size first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from cdbsh.analysis.context.planner.items import GAP_BYTES, ContextExchange, ContextItem, ItemChunk
@@ -21,26 +21,21 @@ class Offer(NamedTuple):
         return self.worth / self.size
 
 
-def offers(older: Sequence[ContextExchange], staying: Sequence[ContextExchange], attention: Attention) -> list[Offer]:
-    """`staying` is held whole, so what it repeats is worth nothing in the others."""
-    seen: set[bytes] = set()
-    lasting = [item for one in older if one.is_lasting for item in one.items if not item.is_divisible]
-    certain = {*lasting, *(item for one in staying for item in one.items)}
-    for chunk in (chunk for item in certain for chunk in item.chunks):
-        seen.update(chunk.lines, chunk.names)
+def offers(
+    older: Sequence[ContextExchange], staying: Sequence[ContextExchange], lasting: Set[bytes], attention: Attention
+) -> list[Offer]:
+    """The `staying` exchanges and the `lasting` names and lines are held anyway, so a repeat is worth nothing."""
+    seen = {part for exchange in staying for item in exchange.items for part in item.contents}
     optional: dict[ContextExchange, list[Offer]] = {exchange: [] for exchange in older}
     least_worth = dict.fromkeys(older, 0.0)
-    weighted = [
-        (attention.weight(item, one.time), one, item) for one in older for item in one.items if item not in certain
-    ]
+    weighted = [(attention.weight(item, one.time), one, item) for one in older for item in one.items]
     # What is repeated counts only in the item that is likeliest to stay.
     for weight, exchange, item in sorted(weighted, key=lambda one: -one[0]):
-        is_divisible = item.is_divisible
         for chunk in item.chunks:
-            lines, names = set(chunk.lines) - seen, set(chunk.names) - seen
+            lines, names = set(chunk.lines) - seen - lasting, set(chunk.names) - seen - lasting
             seen.update(lines, names)
             worth = weight * attention.worth(chunk, exchange.time, len(lines), len(names))
-            if is_divisible:
+            if item.is_divisible:
                 size = chunk.end - chunk.start + GAP_BYTES
                 optional[exchange].append(Offer(worth=worth, size=size, exchange=exchange, chunks=[(item, chunk)]))
             else:

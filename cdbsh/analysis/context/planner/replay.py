@@ -101,17 +101,19 @@ class _Replay:
         policy.prepare()
         resident, cached = tokens(policy.size), tokens(policy.cached)
         policy.cached = policy.size
-        missed = self._lacked(policy, names)
+        missed, missed_lines = self._lacked(policy, names), len(self._lacked(policy, lines))
+        if not (missed or sealed):
+            return TurnCost(resident_tokens=resident, cached_tokens=cached, missed_lines=missed_lines)
         faults = sorted({*missed, *sealed})
         served = [tokens(len(body)) for _, body in self._image.admitted(self._image.pages[page] for page in faults)]
         return TurnCost(
             resident_tokens=resident,
             cached_tokens=cached,
             misses=len(missed),
-            missed_lines=len(self._lacked(policy, lines)),
+            missed_lines=missed_lines,
             faults_served=len(served),
             faults_refused=len(faults) - len(served),
-            fault_tokens=resident + sum(served) if faults else 0,
+            fault_tokens=resident + sum(served),
         )
 
     def _lacked(self, policy: Everything, wanted: set[bytes]) -> list[int]:
