@@ -105,11 +105,11 @@ def test_a_fault_on_a_sealed_page_is_refused_under_every_policy(attach):
 def test_compactions_drop_what_they_trimmed_and_keep_what_they_kept():
     policy = Recorded()
     for number in range(3):
-        policy.add(ContextItem(number=number, kind="reply", body=b"x" * 10**number), set())
+        policy.add(ContextItem(number=number, kind="reply", body=b"x" * 10**number))
     policy.compact(Compaction(3, "main", "", None, (1,), ()))
-    assert (policy.size, set(policy.contents)) == (101, {0, 2})
+    assert (policy.size, {page for page in range(3) if policy.holds(page, b"")}) == (101, {0, 2})
     policy.compact(Compaction(4, "main", "", None, None, (2,)))
-    assert (policy.size, set(policy.contents)) == (100, {2})
+    assert (policy.size, {page for page in range(3) if policy.holds(page, b"")}) == (100, {2})
 
 
 def test_progress_shows_only_once_the_wait_is_long(attach, monkeypatch, capsys):

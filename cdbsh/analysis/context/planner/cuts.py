@@ -11,7 +11,7 @@ from cdbsh.analysis.context.planner.worth import Attention
 from cdbsh.text.spans import Span, merged
 
 # Shares of the room, which is what the budget leaves beside all that must last.
-KEPT_SHARE = 0.58  # what a cut keeps. More would bring the next cut sooner
+KEPT_SHARE = 0.55  # what a cut keeps. More would bring the next cut sooner
 OLDER_SHARE = 0.45  # what the older exchanges keep, if the newest is large
 PREVIOUS_SHARE = 0.15  # up to this size, the exchange before the newest stays whole too
 

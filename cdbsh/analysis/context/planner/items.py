@@ -1,6 +1,7 @@
 """A conversation as a cut sees it, whether it comes from an image or from the wire."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -27,7 +28,7 @@ class ItemChunk(NamedTuple):
     start: int
     end: int
     names: Names
-    lines: list[bytes]
+    lines: tuple[bytes, ...]
 
 
 @dataclass(kw_only=True, eq=False)
@@ -41,14 +42,12 @@ class ContextItem:
     tool: str = ""
     spans: Spans | None = None  # None while it is whole
 
-    @property
-    def is_from_model(self) -> bool:
-        return self.kind in ("call", "reply")
-
-    @cached_property
-    def is_divisible(self) -> bool:
-        """The model's own output is never edited: it may be signed, and the model would imitate the marks."""
-        return self.kind in ("result", "note") and self.keeping != "whole" and len(self.body) > 2 * MARK_BYTES
+    def __post_init__(self) -> None:
+        self.is_from_model = self.kind in ("call", "reply")
+        # The model's own output is never edited: it may be signed, and the model would imitate the marks.
+        is_long = len(self.body) > 2 * MARK_BYTES
+        self.is_divisible = is_long and self.kind in ("result", "note") and self.keeping != "whole"
+        self.least_size = self.overhead + (MARK_BYTES if self.is_divisible else len(self.body))
 
     @property
     def edits(self) -> bool:
@@ -75,16 +74,13 @@ class ContextItem:
             return self.overhead + len(self.body)
         return self.least_size + sum(end - start + GAP_BYTES for start, end in self.spans)
 
-    @cached_property
-    def least_size(self) -> int:
-        return self.overhead + (MARK_BYTES if self.is_divisible else len(self.body))
-
     @property
     def chunks(self) -> list[ItemChunk]:
         """Those that are left."""
         if (spans := self.spans) is None:
             return self._all_chunks
-        return [chunk for chunk in self._all_chunks if any(start <= chunk.start < end for start, end in spans)]
+        chunks, starts = self._all_chunks, [chunk.start for chunk in self._all_chunks]
+        return [one for start, end in spans for one in chunks[bisect_left(starts, start) : bisect_left(starts, end)]]
 
     @property
     def contents(self) -> set[bytes]:

@@ -27,9 +27,9 @@ def names_in(text: bytes) -> Names:
     return tuple(dict.fromkeys(chain.from_iterable(filter(None, map(_known.__getitem__, tokens)))))
 
 
-def lines_in(text: bytes) -> list[bytes]:
+def lines_in(text: bytes) -> tuple[bytes, ...]:
     """The lines that a call could quote, as an edit quotes what it replaces."""
-    return _LINE.findall(text)
+    return tuple(_LINE.findall(text))
 
 
 class _KnownTokens(dict[bytes, Names]):

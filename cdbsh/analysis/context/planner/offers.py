@@ -25,7 +25,7 @@ def offers(
     older: Sequence[ContextExchange], staying: Sequence[ContextExchange], lasting: Set[bytes], attention: Attention
 ) -> list[Offer]:
     """The `staying` exchanges and the `lasting` names and lines are held anyway, so a repeat is worth nothing."""
-    seen = {part for exchange in staying for item in exchange.items for part in item.contents}
+    seen = set[bytes]().union(*(item.contents for exchange in staying for item in exchange.items))
     optional: dict[ContextExchange, list[Offer]] = {exchange: [] for exchange in older}
     least_worth = dict.fromkeys(older, 0.0)
     weighted = [(attention.weight(item, one.time), one, item) for one in older for item in one.items]

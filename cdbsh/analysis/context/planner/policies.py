@@ -1,7 +1,7 @@
 """The ways to decide what stays in a context, as a replay runs them: the usual ones, and the planner's."""
 
 from collections import OrderedDict, deque
-from collections.abc import Collection, Set
+from collections.abc import Collection
 from itertools import takewhile
 
 from cdbsh.analysis.context.planner.cuts import Resident
@@ -17,13 +17,20 @@ class Everything:
     def __init__(self) -> None:
         self.size = 0
         self.cached = 0  # how much of the context's start is as the last request had it
-        self.contents: dict[int, Set[bytes]] = {}  # the names and lines that it holds of each page
         self._sizes: OrderedDict[int, int] = OrderedDict()
 
-    def add(self, item: ContextItem, contents: Set[bytes]) -> None:
-        self.contents[item.number] = contents
+    def add(self, item: ContextItem) -> None:
         self._sizes[item.number] = len(item.body)
         self.size += len(item.body)
+
+    @property
+    def oldest(self) -> int:
+        """It holds no page before this one."""
+        return next(iter(self._sizes), 0)
+
+    def holds(self, page: int, part: bytes) -> bool:
+        """Whether it has this name or line of a page."""
+        return page in self._sizes
 
     def compact(self, compaction: Compaction) -> None:
         """The session's own, which most policies would have made needless."""
@@ -35,14 +42,13 @@ class Everything:
         if not numbers:
             return
         first = min(numbers)
-        if first == next(iter(self._sizes)):
+        if first == self.oldest:
             self.cached = 0
         else:
             from_first = takewhile(lambda number: number >= first, reversed(self._sizes))
             self.cached = min(self.cached, self.size - sum(self._sizes[number] for number in from_first))
         for number in numbers:
             self.size -= self._sizes.pop(number)
-            del self.contents[number]
 
 
 class Masking(Everything):
@@ -52,8 +58,8 @@ class Masking(Everything):
         super().__init__()
         self._results: deque[int] = deque()
 
-    def add(self, item: ContextItem, contents: Set[bytes]) -> None:
-        super().add(item, contents)
+    def add(self, item: ContextItem) -> None:
+        super().add(item)
         if item.kind == "result":
             self._results.append(item.number)
             if len(self._results) > UNMASKED_RESULTS:
@@ -64,7 +70,7 @@ class Recorded(Everything):
     """Drops what the session's own compactions dropped."""
 
     def compact(self, compaction: Compaction) -> None:
-        self._drop(compaction.drops(self.contents.keys()))
+        self._drop(compaction.drops(self._sizes.keys()))
 
 
 class Newest(Everything):
@@ -77,7 +83,7 @@ class Newest(Everything):
     def prepare(self) -> None:
         if self.size > self._budget:
             while self.size > self._kept:
-                self._drop([next(iter(self._sizes))])
+                self._drop([self.oldest])
 
 
 class Planned(Everything):
@@ -88,22 +94,26 @@ class Planned(Everything):
         self._budget = budget
         self._resident = Resident()
         self._is_summary_needless = False
+        self._shortened: dict[int, set[bytes]] = {}  # the names and lines that are left of each such page
         self.cuts = 0
 
-    def add(self, item: ContextItem, contents: Set[bytes]) -> None:
+    def add(self, item: ContextItem) -> None:
         if item.kind == "thinking":
             self._resident.add_signed_thinking(len(item.body))
         elif item.kind == "summary" and self._is_summary_needless:
             return
         else:
             self._resident.add(item)
-        self.contents[item.number] = contents
+        self._sizes[item.number] = item.size
         self.size = self._resident.size
+
+    def holds(self, page: int, part: bytes) -> bool:
+        return part in self._shortened[page] if page in self._shortened else page in self._sizes
 
     def compact(self, compaction: Compaction) -> None:
         self._is_summary_needless = self.cuts > 0 and self._resident.can_fit(self._budget)
         if not self._is_summary_needless:
-            self._resident.drop(compaction.drops(self.contents.keys()))
+            self._resident.drop(compaction.drops(self._sizes.keys()))
             self._take_stock()
 
     def prepare(self) -> None:
@@ -113,8 +123,6 @@ class Planned(Everything):
             self._take_stock()
 
     def _take_stock(self) -> None:
-        before = self.contents
-        self.contents = {
-            item.number: before[item.number] if item.spans is None else item.contents for item in self._resident
-        }
+        self._sizes = OrderedDict((item.number, item.size) for item in self._resident)
+        self._shortened = {item.number: item.contents for item in self._resident if item.spans is not None}
         self.size, self.cached = self._resident.size, 0
