@@ -16,6 +16,7 @@ from cdbsh.image.safe import Image
 from cdbsh.library.targets import is_stale, open_target, other_versions, reopened
 from cdbsh.render.answers import Result
 from cdbsh.system import plugins
+from cdbsh.system.waiting import working
 
 if TYPE_CHECKING:
     from cdbsh.rewrite.resume.preparing import Prepared
@@ -46,6 +47,7 @@ class Debugger:
         if ranker:
             self.settings["ranker"] = SETTINGS["ranker"].parse(ranker)
 
+    @working()
     def attach(self, target: str) -> None:
         self._use(open_target(_expanded(target), self.gate, self.store))
         self.name = target
@@ -70,6 +72,7 @@ class Debugger:
         """The ids of what else the library kept of this session."""
         return other_versions(self._raw) if self._raw else []
 
+    @working()
     def prepare_to_resume(self, at: Page | None) -> "Prepared":
         """See that the session's agent has it, or with `at` a new one that ends there."""
         from cdbsh.rewrite.resume.preparing import prepare  # the readers are slow to import

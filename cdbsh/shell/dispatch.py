@@ -15,6 +15,7 @@ from cdbsh.framework.registry import Registry
 from cdbsh.render.answers import Answer, Result, Several, as_answer, several
 from cdbsh.render.output import Output, warn
 from cdbsh.shell.scripts import statements
+from cdbsh.system.waiting import working
 
 MAX_NESTING = 20
 
@@ -35,6 +36,7 @@ class Shell(Debugger):
         self.commands_run = 0
         self._depth = 0
 
+    @working()
     def evaluate(self, line: str) -> Answer[Result]:
         """Run one statement. Raises what it raises."""
         self.commands_run += 1

@@ -6,6 +6,8 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any
 
+from cdbsh.system.waiting import stop_working
+
 
 @contextmanager
 def progress(description: str) -> Iterator[Callable[[int, int], None]]:
@@ -17,6 +19,7 @@ def progress(description: str) -> Iterator[Callable[[int, int], None]]:
             from rich.console import Console
             from rich.progress import Progress
 
+            stop_working()
             stack.close()
             shown = stack.enter_context(Progress(console=Console(stderr=True), transient=True, redirect_stdout=False))
             return shown, shown.add_task(description, total=total)

@@ -14,6 +14,7 @@ from cdbsh.library.targets import folder_of
 from cdbsh.render.answers import Answer, Notice, answer
 from cdbsh.render.blocks import Block, Styled
 from cdbsh.shell.dispatch import Shell
+from cdbsh.system.waiting import working
 from cdbsh.text.wording import counted
 
 
@@ -45,6 +46,7 @@ class LibraryChecked(NamedTuple):
 
 
 @command("cdbsh check")
+@working()
 def check(
     shell: Shell,
     image: Annotated[

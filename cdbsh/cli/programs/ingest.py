@@ -12,9 +12,11 @@ from cdbsh.image.ingest import writer
 from cdbsh.library.shelf import places
 from cdbsh.render.answers import Answer
 from cdbsh.shell.dispatch import Shell
+from cdbsh.system.waiting import working
 
 
 @command("cdbsh ingest session.jsonl -o img")
+@working()
 def ingest(
     shell: Shell,
     transcript: Annotated[Path, Param("TRANSCRIPT", "a file, a pipe or STORE#ID", parse=file_name, completes="file")],

@@ -13,6 +13,7 @@ from cdbsh.image.records.strays import strays
 from cdbsh.library.targets import folder_of, open_target
 from cdbsh.render.blocks import Block
 from cdbsh.shell.dispatch import Shell
+from cdbsh.system.waiting import working
 from cdbsh.text.wording import counted
 
 
@@ -25,6 +26,7 @@ class Restored(NamedTuple):
 
 
 @command("cdbsh restore img -o recovered")
+@working()
 def restore(
     shell: Shell,
     image: Annotated[str, Param("IMAGE", "an image's folder, or a session's id", completes="file")],

@@ -13,6 +13,7 @@ from cdbsh.library.targets import open_target
 from cdbsh.render.blocks import Block
 from cdbsh.rewrite.scrub import scrubbing
 from cdbsh.shell.dispatch import Shell
+from cdbsh.system.waiting import working
 from cdbsh.text.wording import counted
 
 
@@ -36,6 +37,7 @@ class ScrubbedCopy(NamedTuple):
 
 
 @command("cdbsh scrub last -o share/session.jsonl")
+@working()
 def scrub(
     shell: Shell, target: Target, *, output: OutputFile, keep_names: KeepNames = False, force: Force = False
 ) -> ScrubbedCopy:

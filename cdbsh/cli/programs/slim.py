@@ -12,6 +12,7 @@ from cdbsh.library.targets import open_target
 from cdbsh.render.blocks import Block, Styled
 from cdbsh.rewrite.slim import slimming
 from cdbsh.shell.dispatch import Shell
+from cdbsh.system.waiting import working
 from cdbsh.text.wording import counted
 
 _REFUSALS = {
@@ -50,6 +51,7 @@ class SlimmedCopy(NamedTuple):
 
 
 @command("cdbsh slim last -o share/session.jsonl -b 30000")
+@working()
 def slim(
     shell: Shell,
     target: Target,

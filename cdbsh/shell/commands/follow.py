@@ -16,6 +16,7 @@ from cdbsh.framework.declare import command
 from cdbsh.render.answers import Notice, answer
 from cdbsh.render.blocks import Block, dim
 from cdbsh.shell.dispatch import Shell
+from cdbsh.system.waiting import stop_working
 from cdbsh.text.wording import counted
 
 POLL_SECONDS = 0.25
@@ -41,6 +42,7 @@ class Arrivals(NamedTuple):
 @command("follow")
 def follow(shell: Shell) -> Followed:
     """Print a running session's steps as they arrive, until a breakpoint or Ctrl-C."""
+    stop_working()
     arrived: list[Row] = []
     seen = Counter(page.thread for page in shell.image.pages)
     if shell.output.is_for_a_person:
