@@ -42,7 +42,10 @@ class RowPatch(msgspec.Struct, Generic[Row]):
     changed: dict[int, Row]
 
     def applied_to(self, rows: Sequence[Row]) -> list[Row]:
-        return [self.changed.get(place) or rows[place] for place in range(self.count)]
+        patched = list(rows[: self.count])
+        for place, row in self.changed.items():
+            patched[place : place + 1] = [row]  # those past the table's end come in order
+        return patched
 
 
 class Bookmark(msgspec.Struct, kw_only=True):

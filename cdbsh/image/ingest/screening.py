@@ -1,8 +1,7 @@
 """Screening a whole session: each page, then what repeats sealed content, then the table's own words."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
-from operator import attrgetter
 
 from cdbsh.core.pages import Kind, Page
 from cdbsh.core.protocols import Gate
@@ -14,7 +13,6 @@ from cdbsh.image.format.swap import Swap
 from cdbsh.image.format.table import Table, changed_rows
 
 Content = tuple[bytes, Kind]  # a digest, and the kind of page as which it was screened
-_content_of: Callable[[Page], Content] = attrgetter("digest", "kind")
 BATCH_BYTES = 4 << 20  # the gate is twice as fast on many bodies in a row, since its automata stay in the CPU's cache
 
 
@@ -26,13 +24,14 @@ class Screening:
         self._waiting: dict[Content, bytes] = {}
         self._waiting_bytes = 0
         self._earlier = earlier if earlier and earlier.gate == gate.version else None
-        self._passed: set[Content] = set()
+        self._passed: dict[bytes, Kind] = {}  # by digest
         if self._earlier:
-            pages = self._earlier.pages
-            self._passed = set(map(_content_of, pages)) - {_content_of(pages[number]) for number in self._earlier.seals}
+            self._passed = {page.digest: page.kind for page in self._earlier.pages}
+            for number in self._earlier.seals:
+                self._passed.pop(self._earlier.pages[number].digest, None)
 
     def see(self, digest: bytes, kind: Kind, body: bytes) -> None:
-        if (digest, kind) not in self._findings and (digest, kind) not in self._passed:
+        if self._passed.get(digest) != kind and (digest, kind) not in self._findings:
             self._waiting[digest, kind] = body
             self._waiting_bytes += len(body)
             if self._waiting_bytes >= BATCH_BYTES:
@@ -46,7 +45,7 @@ class Screening:
     def sealed(self, table: Table, swap: Swap) -> Table:
         """The table with today's seals, pages that were not yet seen included. Its old seals stay, as stale."""
         self._screen_waiting()
-        doubted = [page for page in table.pages if _content_of(page) not in self._passed]
+        doubted = [page for page in table.pages if self._passed.get(page.digest) != page.kind]
         found = {page: findings for page in doubted if (findings := self._findings_in(page, swap))}
         excused = _own_passages(found, table.pages, swap)
         standing = {page: [one for one in found[page] if (page.number, one) not in excused] for page in found}
