@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
-from cdbsh.core.events import Event
 from cdbsh.core.pages import Kind
 from cdbsh.core.ranking import Chunk, Question
 from cdbsh.core.verdict import Finding
 
 if TYPE_CHECKING:
+    from cdbsh.core.events import Event
     from cdbsh.sources.transcript import Transcript
 
 
@@ -17,7 +17,7 @@ class Reader(Protocol):
     def recognises(self, head: Sequence[Mapping[str, Any]]) -> bool:
         """Whether a file that opens with these records is in this format."""
 
-    def read(self, transcript: "Transcript") -> Iterable[Event]:
+    def read(self, transcript: "Transcript") -> Iterable["Event"]:
         """The session's events, in order."""
 
     def history(self) -> Iterable[Path]:
