@@ -1,26 +1,27 @@
 """A hook's time, in starts of a bare Python: `python -m tests.benchmarks.hooks`."""
 
 import json
+import os
 import resource
 import subprocess
 import sys
 from functools import partial
+from unittest.mock import patch
 
+from cdbsh.gates import known
 from cdbsh.live.hooks.entry import Hook, answer
 from tests.benchmarks.common import medians, print_table
 from tests.sessions import INJECTION, ROOT, Transcript, fake_secret
 from tests.tools.scratch import scratch_home
 
 ROUNDS = 15
-RESULTS, CREDENTIALS = 2000, 50  # of the long session
+RESULTS, CREDENTIALS, KNOWN_VALUES = 2000, 50, 20  # of the long session, and of its home
 HOOK = Hook("claude")
 CODE = "".join(file.read_text() for file in sorted((ROOT / "cdbsh" / "analysis" / "files").glob("*.py")))
 
 
 def result(output):
-    return {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": "make"}} | {
-        "tool_response": {"stdout": output, "stderr": ""}
-    }
+    return call("Bash", command="make") | {"hook_event_name": "PostToolUse", "tool_response": {"stdout": output}}
 
 
 def call(tool, **arguments):
@@ -54,19 +55,22 @@ def cpu_seconds(job):
 
 
 def main():
+    run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)
     with scratch_home() as home:
         (home / "session.jsonl").write_bytes(Transcript().bytes())
         ending = {"hook_event_name": "SessionEnd", "transcript_path": str(home / "session.jsonl")}
         events = EVENTS | {"before a compaction, or at the end": ending}
-        fill("long", RESULTS, CREDENTIALS)
-        run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)
+        with patch.dict(os.environ, CDBSH_HOME=str(home / "used")):
+            fill("long", RESULTS, CREDENTIALS)
+            for seed in range(KNOWN_VALUES):
+                known.add_named(fake_secret(1000 + seed).encode())
+            used = dict(os.environ)
         jobs = {"bare": partial(run, [sys.executable, "-c", "pass"])}
         for name, told in events.items():
             fill(name, results=0, credentials=0)  # a session of its own, which the other rows teach nothing
-            for length, session in {"new": name, "long": "long"}.items():
-                jobs[name, length] = partial(
-                    run, HOOK.program, input=json.dumps(told | {"session_id": session}).encode()
-                )
+            jobs[name, "new"] = partial(run, HOOK.program, input=json.dumps(told | {"session_id": name}).encode())
+            in_long = json.dumps(told | {"session_id": "long"}).encode()
+            jobs[name, "long"] = partial(run, HOOK.program, input=in_long, env=used)
         taken = medians(jobs, ROUNDS, cpu_seconds)
     print(f"A bare Python takes {1000 * taken['bare']:.1f} ms of CPU.\n")
     rows = [[name, *(f"{taken[name, length] / taken['bare']:.1f}" for length in ("new", "long"))] for name in events]

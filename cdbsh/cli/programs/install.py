@@ -6,6 +6,7 @@ from typing import Annotated, NamedTuple
 from cdbsh.core.errors import UsageError
 from cdbsh.core.pages import HEAVY_BYTES
 from cdbsh.framework.declare import Param, command
+from cdbsh.framework.params import positive
 from cdbsh.gates.chain import BUILT_IN
 from cdbsh.live.hooks import settings
 from cdbsh.live.hooks.dialect import AGENTS, Coverage, dialect_of
@@ -42,7 +43,7 @@ def install(
     agent: Annotated[str, Param("AGENT", "claude, codex or gemini", choices=AGENTS)],
     *,
     page_out: Annotated[
-        int | None, Param("BYTES", "page out longer results, except file reads; off by default", parse=int)
+        int | None, Param("BYTES", "page out longer results, except file reads; off by default", parse=positive)
     ] = None,
 ) -> Installed:
     """Set up an agent's hooks, so that results pass the gate before its model sees them.
