@@ -19,14 +19,14 @@ NOTES = f"region = walnut-west\ntoken = {SECRET}\n"
 CDBSH = (sys.executable, "-m", "cdbsh")
 
 
-def run_behind_a_gateway(agent, prompt, *flags, resume=False, check=True):
+def run_behind_a_gateway(agent, prompt, *flags, options=(), resume=False, check=True):
     """The agent is found on PATH, as a script that starts our own copy."""
     program, *arguments = map(str, agent.command(prompt, *flags, resume=resume))
     start = [program, arguments.pop(0)] if isinstance(agent, Gemini) else [program]
     script = write(agent.home / "bin" / NAMES[type(agent)], f'#!/bin/sh\nexec {shlex.join(start)} "$@"\n')
     script.chmod(0o700)
     agent.environment["PATH"] = f"{script.parent}:{agent.environment['PATH']}"
-    return agent.execute(*CDBSH, "run", "--", script.name, *arguments, check=check)
+    return agent.execute(*CDBSH, "run", *options, "--", script.name, *arguments, check=check)
 
 
 def check_one_masked_turn(agent, model, *flags):
@@ -72,7 +72,7 @@ def test_mentioned_files_are_screened(start, model, kind, resume):
 @pytest.mark.parametrize("kind", NAMES)
 def test_an_api_error_ends_it_as_it_would_have(start, model, kind):
     agent = start(kind)
-    model.play(*[ApiError("No such model")] * 20)  # some try again
+    model.play(*[ApiError("No such model")] * 100)  # Claude Code tries again, with fewer features each time
     direct, behind = agent.run("Go", check=False), run_behind_a_gateway(agent, "Go", check=False)
     assert behind.returncode == direct.returncode != 0
     assert "No such model" in behind.stdout + behind.stderr
@@ -87,6 +87,15 @@ def test_cache_reads_the_ledger(start, model, kind):
     turns = json.loads(agent.execute(*CDBSH, "attach", agent.transcript, "--json", "-c", "cache").stdout)["turns"]
     assert closing.endswith("cache misses: 1 unexplained.")
     assert [turn["cause"] for turn in turns if turn["from_ledger"]] == ["stable", "stable", "unexplained"]
+
+
+@pytest.mark.parametrize("kind", NAMES)
+def test_a_budget_is_held(start, model, kind):
+    agent = start(kind)
+    model.play(*(Run(f"seq -f 'row %g of table {table}' 400") for table in range(14)), Say("All done"))
+    done = run_behind_a_gateway(agent, "Go", options=["--json", "--budget", "27000"])
+    assert "All done" in done.stdout and json.loads(done.stderr.splitlines()[-1])["cuts"]
+    assert len(model.turns[-1].request.raw) < 27_000 * 4.6
 
 
 def test_claude_cannot_write_a_mask_over_the_real_value(start, model):
