@@ -115,7 +115,8 @@ def measured(work, direct, proxies, requests):
             delays[name].append(proxy.first_byte(body, session) - plain)
     for name, some in delays.items():
         spent = (proxies[name].processor_time() - before[name]) / len(some)
-        figures = statistics.median(some), statistics.quantiles(some, n=10)[-1], spent
+        tenths = statistics.quantiles(some, n=10)
+        figures = tenths[0], statistics.median(some), tenths[-1], spent
         yield work, name, len(some), *(f"{figure:.1f}" for figure in figures)
 
 
@@ -148,7 +149,9 @@ def main(folder, program=None):
             proxies["Headroom"] = stack.enter_context(headroom(program, model.url))
             proxies["Headroom"].first_byte(request(["warming up"]), "warm")
         table += measured("Replay", direct, proxies, replay(sessions))
-    print_table(["Work", "Through", "Requests", "Median ms", "90th percentile", "Processor ms"], table)
+    print_table(
+        ["Work", "Through", "Requests", "10th percentile", "Median ms", "90th percentile", "Processor ms"], table
+    )
     print(f"Load average: {os.getloadavg()[0]:.1f}")
 
 
