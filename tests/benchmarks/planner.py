@@ -1,6 +1,6 @@
 """Compare the context policies on the main thread of every transcript in a folder, as a Markdown table.
 
-    python -m tests.benchmarks.planner FOLDER [-b TOKENS] [--longer-than TOKENS]
+    python -m tests.benchmarks.planner FOLDER [-b TOKENS]
 
 `help plan` defines the figures.
 """
@@ -12,7 +12,7 @@ from pathlib import Path
 from cdbsh.analysis.context.planner.replay import replay
 from cdbsh.analysis.context.planner.scores import POLICIES, scores
 from cdbsh.commands.context.plan import DEFAULT_BUDGET
-from cdbsh.framework.params import natural, positive
+from cdbsh.framework.params import positive
 from tests.benchmarks.common import images, print_table
 
 HEADINGS = ("Policy", "Mean resident", "Peak resident", "Names missed", "Lines missed", "Tokens", "Cost")
@@ -40,17 +40,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("-b", "--budget", type=positive, default=DEFAULT_BUDGET, metavar="TOKENS")
-    parser.add_argument("--longer-than", type=natural, default=0, metavar="TOKENS", help="leave out shorter sessions")
     options = parser.parse_args()
     replayed = (list(replay(image, options.budget)) for image in images(options.folder))
-    sessions = [turns for turns in replayed if turns and peak(turns) > options.longer_than]
+    sessions = [turns for turns in replayed if turns]
     if not sessions:
-        sys.exit(f"{options.folder} holds no such session with a tool call; name a folder of transcripts")
+        sys.exit(f"{options.folder} holds no session with a tool call; name a folder of transcripts")
     report(sessions, options.budget)
-
-
-def peak(turns):
-    return turns[-1].costs["everything"].resident_tokens
 
 
 if __name__ == "__main__":
