@@ -23,6 +23,7 @@ class Question(NamedTuple):
     pages: tuple[int, ...]  # that it names, as in "page 12"
     personal: bool  # it asks what the person said
     is_keywords: bool = False  # it is no sentence
+    words: tuple[str, ...] = ()  # those that tell, whole and in lower case
 
 
 class Chunk(NamedTuple):

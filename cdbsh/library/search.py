@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from cdbsh.analysis.retrieval.questions import parse
-from cdbsh.analysis.retrieval.working_set import DEPTH, Ranking, passages_for, prompts_for, worth_reading
+from cdbsh.analysis.retrieval.working_set import DEPTH, Ranking, is_talk, passages_for, prompts_for, worth_reading
 from cdbsh.core.errors import DamageError, PluginError
 from cdbsh.core.pages import Page
 from cdbsh.core.protocols import Ranker
 from cdbsh.core.ranking import Term
-from cdbsh.image.index import Passage
+from cdbsh.image.index import Passage, part_count
 from cdbsh.image.opening import open_image
 from cdbsh.image.pager import Pager
 from cdbsh.image.safe import Image
@@ -19,6 +19,8 @@ from cdbsh.library.listing import Listed
 from cdbsh.library.shelf.identity import MARK_BYTES
 
 PASSAGES_PER_SESSION = 12  # opening an image costs as much as reading this many passages
+WIDER = 4  # a ranker that wants every chunk cannot have a whole library, but gets so many times more
+TALK_SESSIONS = 3  # and all the prompts and replies of so many sessions
 FILTERED_DEPTH = 40  # in place of DEPTH, since a filter passes few
 
 Selector = Callable[[Image], Sequence[Page]]
@@ -39,6 +41,8 @@ class Search:
 
     def ask(self, text: str, ranker: Ranker, budget: int, select: Selector | None = None) -> Ranking:
         question, wanted = parse(text), passages_for(budget)
+        if ranker.exhaustive:
+            wanted *= WIDER
         # Across a library, every synonym is found somewhere, and they lead to the wrong sessions.
         terms, found = self._look_up([term for term in question.terms if not term.stands_for])
         spots = self._once_each(islice(found, wanted * (FILTERED_DEPTH if select else DEPTH)))
@@ -46,7 +50,15 @@ class Search:
         passages = worth_reading(self._in_best_sessions(spots, sessions, select), wanted, self._page_of)
         if passages and not select:
             passages += prompts_for(question, self.images[passages[0].session], passages[0].session)
+        if ranker.exhaustive and not select:
+            passages += self._talk_in_best(passages)
         return Ranking(self.images, ranker, question._replace(terms=terms, pages=()), passages)
+
+    def _talk_in_best(self, passages: Sequence[Passage]) -> Iterable[Passage]:
+        """What was said in the best few sessions, in whatever words."""
+        best = list(dict.fromkeys(passage.session for passage in passages))[:TALK_SESSIONS]
+        pages = [(number, page) for number in best for page in self.images[number].pages if is_talk(page)]
+        return [Passage(number, page.number, part) for number, page in pages for part in range(part_count(page))]
 
     def _page_of(self, passage: Passage) -> Page:
         return self.images[passage.session].pages[passage.page]

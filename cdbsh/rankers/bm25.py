@@ -34,8 +34,10 @@ class Bm25:
         return as_scores(log_odds(question, chunks, strengths))
 
 
-def log_odds(question: Question, chunks: Sequence[Chunk], strengths: Sequence[float]) -> list[float]:
-    """That each chunk is the answer, but for a constant. A chunk of a tool's with no strength has no chance."""
+def log_odds(
+    question: Question, chunks: Sequence[Chunk], strengths: Sequence[float], every_chunk: bool = False
+) -> list[float]:
+    """That each chunk is the answer, less a constant. Most that match nothing have none, unless `every_chunk`."""
     priors, runs, top = Priors(question), _page_runs(chunks), max(strengths) or 1
     best = {(session, page.number): max(strengths[some.start : some.stop]) / top for session, page, some in runs}
     last_page = {session: page.number for session, page, _ in runs}
@@ -49,7 +51,7 @@ def log_odds(question: Question, chunks: Sequence[Chunk], strengths: Sequence[fl
             base += REWOUND
         if is_named := page.number in question.pages:
             base += NAMED_PAGE
-        all_count = is_named or priors.is_own_prompt(page) or page.kind == "reply"
+        all_count = every_chunk or is_named or priors.is_own_prompt(page) or page.kind == "reply"
         for at in some:
             if (match := strengths[at] / top) or all_count:
                 odds[at] = base + match * (linear + squared * match) + priors.of_text(chunks[at].body)

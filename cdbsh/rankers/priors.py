@@ -13,28 +13,28 @@ from cdbsh.text.encoding import encode
 from cdbsh.text.words import spaced
 
 WEIGHTS = {
-    "match": 4.4,  # the question's words in and around a chunk, as a share of the best chunk's
-    "match squared": 2.7,
-    "next page": 0.8,  # that share, on the best page within three of its own
-    "page size": -0.5,  # for each factor of e
+    "match": 4.1,  # the question's words in and around a chunk, as a share of the best chunk's
+    "match squared": 2.9,
+    "next page": 0.7,  # that share, on the best page within three of its own
+    "page size": -0.4,  # for each factor of e
     "prompt": 1.0,  # a page's kind, or what a result's call did
-    "reply": 1.7,
+    "reply": 1.9,
     "thinking": -0.7,
-    "call": -0.4,
-    "run": 1.5,
-    "read": 1.4,
-    "search": -0.7,
-    "own prompt": 3.4,  # if the question asks what the person said
-    "short own prompt": 3.4,
-    "reply to why": 1.0,
+    "call": -0.6,
+    "run": 1.3,
+    "read": 1.3,
+    "search": -0.8,
+    "own prompt": 3.5,  # if the question asks what the person said
+    "short own prompt": 3.5,
+    "reply to why": 1.1,
     "run for failure": 1.6,
-    "error for failure": 2.1,
-    "moment": 1.7,  # from the start of the session to its end, if the question says "last"; the other way for "first"
-    "prose": 0.9,
-    "prose for keywords": -0.7,
-    "chunk size": 0.7,
+    "error for failure": 2.2,
+    "moment": 1.6,  # from the start of the session to its end, if the question says "last"; the other way for "first"
+    "prose": 0.8,
+    "prose for keywords": -0.6,
+    "chunk size": 0.9,
     "value": 2.7,  # a chunk has the shape of what is asked for
-    "failure": 0.6,
+    "failure": 0.8,
     "reason": 2.0,
     "assignment": 1.2,
 }

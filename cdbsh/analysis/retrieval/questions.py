@@ -51,6 +51,7 @@ def parse(text: str) -> Question:
         pages=pages,
         personal=personal,
         is_keywords=_ASKING.isdisjoint(words) and not text.rstrip().endswith(("?", "？")),
+        words=tuple(telling)[:MAX_TERMS],
     )
 
 

@@ -59,7 +59,11 @@ def worth_reading(passages: Sequence[Passage], count: int, page_of: Callable[[Pa
 
 
 def _is_likely(page: Page) -> bool:
-    return page.size <= PASSAGE_BYTES or page.error or page.kind in ("prompt", "reply")
+    return page.size <= PASSAGE_BYTES or page.error or is_talk(page)
+
+
+def is_talk(page: Page) -> bool:
+    return page.kind in ("prompt", "reply")
 
 
 def prompts_for(question: Question, image: Image, session: int = 0) -> list[Passage]:
