@@ -104,6 +104,7 @@ def read_on(
 
     def take_pause(next_line: LineStart) -> None:
         nonlocal pause
+        builder.catch_up()
         with suppress(*MALFORMED):  # msgspec takes no half of a surrogate pair
             so_far = ReadSoFar(
                 next_line=next_line,

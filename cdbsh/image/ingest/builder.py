@@ -14,19 +14,33 @@ from cdbsh.text.encoding import encode
 from cdbsh.text.pictures import picture_type
 
 PREVIEW_LENGTH = 110  # of a label that is only the start of a text
+BATCH_BYTES = 512 << 10  # the reader and the builder are quicker in turns, since each then stays in the CPU's cache
+ROW_BYTES = 200  # about, for any event
 
 
 class TableBuilder:
-    """Stores bodies as they stream past, and keeps only their rows. All that it knows is in its draft."""
+    """Stores bodies as they stream past, and keeps only their rows. Its state is its draft."""
 
     def __init__(self, swap: SwapWriter, screen: Callable[[bytes, Kind, bytes], None]) -> None:
         self.draft = TableDraft()
+        self._waiting: list[Event] = []
         self._swap = swap
         self._screen = screen
         self._pack = msgpack.Packer(unicode_errors="surrogatepass").pack
 
     def add_all(self, events: Iterable[Event]) -> None:
-        draft = self.draft
+        size = 0
+        for event in events:
+            self._waiting.append(event)
+            size += _size_of(event) if isinstance(event, Entry) else ROW_BYTES
+            if size >= BATCH_BYTES:
+                self.catch_up()
+                size = 0
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """Have the draft hold all the events so far."""
+        draft, events, self._waiting = self.draft, self._waiting, []
         for event in events:
             if isinstance(event, Entry):
                 self._add_page(event)
@@ -122,6 +136,15 @@ class TableBuilder:
             else:
                 texts.append(picture)
         return "\n".join(texts), tuple(digests)
+
+
+def _size_of(entry: Entry) -> int:
+    size = ROW_BYTES + len(entry.text)
+    for picture in entry.pictures:
+        size += len(picture)
+    for fact in entry.facts:
+        size += len(fact.text)
+    return size
 
 
 def _label(entry: Entry, text: str) -> str:
