@@ -15,10 +15,10 @@ _LINE = re.compile(rb"(?m)^[ \t]*+(?:\d++(?:\t|\xe2\x86\x92|[:|-]))?+[ \t]*+(.{%
 _IDENTIFIER = re.compile(rb"\w{%d,}" % SHORTEST)
 _JOINT = re.compile(rb"[a-z][A-Z]|[A-Za-z][\d_]|[\d_][A-Za-z]")
 # A list, since by shape alone `self.name` is a file too.
-_EXTENSIONS = (
+_EXTENSIONS = frozenset(
     b"c cc cfg cpp cs css csv go h hpp html ini ipynb java js json jsonl jsx kt lock md mjs php py rb rs scss sh sql "
-    b"svelte swift toml ts tsx txt vue xml yaml yml"
-).split()
+    b"svelte swift toml ts tsx txt vue xml yaml yml".split()
+)
 
 
 def names_in(text: bytes) -> Names:

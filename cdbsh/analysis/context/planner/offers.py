@@ -1,6 +1,7 @@
 """The older exchanges as parts that a cut may hold, the best for their size first."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
+from itertools import filterfalse
 from typing import NamedTuple
 
 from cdbsh.analysis.context.planner.items import GAP_BYTES, ContextExchange, ContextItem, ItemChunk
@@ -26,15 +27,19 @@ def offers(
 ) -> list[Offer]:
     """The `staying` exchanges and the `lasting` names and lines are held anyway, so a repeat is worth nothing."""
     seen = set[bytes]().union(*(item.contents for exchange in staying for item in exchange.items))
+
+    def count_new(parts: Iterable[bytes]) -> int:
+        before = len(seen)
+        seen.update(filterfalse(lasting.__contains__, parts))
+        return len(seen) - before
+
     optional: dict[ContextExchange, list[Offer]] = {exchange: [] for exchange in older}
     least_worth = dict.fromkeys(older, 0.0)
     weighted = [(attention.weight(item, one.time), one, item) for one in older for item in one.items]
     # What is repeated counts only in the item that is likeliest to stay.
     for weight, exchange, item in sorted(weighted, key=lambda one: -one[0]):
         for chunk in item.chunks:
-            lines, names = set(chunk.lines) - seen - lasting, set(chunk.names) - seen - lasting
-            seen.update(lines, names)
-            worth = weight * attention.worth(chunk, exchange.time, len(lines), len(names))
+            worth = weight * attention.worth(chunk, exchange.time, count_new(chunk.lines), count_new(chunk.names))
             if item.is_divisible:
                 size = chunk.end - chunk.start + GAP_BYTES
                 optional[exchange].append(Offer(worth=worth, size=size, exchange=exchange, chunks=[(item, chunk)]))
