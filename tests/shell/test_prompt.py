@@ -106,5 +106,19 @@ def test_the_picker_offers_to_sync_and_attaches(scratch_home):
     terminal.leave()
 
 
+def test_the_picker_sorts_previews_and_leaves(cdbsh, save):
+    later = Transcript("Rename the walrus module.")
+    later.wait(9000)
+    later.reply("Done.")
+    cdbsh("sync", save(DEMO.read_bytes()).parent, save(later).parent)
+    terminal = Terminal("attach")
+    terminal.type("", "2 pages, 0 findings")
+    shown = terminal.type("\t", "4 findings")
+    assert "2 of 2, by cost" in shown
+    assert "session>" in shown
+    terminal.process.send("\x1b")
+    terminal.process.expect(pexpect.EOF, timeout=PATIENCE_SECONDS)
+
+
 def test_with_no_history_the_picker_points_to_the_demo():
     assert "cdbsh demo" in Terminal("attach").type("", "demo")

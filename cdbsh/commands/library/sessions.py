@@ -19,8 +19,6 @@ from cdbsh.text.wording import clock, counted, dollars
 
 EMPTY = "The library is empty. `cdbsh sync` fills it from your agents' history."
 
-
-BRANCH_WIDTH = 18
 MOST_ANALYSED = 20  # rows whose findings are looked for unasked, since that reads the sessions
 SORTS = ("date", "cost", "findings", "size")
 
@@ -52,15 +50,17 @@ class SessionSummary(NamedTuple):
         return self.project.replace("\\", "/").rstrip("/").rpartition("/")[2]
 
 
-def particulars(one: SessionSummary) -> list[str | Styled]:
-    """When, by what, where, and at what cost."""
-    where: list[str | Styled] = [Styled(f"  {one.folder_name}", "tool")] if one.project else []
-    if one.branch:
-        where.append(
-            dim(f" on {one.branch if len(one.branch) <= BRANCH_WIDTH else one.branch[: BRANCH_WIDTH - 1] + '…'}")
-        )
-    cost = "" if one.usd is None else f"  {dollars(one.usd)}"
-    return [dim(f"{clock(one.ended, '%Y-%m-%d')}  {one.agent.partition('-')[0]}"), cost, *where]
+def particulars(one: SessionSummary, findings: int | None = None) -> list[str | Styled]:
+    """When, by what, at what cost, and where. The branch may be long, so it comes last."""
+    facts = [
+        dim(clock(one.ended, "%Y-%m-%d")),
+        dim(one.agent.partition("-")[0]),
+        Styled("" if one.usd is None else dollars(one.usd)),
+        Styled(counted(findings, "finding") if findings else "", "warning"),
+        Styled(one.folder_name, "tool"),
+    ]
+    spaced: list[str | Styled] = [part for fact in facts if fact.text for part in ("  ", fact)]
+    return [*spaced[1:], dim(f" on {one.branch}" if one.branch else "")]
 
 
 class Sessions(NamedTuple):
@@ -79,7 +79,7 @@ class Sessions(NamedTuple):
 
 def _lines(one: SessionSummary, findings: int | None) -> Iterator[list[Line]]:
     yield [Styled(one.short_id, "page"), one.title]
-    yield ["", [*particulars(one), Styled(f"  {counted(findings, 'finding')}" if findings else "", "warning")]]
+    yield ["", particulars(one, findings)]
 
 
 @command("sessions --project shop --since 2w", mcp=True)
@@ -112,7 +112,7 @@ def sessions(
 def findings_of(debugger: Debugger, ids: Sequence[str]) -> dict[str, list[Diagnosis]]:
     """Those worth showing, the gravest first."""
     # `search` imports this module, and has no use for the analyses.
-    from cdbsh.commands.causes.analyze import notable
+    from cdbsh.analysis.findings.ranked import notable
     from cdbsh.commands.library.surveys import surveys_of
 
     with Catalog(debugger.gate) as catalog:

@@ -46,7 +46,8 @@ def surveys_of(catalog: Catalog, listed: Sequence[Listed]) -> tuple[dict[str, Su
             if one.id in kept:  # and not an earlier version of a session
                 found[one.id] = Survey.of(image)
                 _remember(kept[one.id], found[one.id])
-                advance(1, len(missing))
+                if len(missing) > 1:  # the picker asks for one at a time, and a bar would draw over it
+                    advance(1, len(missing))
     # A later session may have taught a credential that an earlier one's findings quote.
     return (found, within.damaged) if known.state() == known_before else surveys_of(catalog, listed)
 
