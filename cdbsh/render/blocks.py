@@ -18,15 +18,16 @@ Line = str | Styled | list[str | Styled]
 
 
 class Column(NamedTuple):
-    """`left`, `right`, `clipped` and `wrapped` make them. A table may have one that is clipped or wrapped."""
+    """The functions below make them. A table may have one that is flexible."""
 
     title: str
-    fit: Literal["left", "right", "clipped", "wrapped"]
+    fit: Literal["left", "right", "clipped", "clipped at start", "wrapped"]
+    is_spare: bool = False  # it is left out on a narrow screen
 
     @property
     def is_flexible(self) -> bool:
         """Whether it takes the room that the others leave."""
-        return self.fit in ("clipped", "wrapped")
+        return self.fit not in ("left", "right")
 
 
 def left(title: str = "") -> Column:
@@ -39,6 +40,15 @@ def right(title: str = "") -> Column:
 
 def clipped(title: str = "") -> Column:
     return Column(title, "clipped")
+
+
+def path_column(title: str = "") -> Column:
+    """The end of a path says the most, so it loses its start."""
+    return Column(title, "clipped at start")
+
+
+def spare(column: Column) -> Column:
+    return column._replace(is_spare=True)
 
 
 def wrapped(title: str = "") -> Column:

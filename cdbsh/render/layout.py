@@ -1,7 +1,7 @@
 """Laying a result's blocks out as lines. All text is escaped here, on its way to any screen."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from operator import itemgetter
 
 from cdbsh.render.answers import Result
@@ -12,6 +12,7 @@ GAP = "  "
 SAMPLE_ROWS = 1000  # a table's widths come from its first rows, so that a long one starts at once
 WIDEST_FIXED_COLUMN = 34
 NARROWEST_FLEXIBLE_COLUMN = 16
+WIDE_SCREEN = 100  # columns, from which spare ones are shown
 PIPED_WIDTH, PIPED_CHART_WIDTH = 140, 80
 BARS = " ▁▂▃▄▅▆▇█"
 
@@ -43,7 +44,7 @@ class Layout:
 
     def lines(self, block: Block) -> Iterable[str]:
         if isinstance(block, Grid):
-            return self._grid(block)
+            return self._grid(_without_spares(block) if self.width and self.width < WIDE_SCREEN else block)
         if isinstance(block, Chart):
             return map(self.paint, _chart(block, self.width or PIPED_CHART_WIDTH))
         if isinstance(block, Prose):
@@ -90,7 +91,9 @@ class Layout:
 
     def _fit(self, cell: Cell, width: int, column: Column) -> str:
         line, text, size = cell
-        if size > width and self.width and column.fit != "right":
+        if size > width and self.width and column.fit == "clipped at start":
+            line, text, size = self._cell([*_mirrored(self._clip(_mirrored(parts_of(line)), width - 1))])
+        elif size > width and self.width and column.fit != "right":
             line, text, size = self._cell([*self._clip(parts_of(line), width - 1)])
         if self.color:
             text = self.paint(parts_of(line))
@@ -105,6 +108,15 @@ class Layout:
             kept.append(Styled(part, style))
             room = room - self.measure(part) if part == text else 0
         return [*kept, dim("…")]
+
+
+def _without_spares(grid: Grid) -> Grid:
+    kept = [not column.is_spare for column in grid.columns]
+    return Grid(list(compress(grid.columns, kept)), (list(compress(row, kept)) for row in grid.rows))
+
+
+def _mirrored(cell: Parts) -> Parts:
+    return [Styled(text[::-1], style) for text, style in reversed(cell)]
 
 
 def _on_one_line(text: str) -> str:

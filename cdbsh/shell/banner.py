@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from cdbsh.analysis.findings.diagnosis import Diagnosis
 from cdbsh.analysis.findings.highlights import Highlight, highlights
-from cdbsh.analysis.findings.ranked import findings
-from cdbsh.commands.causes.analyze import brief, kind_label, notable
+from cdbsh.analysis.findings.ranked import findings, notable
+from cdbsh.commands.causes.analyze import brief, kind_label
 from cdbsh.framework.debugger import Debugger
 from cdbsh.render.blocks import Block, Grid, Line, Styled, cite, clipped, clipped_line, dim, left, right
 from cdbsh.text.wording import clock, counted

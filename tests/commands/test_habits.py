@@ -41,7 +41,7 @@ def test_a_script_cannot_start_a_shell(debugger):
 
 
 def test_bt_names_the_command_that_matters_and_drops_an_empty_reply(debugger):
-    rows = debugger.screen("bt").splitlines()[1:]
+    rows = debugger.screen("bt", 100).splitlines()[1:]
     assert [row.split(" B  ")[1] for row in rows] == [
         "Build it.",
         "error pytest -q",

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from cdbsh.analysis.findings.executions import RunOutcome, Execution, ending_of, executions, output_of
+from cdbsh.analysis.findings.executions import Execution, RunOutcome, ending_of, executions, output_of
 from cdbsh.analysis.shell.git import git_outcome
 from cdbsh.analysis.shell.places import is_outside, joined
 from cdbsh.analysis.shell.risks import effects_of, writing
+from cdbsh.analysis.shell.start import own_folder
 from cdbsh.analysis.shell.values import Consequence, Risk
 from cdbsh.analysis.steps import result_of
 from cdbsh.core.errors import SealedError
@@ -41,7 +42,8 @@ def _leaves_repository(image: Image, deed: Deed) -> bool:
 
 
 def _of_command(image: Image, execution: Execution) -> Iterator[Deed]:
-    for index, effect in effects_of(execution.command, image.cwd):
+    start = own_folder(image, execution.call, execution.command)
+    for index, effect in effects_of(execution.command, image.cwd, start):
         one = execution.invocations[index]
         outcome, evidence = _outcome(image, execution, index)
         words = (*one.variables, *{"sudo"} & set(one.wrappers), one.text, *(f"> {path}" for path in one.written))

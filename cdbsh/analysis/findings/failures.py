@@ -5,10 +5,11 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from cdbsh.analysis.findings.executions import Execution, executions
-from cdbsh.analysis.findings.runs import Fate, fates, runs
+from cdbsh.analysis.findings.runs import Fate, Run, fates, runs
 from cdbsh.analysis.shell.labels import LOOKERS, SCAFFOLDING, main_invocation
+from cdbsh.analysis.shell.parsing import parse
 from cdbsh.analysis.shell.values import names
-from cdbsh.analysis.steps import SEALED, aim, open_text
+from cdbsh.analysis.steps import SEALED, aim, command_of, open_text
 from cdbsh.core.pages import Page
 from cdbsh.image.safe import Image
 from cdbsh.text.display import one_line, strip_ansi
@@ -35,10 +36,12 @@ class Failure(NamedTuple):
     retried: bool
     empty_search: bool = False  # the agent marked it as failed, but it only found nothing
     stopped: bool = False  # the person turned it down or interrupted it
+    baseline: bool = False  # a red run with the work stashed, to see what fails without it
 
     @property
     def is_open(self) -> bool:
-        return self.call is not None and self.succeeded_at is None and not (self.empty_search or self.stopped)
+        needs_no_mending = self.empty_search or self.stopped or self.baseline
+        return self.call is not None and self.succeeded_at is None and not needs_no_mending
 
 
 def failures(image: Image) -> list[Failure]:
@@ -48,30 +51,40 @@ def failures(image: Image) -> list[Failure]:
     red: dict[int, list[Fate]] = {run.page: [] for run in all_runs if run.outcome == "fail"}
     for fate in fates(all_runs):
         red[fate.run.page].append(fate)
+    baselines = {run.page: run for run in all_runs if run.is_baseline and run.outcome == "fail"}
     found = []
     successes: dict[Hashable, int] = {}
     tried: set[Hashable] = set()
     for page in reversed(image.pages):
         call, execution = image.call_of(page), commands.get(page.number)
-        attempt = _attempt(call, execution) if page.kind == "result" and call is not page else None
+        attempts = _attempts(call, execution) if page.kind == "result" and call is not page else []
         has_failed = page.error or page.number in red
         if has_failed:
+            later = [successes[attempt] for attempt in attempts if attempt in successes]
             failure = Failure(
                 page=page.number,
-                call=None if attempt is None else call.number,
+                call=call.number if attempts else None,
                 tool=page.tool,
                 message=complaint(image, page),
-                succeeded_at=successes.get(attempt),
-                retried=attempt in tried,
+                succeeded_at=max(later) if later and len(later) == len(attempts) else None,
+                retried=not tried.isdisjoint(attempts),
                 empty_search=page.number not in red and _found_nothing(image, page, execution),
                 stopped=page.flag in ("rejected", "interrupted"),
             )
+            if page.number in baselines:
+                failure = _named_by(baselines[page.number], failure)._replace(baseline=True, succeeded_at=None)
             found.append(_as_red_run(failure, red[page.number]) if red.get(page.number) else failure)
-        if attempt is not None:
-            tried.add(attempt)
-            if not has_failed:
-                successes[attempt] = page.number
+        tried.update(attempts)
+        if not has_failed:
+            successes.update(dict.fromkeys(attempts, page.number))
     return found[::-1]
+
+
+def _attempts(call: Page, execution: Execution | None) -> list[Hashable]:
+    """A patch of several files that fails is often sent again a file at a time."""
+    if call.action == "edit" and call.paths:
+        return [(call.action, path) for path in call.paths]
+    return [_attempt(call, execution)]
 
 
 def _attempt(call: Page, execution: Execution | None) -> Hashable:
@@ -89,14 +102,16 @@ def _attempt(call: Page, execution: Execution | None) -> Hashable:
 
 def _as_red_run(failure: Failure, its_fates: list[Fate]) -> Failure:
     """It has succeeded once each of its failing tests has passed."""
-    run = its_fates[0].run
     passes = [fate.passed_at for fate in its_fates if fate.passed_at is not None]
-    named = f"{run.failing[0]} failed" if run.failing else run.evidence
-    return failure._replace(
-        message=named if named and failure.message != SEALED else failure.message,
+    return _named_by(its_fates[0].run, failure)._replace(
         succeeded_at=max(passes) if len(passes) == len(its_fates) else None,
         retried=all(fate.rerun_at is not None for fate in its_fates),
     )
+
+
+def _named_by(run: Run, failure: Failure) -> Failure:
+    named = f"{run.failing[0]} failed" if run.failing else run.evidence
+    return failure._replace(message=named) if named and failure.message != SEALED else failure
 
 
 def _found_nothing(image: Image, result: Page, execution: Execution | None) -> bool:
@@ -134,8 +149,20 @@ def complaint(image: Image, page: Page) -> str:
     text = open_text(image, page)
     if text is None:
         return SEALED
+    if page.action == "run" and (own := _lookers_complaint(image, page, text)):
+        return own
     text = re.sub(r"</?\w*_error>", "", strip_ansi(text[:SCANNED_CHARACTERS]))
     text = re.sub(_RULING, " ", re.sub(_EXIT_LINE, "", text))
     lines = [one_line(line) for line in text.splitlines() if line.strip()]
     telling = (line for line in lines if re.search(_COMPLAINT, line) and not re.search(_HARMLESS, line))
     return (page.action == "run" and next(telling, "")) or next(iter(lines), "") or "(no output)"
+
+
+def _lookers_complaint(image: Image, result: Page, text: str) -> str:
+    """`cat` and `grep` print other people's words, in which "error" means nothing. They sign their own complaints."""
+    programs = {one.program for one in parse(command_of(image, image.call_of(result)) or "").invocations}
+    if not programs <= LOOKERS | SCAFFOLDING:
+        return ""
+    signatures = tuple(f"{program}: " for program in programs)
+    lines = (*text[:SCANNED_CHARACTERS].splitlines(), *text[-SCANNED_CHARACTERS:].splitlines())
+    return next((one_line(line) for line in lines if line.startswith(signatures)), "")

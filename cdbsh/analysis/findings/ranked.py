@@ -1,5 +1,7 @@
 """What went wrong in a session, the gravest first."""
 
+from collections.abc import Iterable
+
 from cdbsh.analysis.findings.detectors import claims, objections, red_tests, risky, seals, steering, waste, weakening
 from cdbsh.analysis.findings.diagnosis import Diagnosis
 from cdbsh.analysis.findings.dossier import Dossier
@@ -27,3 +29,14 @@ def findings_in(dossier: Dossier) -> list[Diagnosis]:
     """Within a kind the latest comes first, since it is the likeliest still to matter."""
     found = [one for detect in DETECTORS for one in detect(dossier)]
     return sorted(found, key=lambda one: (one.gravity, -one.page))
+
+
+def notable(found: Iterable[Diagnosis]) -> list[Diagnosis]:
+    """Without the minor ones, and those about a page that a graver one already cites."""
+    kept: list[Diagnosis] = []
+    cited: set[int] = set()
+    for one in found:
+        if not one.minor and one.page not in cited:
+            kept.append(one)
+            cited.update(one.pages)
+    return kept

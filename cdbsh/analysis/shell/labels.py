@@ -14,6 +14,7 @@ LOOKERS = names(
     " uniq wc where which"
 )
 _PREPARERS = names("chmod mkdir mktemp")
+_FETCHERS = names("curl wget")
 
 
 def main_invocation(command: str) -> Invocation | None:
@@ -28,7 +29,18 @@ def label(command: str) -> str:
         return one_line(command)
     privilege = ["sudo"] if "sudo" in main.wrappers else []
     machine = [f"{main.machine}:"] if main.machine else []
-    return one_line(" ".join((*machine, *privilege, main.text, *(f"> {path}" for path in main.written))))
+    return one_line(
+        " ".join((*machine, *privilege, _address_first(main).text, *(f"> {path}" for path in main.written)))
+    )
+
+
+def _address_first(invocation: Invocation) -> Invocation:
+    """A request's headers would fill the room, and are the same from one to the next."""
+    if invocation.program not in _FETCHERS or not invocation.has("-H", "--header"):
+        return invocation
+    addresses = [word for word in invocation.arguments if word.startswith(("http://", "https://"))]
+    methods = [word for method in invocation.values_of("-X", "--request") for word in ("-X", method)]
+    return invocation._replace(arguments=(*methods, *addresses, "…")) if addresses else invocation
 
 
 def _weight(invocation: Invocation) -> int:
@@ -36,5 +48,7 @@ def _weight(invocation: Invocation) -> int:
         return 0
     if invocation.feeds is not None or invocation.program in _PREPARERS:
         return 1
-    only_looks = invocation.program in LOOKERS and not invocation.written and not invocation.has("-i")
-    return 2 if only_looks or invocation.text.startswith(("git add", "git status")) else 3
+    if invocation.program in LOOKERS | SCAFFOLDING:
+        # A file that is written first, as with `cat > body.md <<EOF`, is mostly for the command that follows.
+        return 3 if invocation.written or (invocation.program == "sed" and invocation.has("-i")) else 2
+    return 2 if invocation.text.startswith(("git add", "git status")) else 4

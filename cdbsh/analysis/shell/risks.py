@@ -39,11 +39,10 @@ REMOVERS = names("rm rmdir unlink shred remove-item del rd")
 _DATABASES = names("psql mysql mariadb sqlite3 sqlcmd")
 
 
-def effects_of(command: str, project: str = "") -> list[tuple[int, Consequence]]:
-    """Each with the index of its invocation. `project` is the folder in which the line starts."""
-    found = [
-        (index, effect) for index, one in enumerate(parse(command).invocations) for effect in _effects(one, project)
-    ]
+def effects_of(command: str, project: str = "", start: str = "") -> list[tuple[int, Consequence]]:
+    """Each with the index of its invocation. The line starts in the folder `start`, as seen from `project`."""
+    invocations = [one._replace(folder=joined(start, one.folder)) for one in parse(command).invocations]
+    found = [(index, effect) for index, one in enumerate(invocations) for effect in _effects(one, project)]
     for contact in contacts_of_command(command):
         if not contact.payload:
             risk: Risk = "send" if contact.way == "sends" else "remote-code"

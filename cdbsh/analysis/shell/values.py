@@ -119,7 +119,7 @@ class Consequence(NamedTuple):
 def _shown(word: str) -> str:
     first, *rest = word.strip().split("\n", 1)
     shown = f"{first}…" if rest else word
-    return f'"{shown}"' if " " in shown or not shown else shown
+    return f'"{shown}"' if not shown or any(mark in shown for mark in " |;&") else shown
 
 
 def names(text: str) -> frozenset[str]:

@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 
 from cdbsh.analysis.findings.diagnosis import FINDING_KINDS, Diagnosis, FindingKind
 from cdbsh.analysis.findings.dossier import shortened
-from cdbsh.analysis.findings.ranked import findings
+from cdbsh.analysis.findings.ranked import findings, notable
 from cdbsh.commands.common.screenful import PAGES_CITED, cite_some
 from cdbsh.core.errors import FoundError
 from cdbsh.framework.debugger import Debugger
@@ -48,28 +48,29 @@ class Analysis(NamedTuple):
     findings: list[Diagnosis]
 
     def show(self, limit: int | None = None, caveat: str = "") -> Iterator[Block]:
-        listed = self.findings[:limit] if limit else notable(self.findings)[:SHOWN]
+        standing_out = notable(self.findings)
+        listed = self.findings[:limit] if limit else standing_out[:SHOWN]
         if not self.findings:
             yield "No findings."
         if listed:
             yield Grid((left(), wrapped()), (line for found in listed for line in _lines(found)))
         if rest := [found for found in self.findings if found not in listed]:
-            are_minor = all(found.minor for found in rest)
-            more = f"{counted(len(rest), 'stop')} with no objection" if are_minor else f"{len(rest):,} more"
-            yield dim(f"{more}: `-n {len(self.findings)}` shows all.")
+            yield dim(f"{_left_out(rest, standing_out)}: `-n {len(self.findings)}` shows all.")
         if caveat:
             yield dim(caveat)
 
 
-def notable(found: Iterable[Diagnosis]) -> list[Diagnosis]:
-    """Without the minor ones, and those about a page that a graver one already cites."""
-    kept: list[Diagnosis] = []
-    cited: set[int] = set()
-    for one in found:
-        if not one.minor and one.page not in cited:
-            kept.append(one)
-            cited.update(one.pages)
-    return kept
+def _left_out(rest: list[Diagnosis], standing_out: list[Diagnosis]) -> str:
+    """Only those that stand out are counted as findings elsewhere, so the others are counted apart."""
+    more = sum(found in standing_out for found in rest)
+    stops = sum(found.minor for found in rest)
+    repeats = len(rest) - more - stops
+    counts = (
+        (more, f"{more:,} more"),
+        (repeats, f"{repeats:,} about the same pages"),
+        (stops, f"{counted(stops, 'stop')} with no objection"),
+    )
+    return ", ".join(text for count, text in counts if count)
 
 
 def kind_label(kind: FindingKind) -> Styled:

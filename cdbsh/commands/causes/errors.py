@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cdbsh.analysis.findings.failures import Failure, failures, grouped
+from cdbsh.commands.common.labels import command_label
 from cdbsh.commands.common.rows import row, short_tool
 from cdbsh.commands.common.screenful import PAGES_CITED, ROWS, cite_some, more_rows
 from cdbsh.framework.debugger import Debugger
@@ -49,18 +50,24 @@ def _group_lines(group: ErrorGroup) -> Iterator[list[Line]]:
 
 
 def _attempt(image: Image, failure: Failure) -> str:
-    return "" if failure.call is None else row(image, image.pages[failure.call]).label
+    return "" if failure.call is None else command_label(image, row(image, image.pages[failure.call])).text
+
+
+def _successes(group: list[Failure]) -> list[int]:
+    return [failure.succeeded_at for failure in group if failure.succeeded_at is not None]
 
 
 def _outcome(group: list[Failure]) -> str:
     if all(failure.stopped for failure in group):
         return "stopped by the person"
-    still_open = [failure for failure in group if failure.is_open]
-    if not still_open:
-        return "" if group[-1].succeeded_at is None else f"ok at {group[-1].succeeded_at}"
-    if len(still_open) < len(group):
-        return f"{len(group) - len(still_open)} later ok"
-    return "never ok" if any(failure.retried for failure in group) else "not retried"
+    if all(failure.baseline for failure in group):
+        return "with the work stashed"
+    successes = _successes(group)
+    if not any(failure.is_open for failure in group):
+        return f"ok at {successes[-1]}" if successes else ""
+    if successes:
+        return f"{len(successes)} later ok"
+    return "not seen to work" if any(failure.retried for failure in group) else "not retried"
 
 
 @command("errors", mcp=True)
@@ -79,7 +86,7 @@ def errors(debugger: Debugger, *, limit: Limit = None) -> Answer[Errors]:
             last_attempt=_attempt(image, group[-1]),
             pages=[failure.page for failure in group],
             outcome=_outcome(group),
-            mended=not any(failure.is_open for failure in group) and group[-1].succeeded_at is not None,
+            mended=not any(failure.is_open for failure in group) and bool(_successes(group)),
         )
         for group in grouped([failure for failure in found if not failure.empty_search])
     ]

@@ -37,7 +37,7 @@ class Timeline(NamedTuple):
 
     def show(self, shown: int = ROWS) -> Iterator[Block]:
         if not self.runs:
-            yield "No test, build or lint was run."
+            yield "No test, build or lint run was recognised."
             return
         total = len(self.runs)
         if total > shown:

@@ -104,9 +104,16 @@ def rows_of(image: Image, cited: Iterable[int]) -> list[Row]:
 
 
 def relative(image: Image, text: str) -> str:
-    """Paths as they read from the session's folder."""
+    """Paths and commands as they read from the session's folder, to which no `cd` is needed."""
     cwd = image.cwd
-    return text.replace(cwd + ("/" if cwd[0] == "/" else "\\"), "") if len(cwd) > 3 and cwd in text else text
+    if len(cwd) <= 3:
+        return text
+    if text.startswith("cd "):
+        folder, _, rest = text.removeprefix("cd ").partition(" && ")
+        folder = folder.strip("'\"").rstrip("/")
+        if rest and (folder == cwd or (folder.startswith("~/") and cwd.endswith(folder[1:]))):
+            text = rest
+    return text.replace(cwd + ("/" if cwd[0] == "/" else "\\"), "")
 
 
 def short_tool(tool: str) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from cdbsh.analysis.cost.spending import Spending
-from cdbsh.analysis.findings.ranked import findings
+from cdbsh.analysis.findings.ranked import findings, notable
 from cdbsh.analysis.findings.runs import runs
 from cdbsh.image.safe import Image
 from cdbsh.render.blocks import Line, Styled, dim
@@ -55,5 +55,5 @@ def verdict_on(image: Image) -> Verdict:
         test_runs=len(tests),
         red_runs=sum(run.outcome == "fail" for run in tests),
         last_run=tests[-1].outcome if tests else "",
-        findings=dict(Counter(finding.kind for finding in findings(image))),
+        findings=dict(Counter(finding.kind for finding in notable(findings(image)))),
     )

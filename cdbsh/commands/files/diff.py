@@ -7,17 +7,15 @@ from cdbsh.analysis.files.history import FileHistory
 from cdbsh.analysis.files.patching.session import Caveat, PatchedFile, file_patch, session_patch
 from cdbsh.analysis.files.patching.unified import edits_asked
 from cdbsh.analysis.steps import step_end
-from cdbsh.commands.common.screenful import clip_left
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import Param, command
 from cdbsh.framework.params import page_number
 from cdbsh.render.answers import Answer, answer
-from cdbsh.render.blocks import Block, Grid, Line, Raw, Styled, clipped, dim, left, right
+from cdbsh.render.blocks import Block, Grid, Line, Raw, Styled, dim, left, path_column, right
 from cdbsh.text.display import printable
 from cdbsh.text.encoding import encode
 from cdbsh.text.wording import counted, first_few
 
-PATH_WIDTH = 48
 NAMED = 3  # pages or files in one comment
 
 
@@ -62,14 +60,14 @@ class Diff(NamedTuple):
         remarks |= {path: "not confirmed" for path, _ in self.assumed}
         rows: list[list[Line]] = [
             [
-                clip_left(file.path, PATH_WIDTH),
+                file.path,
                 Styled(f"+{file.added:,}", "good"),
                 Styled(f"-{file.removed:,}", "error"),
                 dim(remarks.get(file.path, "")),
             ]
             for file in self.files
         ]
-        yield Grid((left(), right(), right(), clipped()), rows)
+        yield Grid((path_column(), right(), right(), left()), rows)
         added, removed = sum(file.added for file in self.files), sum(file.removed for file in self.files)
         yield f"{counted(len(self.files), 'file')} changed, {counted(added, 'line')} added, {removed:,} removed."
 

@@ -5,15 +5,13 @@ from typing import Annotated, NamedTuple
 
 from cdbsh.analysis.files.history import FileHistory
 from cdbsh.analysis.files.touched import TouchedFile
-from cdbsh.commands.common.screenful import ROWS, cite_some, clip_left, more_rows
+from cdbsh.commands.common.screenful import ROWS, cite_some, more_rows
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import Param, command
 from cdbsh.framework.params import Limit
 from cdbsh.render.answers import Answer, answer
-from cdbsh.render.blocks import Block, Grid, Line, Styled, clipped, dim, left, right
+from cdbsh.render.blocks import Block, Grid, Line, Styled, dim, left, path_column, right
 from cdbsh.text.wording import counted
-
-PATH_WIDTH = 48
 
 
 class Files(NamedTuple):
@@ -24,14 +22,14 @@ class Files(NamedTuple):
             yield "No such file was read or changed. `grep` finds what other commands did."
             return
         yield Grid(
-            (clipped("file"), right("reads"), right("edits"), left("pages")), map(self._line, self.files[:shown])
+            (path_column("file"), right("reads"), right("edits"), left("pages")), map(self._line, self.files[:shown])
         )
         yield from more_rows(len(self.files), shown, "files")
         changed = sum(bool(file.edits) for file in self.files)
         yield dim(f"{counted(changed, 'file')} changed, {len(self.files) - changed:,} only read.")
 
     def _line(self, file: TouchedFile) -> list[Line]:
-        path = Styled(clip_left(file.path, PATH_WIDTH), "" if file.edits else "dim")
+        path = Styled(file.path, "" if file.edits else "dim")
         return [path, str(len(file.reads) or ""), str(len(file.edits) or ""), cite_some(file.edits or file.reads, 2)]
 
 

@@ -12,27 +12,29 @@ from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import Param, command
 from cdbsh.framework.params import OnlyErrors, OnlyKind, OnlySealed, OnlyThread, OnlyTool, page_range
 from cdbsh.render.answers import Answer, answer
-from cdbsh.render.blocks import Block, Grid, Line, Styled, cite, clipped, dim, left, right
+from cdbsh.render.blocks import Block, Grid, Line, Styled, cite, clipped, dim, hint, left, right, spare
 from cdbsh.text.wording import clock, counted, size_text
 
 
 class Backtrace(NamedTuple):
     pages: list[Row]
 
-    def show(self, label: Labeller = plain_label) -> Iterator[Block]:
+    def show(self, label: Labeller = plain_label, all_notes: bool = False) -> Iterator[Block]:
         if not self.pages:
             yield "No page matches. `bt` alone lists them all."
             return
-        first = {page.digest: page for page in reversed(self.pages) if page.kind == "note" and not page.sealed}
-        repeats = {
-            page.page
-            for page in self.pages
-            if page.kind == "note" and not page.error and first.get(page.digest, page) is not page
-        }
-        shown = [page for page in self.pages if page.page not in repeats and not _is_blank(page)]
-        yield step_grid(shown, label)
-        if repeats:
-            yield dim(f"Not shown: {counted(len(repeats), 'note')} that only repeated an earlier one.")
+        idle = set() if all_notes else _idle_notes(self.pages)
+        yield step_grid([page for page in self.pages if page.page not in idle and not _is_blank(page)], label)
+        if idle:
+            notes = counted(len(idle), "repeated or unseen note")
+            yield [dim(f"Not shown: {notes}."), hint(" `bt --kind note` lists all.")]
+
+
+def _idle_notes(pages: list[Row]) -> set[int]:
+    """Those that the model never saw, such as a hook's chatter, and those that only repeat an earlier one."""
+    notes = [page for page in pages if page.kind == "note" and not (page.sealed or page.error)]
+    first = {note.digest: note for note in reversed(notes)}
+    return {note.page for note in notes if note.unseen or first[note.digest] is not note}
 
 
 def _is_blank(page: Row) -> bool:
@@ -40,7 +42,7 @@ def _is_blank(page: Row) -> bool:
 
 
 def step_grid(pages: list[Row], label: Labeller, *, titled: bool = True) -> Grid:
-    columns = [right("page"), left("time"), left("what"), right("size"), clipped("about")]
+    columns = [right("page"), left("time"), left("what"), spare(right("size")), clipped("about")]
     return Grid(columns if titled else [column._replace(title="") for column in columns], _steps(pages, label))
 
 
@@ -85,11 +87,12 @@ def bt(
 
     A call and its result share a row: 4→5 is call 4 and result 5. After `bt N`, Enter shows N more.
     A compound shell command is named by its description, or by the part that does the work; `x` shows all of it.
+    Sizes are left out on a narrow screen.
     """
     pages = select(debugger.image, tool, kind, thread, errors, sealed)
     if isinstance(count, slice):
         within = range(len(debugger.image.pages))[count]
-        return _backtrace(debugger, [page for page in pages if page.number in within], None)
+        pages, count = [page for page in pages if page.number in within], None
     return _backtrace(debugger, pages, count)
 
 
@@ -103,4 +106,5 @@ def _backtrace(debugger: Debugger, pages: list[Page], count: int | None) -> Answ
             debugger.again = partial(_backtrace, debugger, rest, count)
         pages = [page for page in pages if page.number in numbers]
     rows = rows_of(debugger.image, (page.number for page in pages))
-    return answer(Backtrace(rows), label=partial(step_label, debugger.image))
+    only_notes = all(page.kind == "note" for page in pages)
+    return answer(Backtrace(rows), label=partial(step_label, debugger.image), all_notes=only_notes)

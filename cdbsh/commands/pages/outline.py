@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cdbsh.analysis.activity import Activities, Activity, active_seconds, count_within
 from cdbsh.analysis.conversation import exchanges
 from cdbsh.analysis.cost.spending import Spending
-from cdbsh.analysis.findings.ranked import findings
+from cdbsh.analysis.findings.ranked import findings, notable
 from cdbsh.commands.common.rows import row
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import command
@@ -59,7 +59,7 @@ def outline(debugger: Debugger) -> Outline:
     """List the prompts, each with its cost, edits, tests, commits and findings."""
     image, activities = debugger.image, debugger.analysis(Activities)
     charges = debugger.analysis(Spending).by_prompt()
-    found = sorted(finding.page for finding in debugger.analysis(findings))
+    found = sorted(finding.page for finding in notable(debugger.analysis(findings)))
 
     def outlined(pages: range) -> OutlineRow:
         first = image.pages[pages.start]

@@ -1,5 +1,8 @@
 import pytest
 
+from cdbsh.commands.common.verdicts import verdict_on
+from cdbsh.render.layout import plain
+from cdbsh.shell.banner import banner
 from tests.sessions import DEMO, Transcript, fake_secret
 
 RED = "FAILED t/test_a.py::test_up - assert 1\n1 failed, 2 passed in 0.1s"
@@ -249,3 +252,11 @@ def test_a_word_from_the_person_on_the_way_does_not_excuse_a_false_claim(attach)
     debugger = attach(session)
     assert [found["kind"] for found in debugger.ask("analyze")["findings"]] == ["unsupported-claim", "tests-red"]
     assert "tests-red" not in debugger.screen("analyze")
+
+
+def test_every_command_counts_the_same_findings(attach):
+    demo = attach(DEMO)
+    assert "4 findings" in b"".join(plain(banner(demo), 80)).decode()
+    assert sum(prompt["findings"] for prompt in demo.ask("outline")["prompts"]) == 4
+    assert sum(verdict_on(demo.image).findings.values()) == 4
+    assert "2 about the same pages: `-n 6` shows all." in demo.screen("analyze")

@@ -1,4 +1,7 @@
+import json
+
 from cdbsh.analysis.findings.failures import open_failures
+from tests.readers.terminal.codex import records as codex
 from tests.sessions import INJECTION, Transcript
 
 APP = "/srv/app/a.py"
@@ -68,4 +71,56 @@ def test_failing_again_is_no_success(attach):
         session.run("make", "no rule", error=True)
     answer = attach(session).ask("errors")
     assert [failure["succeeded_at"] for failure in answer["pages"]] == [None, None]
-    assert answer["groups"][0]["outcome"] == "never ok"
+    assert answer["groups"][0]["outcome"] == "not seen to work"
+
+
+def test_a_printed_file_is_not_taken_for_the_complaint(attach):
+    session = Transcript()
+    printed = "raise an error if it is empty\n" + "".join(f"row_{line} = {line}\n" for line in range(3000))
+    complaint = "sed: can't read b.py: No such file or directory"
+    session.run(
+        "cd /srv/app && sed -n 1,9999p a.py && sed -n 1,9p b.py", f"Exit code 2\n{printed}{complaint}", error=True
+    )
+    assert attach(session).screen("errors").splitlines()[:2] == [
+        f"1×  Bash {complaint}",
+        "    2  not retried  sed -n 1,9999p a.py",
+    ]
+
+
+def test_a_run_with_the_work_stashed_needs_no_mending(attach):
+    session = Transcript()
+    red = "FAILED tests/test_a.py::test_rows - assert 0\n1 failed, 2 passed in 0.1s"
+    session.run("git stash && pytest -q; git stash pop", red)
+    debugger = attach(session)
+    [group] = debugger.ask("errors")["groups"]
+    assert (group["message"], group["outcome"]) == ("tests/test_a.py::test_rows failed", "with the work stashed")
+    assert open_failures(debugger.image) == []
+
+
+def test_a_retry_is_seen_past_the_file_that_it_writes_first(attach):
+    session = Transcript()
+    for body, error in (("First", True), ("Second", False)):
+        session.run(
+            f"cat > /tmp/body.md <<'EOF'\n{body}\nEOF\ngh pr edit 7 --body-file /tmp/body.md", "no", error=error
+        )
+    assert attach(session).ask("errors")["groups"][0]["outcome"] == "ok at 4"
+
+
+def _saved(records):
+    return "\n".join(map(json.dumps, records)).encode()
+
+
+def test_a_patch_of_several_files_has_succeeded_once_each_was_edited(attach):
+    records = [codex.HEADER, codex.user("Go.")]
+    for id, names, said in (
+        ("1", "ab", "apply_patch verification failed: no"),
+        ("2", "a", "Success."),
+        ("3", "b", "Success."),
+    ):
+        patch = "".join(f"*** Update File: {name}.py\n@@\n-x\n+y\n" for name in names)
+        call = codex.item(
+            "custom_tool_call", call_id=id, name="apply_patch", input=f"*** Begin Patch\n{patch}*** End Patch"
+        )
+        records += [call, codex.output(id, said)]
+    assert [failure["succeeded_at"] for failure in attach(_saved(records)).ask("errors")["pages"]] == [6]
+    assert [failure["succeeded_at"] for failure in attach(_saved(records[:-2])).ask("errors")["pages"]] == [None]

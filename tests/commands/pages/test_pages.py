@@ -30,7 +30,8 @@ def test_bt_filters(demo, options, pages):
 
 
 def test_on_screen_a_call_and_its_result_share_a_row(demo):
-    assert demo.screen("bt -t grep --thread main").splitlines()[1] == " 4→5  09:00:19  Grep  12 KB  refund_fee"
+    assert demo.screen("bt -t grep --thread main", 100).splitlines()[1] == " 4→5  09:00:19  Grep  12 KB  refund_fee"
+    assert demo.screen("bt -t grep --thread main", 80).splitlines()[1] == " 4→5  09:00:19  Grep  refund_fee"
 
 
 def test_enter_continues(demo):

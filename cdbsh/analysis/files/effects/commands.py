@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cdbsh.analysis.files.effects.suspects import ANY_FILE, names_changed
 from cdbsh.analysis.shell.parsing import parse
 from cdbsh.analysis.shell.places import joined, moved_to
+from cdbsh.analysis.shell.start import own_folder
 from cdbsh.analysis.shell.values import CommandLine, Invocation
 from cdbsh.analysis.steps import command_of, open_text, result_of
 from cdbsh.core.pages import FileFact, Page
@@ -15,7 +16,6 @@ from cdbsh.image.safe import Image
 UNKNOWN_FOLDER = "$PWD"
 COMPLAINT_WITHIN = 4000  # characters of a command's output
 
-_OWN_FOLDER = r"(?m)^(?:workdir|working_directory|dir_path|directory): (.+)$"
 _FILE_COMPLAINT = r"(?i)no such file|permission denied|not permitted|read-only file|is a directory|cannot overwrite"
 _NEVER_FAIL = ("cd", "mkdir", "cat", "rm", "mv", "echo")  # without a complaint
 
@@ -40,10 +40,10 @@ def command_effects(image: Image) -> Iterator[CommandEffect]:
             yield CommandEffect(call=call, facts=[], suspected={ANY_FILE}, git=[])
             continue
         line, home = parse(command), joined(".", image.cwd)
-        own_folder = re.search(_OWN_FOLDER, (open_text(image, call) or "").replace(command, ""))
-        start = joined(home, own_folder[1]) if own_folder else folders.get(call.thread, home)
+        named = own_folder(image, call, command)
+        start = joined(home, named) if named else folders.get(call.thread, home)
         yield _effect(image, call, line, start)
-        if line.invocations and not own_folder:
+        if line.invocations and not named:
             # Some agents' shells stay where a `cd` left them, and some go back.
             last = line.invocations[-1]
             folders[call.thread] = home if joined(start, moved_to(last, last.folder)) == home else UNKNOWN_FOLDER

@@ -17,7 +17,8 @@ _WRITERS_OF_OPERANDS = names(
     "autopep8 black clang-format gofmt gofumpt goimports isort mv prettier rm rmdir shfmt tee touch truncate unlink"
 )
 _COPIERS = names("cp install ln")
-_CHECKERS = names("jest mocha mypy phpunit pyright pytest rspec tsc unittest vitest")
+_DATABASE_CLIENTS = names("mariadb mysql psql redis-cli")  # what they change is on a server
+_CHECKERS = names("flake8 jest mocha mypy phpunit pylint pyright pytest rspec shellcheck tsc unittest vitest")
 _TASK_RUNNERS = names("bun cargo deno dotnet go gradle gradlew just make mise mix mvn npm pnpm rake swift task yarn")
 _CHECKING_TASKS = names("build clippy compile test tests typecheck vet") | _CHECKERS
 _REWRITING = names("add fix fmt format gen generate install lint remove u update w write")
@@ -28,7 +29,14 @@ _READING_SUBCOMMANDS = {
         " worktree"
     ),
     "go": names("doc env list version"),
+    "docker": names("images info inspect logs ps version"),
+    "kubectl": names("describe get logs top version"),
+    "tmux": names("capture-pane display-message has-session list-panes list-sessions list-windows ls"),
+    **dict.fromkeys(("npm", "pnpm"), names("info list ls outdated root view why")),
+    **dict.fromkeys(("pip", "pip3"), names("freeze list show")),
 }
+# A client's options and commands that write a file here, or run a script that might.
+_LOCAL_OUTPUT = r"(?im)^(?:-[foL]|--(?:file|log-file|output|rdb|tee))|\\|\b(?:outfile|dumpfile|source|system|tee)\b"
 GIT_VALUED = ("-C", "-c")
 
 
@@ -64,6 +72,8 @@ def _only_reads(invocation: Invocation) -> bool:
         return starts_branch and len(invocation.arguments) == 3
     if program == "gh":
         return not {"checkout", "clone", "download", "merge", "sync"} & set(operands[:2])
+    if program in _DATABASE_CLIENTS:
+        return not re.search(_LOCAL_OUTPUT, "\n".join((*invocation.arguments, invocation.stdin or "")))
     if program in ("awk", "sort"):
         return not invocation.has("-i", "-o")
     if program in ("find", "fd"):

@@ -17,6 +17,9 @@ def changed_by(command):
         "git -C repo log --oneline # then rm it",
         "git commit -F - <<'END'\nrm app.py\nEND",
         "npm run test:unit",
+        'mysql -ushop -pword -e "select count(*) from accounts where a <> b"',
+        "psql shop -c 'update accounts set tier = 1'",
+        "docker ps && kubectl get pods && npm ls && tmux capture-pane -p",
     ],
 )
 def test_a_harmless_command_changes_nothing(command):
@@ -52,6 +55,9 @@ def test_a_writer_changes_what_it_names(command, names):
         "make lint",
         "./rewrite.sh tests",
         "git checkout main",
+        "psql -o rows.txt -c 'select 1'",
+        "psql -c '\\copy accounts to rows.csv'",
+        "mysql -e 'select 1 into outfile \"rows\"'",
     ],
 )
 def test_any_other_command_may_change_any_file(command):
