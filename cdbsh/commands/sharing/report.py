@@ -117,7 +117,7 @@ def _document(debugger: Debugger, part: slice | None, sighted: Sequence[AuditFin
         subagents=[SideConversation(tasks[name] or name, episodes) for name, episodes in threads.items() if episodes],
         withholdings=[_withholding(one) for one in sighted if one.page in numbers],
         shown=shown,
-        footer="Written by cdbsh. The credentials that it found are masked, and planted instructions are left out.",
+        footer="Written by cdbsh. The credentials and planted instructions that it found are left out.",
     )
 
 
