@@ -27,7 +27,7 @@ def ranker_name(text: str) -> str:
 
 SETTINGS = {
     "budget": Setting(2000, positive, "tokens for `ws`, `search` and `handoff`"),
-    "view-budget": Setting(8000, positive, "tokens for `view` and `plan`"),
+    "view-budget": Setting(8000, positive, "tokens for `view`"),
     "ranker": Setting("bm25", ranker_name, "what ranks a working set"),
     "pager": Setting(True, switch, "show long output through $PAGER"),
     "color": Setting(True, switch, "use colour at a terminal, unless NO_COLOR is set"),
