@@ -7,10 +7,9 @@ from typing import Annotated, NamedTuple
 from cdbsh.analysis.activity import Activities
 from cdbsh.analysis.cost.spending import Spending
 from cdbsh.analysis.files.history import FileHistory
-from cdbsh.analysis.findings.ranked import findings
+from cdbsh.analysis.findings.ranked import findings, notable
 from cdbsh.analysis.findings.runs import runs
 from cdbsh.analysis.subagents import thread_summaries
-from cdbsh.commands.causes.analyze import notable
 from cdbsh.commands.common.leftovers import KeepNames, show_leftovers
 from cdbsh.commands.gate.audit import AuditFinding, audit
 from cdbsh.commands.pages.info import info
