@@ -35,6 +35,8 @@ CREATE VIRTUAL TABLE words USING fts5(text, content='', columnsize=0, detail=non
 INSERT INTO words(words, rank) VALUES ('hashsize', 33554432);
 """
 _INNER_WORD = rb"[A-Z](?<=[a-zA-Z0-9].)[a-z]{2,}"
+# The bytes of U+2000 to U+2FFF: dashes, arrows and boxes, which are all that most passages have beyond ASCII.
+_ASCII_AND_SIGNS = bytes([*range(0xC0), 0xE2])
 _NOT_UNSPACED = bytes(byte for byte in range(256) if not 0xE3 <= byte <= 0xED)
 
 
@@ -139,7 +141,7 @@ def _texts(image: RawImage, pages: list[Page], inner_words: bool) -> Iterator[by
         for part in range(part_count(page)):
             end = part_start(body, part + 1)
             text, start = without_escapes(body[start:end]) + call, end
-            if not text.isascii():
+            if not text.isascii() and text.translate(None, _ASCII_AND_SIGNS):
                 text = composed(text)
                 if text.translate(None, _NOT_UNSPACED):
                     text = _with_pairs(text)

@@ -1,16 +1,15 @@
 """Where an image holds the values that are known from elsewhere, and which images teach theirs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import msgpack
 
-from cdbsh.core.verdict import Seal, seals_from
+from cdbsh.core.verdict import Finding, Seal, seals_from
 from cdbsh.gates import known
 from cdbsh.gates.masking import covers
-from cdbsh.gates.tracing.exact_values import ExactValues
 from cdbsh.image import cache, words
 from cdbsh.image.format.swap import Swap
 from cdbsh.image.format.table import Table
@@ -29,27 +28,32 @@ def teaches(folder: Path) -> bool:
     return folder.parent in (home() / "library", home() / "attached")
 
 
-def known_places(folder: Path, table: Table, swap: Swap, state: str) -> KnownPlaces:
-    """One pass over the bodies, cached until `state` changes, which covers the table and the values."""
-    file = cache.file_for(folder, "known", files.checksum([state.encode()]))
+def known_places(folder: Path, table: Table, swap: Swap, *, table_state: str, values_state: str) -> KnownPlaces:
+    """One pass over the bodies, cached until the values change. When the session grows, its new bodies are read."""
+    file = cache.file_for(folder, "known", files.checksum([values_state.encode()]))
+    clean: Sequence[bytes] = ()
     with suppress(OSError, TypeError, ValueError):
-        rows, in_words = msgpack.unpackb(file.read_bytes(), use_list=False)
-        return KnownPlaces({number: [Seal(*seal) for seal in seals] for number, seals in rows}, in_words)
+        cached_state, rows, in_words, clean = msgpack.unpackb(file.read_bytes(), use_list=False)
+        if cached_state == table_state:
+            return KnownPlaces({number: [Seal(*seal) for seal in seals] for number, seals in rows}, in_words)
     values = known.search()
     if not values:
         return KnownPlaces(seals={}, in_words=False)
+    found: dict[bytes, list[Finding]] = {digest: [] for digest in clean}
+    for page in table.pages:
+        if page.digest not in found:
+            found[page.digest] = known.findings(values, swap.get(page.digest))
     places = KnownPlaces(
-        seals=dict(_seals(table, swap, values)), in_words=any(values.find(words.as_one_text(words.words_of(table))))
+        seals=dict(_seals(table, found)), in_words=any(values.find(words.as_one_text(words.words_of(table))))
     )
+    clean = [digest for digest, findings in found.items() if not findings]
     with suppress(OSError):
         cache.make_room(file)
-        files.write(file, msgpack.packb([list(places.seals.items()), places.in_words]), durable=False)
+        files.write(file, msgpack.packb([table_state, [*places.seals.items()], places.in_words, clean]), durable=False)
     return places
 
 
-def _seals(table: Table, swap: Swap, values: ExactValues[str]) -> Iterator[tuple[int, list[Seal]]]:
-    digests = dict.fromkeys(page.digest for page in table.pages)
-    found = {digest: known.findings(values, swap.get(digest)) for digest in digests}
+def _seals(table: Table, found: Mapping[bytes, list[Finding]]) -> Iterator[tuple[int, list[Seal]]]:
     for page in table.pages:
         if findings := found[page.digest]:
             # What the session's own seals cover is left to them, so that a waiver there still counts.

@@ -93,7 +93,8 @@ class RawImage:
 
     def _take_in_known_values(self, state: str) -> None:
         table = self.table
-        places = known_places(self.folder, table, self.swap, f"{self.checksum} {table.gate} {state}")
+        table_state = f"{self.checksum} {table.gate}"
+        places = known_places(self.folder, table, self.swap, table_state=table_state, values_state=state)
         self.seals = dict(table.seals)
         self.seals |= {number: [*table.seals.get(number, ()), *seals] for number, seals in places.seals.items()}
         self.shown = table

@@ -35,7 +35,7 @@ def in_batches(
 def _batches(jobs: Sequence[tuple[Job, int]], total: int) -> list[tuple[list[Job], int]]:
     """With their sizes. Of work for several cores the last batches are small, so that all finish together."""
     largest = max(total // MOST_BATCHES, BYTES_PER_WORKER)
-    smallest = largest if total < 2 * BYTES_PER_WORKER else largest // 6
+    smallest = largest if total < 2 * BYTES_PER_WORKER else largest // 3
     batches: list[tuple[list[Job], int]] = []
     left = total
     for job, size in sorted(jobs, key=lambda pair: -pair[1]):
@@ -55,8 +55,7 @@ def _sized(work: Callable[[list[Job]], list[Done]], batch: tuple[list[Job], int]
 
 def in_parallel(work: Callable[[Job], Done], jobs: Sequence[Job], total_bytes: int) -> Iterator[Done]:
     """The outcomes, as they are ready. Give the largest jobs first, so that no core is left with one at the end."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    count = min(cores, len(jobs), total_bytes // BYTES_PER_WORKER, MOST_WORKERS)
+    count = min(core_count(), len(jobs), total_bytes // BYTES_PER_WORKER, MOST_WORKERS)
     if count < 2:
         yield from map(work, jobs)
         return
@@ -72,6 +71,10 @@ def in_parallel(work: Callable[[Job], Done], jobs: Sequence[Job], total_bytes: i
         raise CdbshError("a worker died, perhaps for lack of memory; run it again, and it will go on") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _start_method() -> str:

@@ -84,5 +84,5 @@ if __name__ == "__main__":
     with scratch_home() as home:
         print_table(["", "First `sync`", "CPU", "After one more turn", "CPU"], one_more_turn(home, transcripts))
     with scratch_home() as home:
-        count = int(sys.argv[2]) if sys.argv[2:] else 5000
+        count = int(sys.argv[2]) if sys.argv[2:] else 2000
         print_table(["Library", "First `sync`", "CPU", "`forget`", "CPU"], forgetting(home, count))

@@ -19,15 +19,10 @@ from cdbsh.framework.failures import attempt
 from cdbsh.render.json import json_line
 from cdbsh.render.terminal import TerminalLayout
 from cdbsh.shell.dispatch import COMMANDS, Shell
-from tests.benchmarks.common import CDBSH, answer, bytes_under, medians, print_table, run, seconds
+from tests.benchmarks.common import CDBSH, answer, bytes_under, example_arguments, medians, print_table, run, seconds
+from tests.benchmarks.library import PEER_OFFLINE
 from tests.tools.scratch import scratch_home
 
-OFFLINE_PEERS = {
-    "DO_NOT_TRACK": "1",
-    "AGENTSVIEW_TELEMETRY_ENABLED": "0",
-    "AGENTSVIEW_DISABLE_UPDATE_CHECK": "1",
-    "AGENTSVIEW_NO_DAEMON": "1",
-}
 AISE = ("aise", "--skip-release-notification")
 QUESTIONS = (
     "which test failed and why?",
@@ -38,11 +33,16 @@ QUESTIONS = (
     "how many files changed in the last commit?",
     "lint warning unused variable",
 )
-NOT_TIMED = {"peek", "clear", "tombstone", "revoke", "source", "define", "pipe", "attach", "quit"}
 
 
 def ms(taken):
     return f"{taken * 1000:,.1f} ms"
+
+
+def beside_agentsview(taken):
+    if "peer" not in taken:
+        return ""
+    return f"{taken['peer'] / taken['ours']:.2f}x agentsview's speed ({ms(taken['peer'])})"
 
 
 def sync_rows(home):
@@ -53,11 +53,11 @@ def sync_rows(home):
     jobs = {"ours": partial(afresh, "state", CDBSH, "sync")}
     if shutil.which("agentsview"):
         jobs["peer"] = partial(afresh, ".agentsview", "agentsview", "sync", "--full")
-    taken = medians(jobs, 7, measure=lambda job: job())
-    beside = f"{taken['peer'] / taken['ours']:.2f}x agentsview ({ms(taken['peer'])})" if "peer" in taken else ""
-    yield "First `sync`", ms(taken["ours"]), beside
-    again = medians({"again": partial(run, CDBSH, "sync")}, 9)["again"]
-    yield "`sync` with nothing new", ms(again), f"{again / taken['ours']:.1%} of the first"
+    taken = medians(jobs, 3, measure=lambda job: job())
+    yield "First `sync`", ms(taken["ours"]), beside_agentsview(taken)
+    programs = {"ours": CDBSH, "peer": "agentsview"}
+    again = medians({name: partial(run, programs[name], "sync") for name in jobs}, 5)
+    yield "`sync` with nothing new", ms(again["ours"]), beside_agentsview(again)
     kept, source = bytes_under(home / "state"), bytes_under(home / ".claude")
     yield "Library on disk", f"{kept / 1e6:.0f} MB", f"{kept / source:.1%} of {source / 1e6:.0f} MB"
 
@@ -72,9 +72,9 @@ def search_rows():
         run(*AISE, "reindex")
         jobs["as it comes"] = asking(*AISE, "search")
         jobs["with no refresh"] = asking(*AISE, "--index-refresh", "existing-only", "search")
-    taken = medians(jobs, 3 * len(QUESTIONS))
+    taken = medians(jobs, len(QUESTIONS))
     ours = taken.pop("ours")
-    peers = (f"{peer / ours:.2f}x ai-session-search {how} ({ms(peer)})" for how, peer in taken.items())
+    peers = (f"{peer / ours:.2f}x the speed of ai-session-search {how} ({ms(peer)})" for how, peer in taken.items())
     yield "`cdbsh search`", ms(ours), "; ".join(peers)
 
 
@@ -90,49 +90,43 @@ def start_rows(image, name):
     asked = [f"ws {question}" for question in QUESTIONS]
     lines = {"bt": ["bt"], "x": ["x 0"], "grep": ["grep -i error"], "ws": asked[:1], "many": asked * 3}
     jobs = {key: partial(run, CDBSH, "attach", image, *(f"-c={line}" for line in some)) for key, some in lines.items()}
-    taken = medians({"python": partial(run, sys.executable, "-c", "pass"), **jobs}, 21)
+    taken = medians({"python": partial(run, sys.executable, "-c", "pass"), **jobs}, 9)
     bare, in_shell = taken.pop("python"), (taken.pop("many") - taken["ws"]) / (len(lines["many"]) - 1)
     taken = {f"One-shot `{key}`": value for key, value in taken.items()} | {"`ws` inside the shell": in_shell}
-    taken |= medians({"Prompt on screen": partial(until_prompt, image)}, 7, measure=lambda job: job())
+    taken |= medians({"Prompt on screen": partial(until_prompt, image)}, 3, measure=lambda job: job())
     for work, value in taken.items():
         yield f"{work}, {name}", ms(value), f"{value / bare:.1f} Python starts ({ms(bare)})"
 
 
 def command_rows(session):
-    """Each command's first run after attaching, as JSON, drawn for a terminal, and over MCP."""
+    """The first run after attaching of each command that only reads: as JSON, and drawn for a terminal."""
 
     def fresh():
         shell = Shell()
         shell.attach(session)
-        edit = [page for page in shell.image.pages if page.action == "edit" and page.paths][-1:] or [shell.page(0)]
-        shell.position = edit[0].number
-        shell.evaluate("break error")
-        return shell, next(iter(edit[0].paths), "")
+        shell.position, _ = example_arguments(shell.image)
+        return shell
 
     def timed(line, present):
-        shell = fresh()[0]
+        shell = fresh()
         return seconds(lambda: (result := attempt(partial(shell.evaluate, line))[0]) is not None and present(result))
 
     def draw(result):
         layout = TerminalLayout(100, color=True)
         return [line for block in result.show() for line in layout.lines(block)]
 
-    shell, path = fresh()
-    values = {"QUESTION": QUESTIONS[0], "PATTERN": "error", "TEXT": "error", "FILE": "--force report.html"}
-    values |= {"PATH": path, "PATH[@PAGE]": path, "PAGE": str(shell.position)}
-    for declared in (declared for declared in COMMANDS if declared.name not in NOT_TIMED):
-        first = [one for one in declared.parameters if not one.is_option and one.spec.metavar in values][:1]
-        given = {one.name: values[one.spec.metavar] for one in first}
+    _, arguments = example_arguments(fresh().image)
+    for declared in (declared for declared in COMMANDS if declared.mcp):
+        given = arguments(declared)
         line = " ".join([declared.name, *given.values()])
-        taken = medians({way: way for way in (json_line, draw)}, 3, measure=partial(timed, line))
-        yield declared, given, *taken.values()
+        yield declared, given, timed(line, json_line), timed(line, draw)
 
 
 async def over_mcp(session, calls):
     async with Client(StdioServerParameters(command=CDBSH, args=["mcp"], env=dict(os.environ))) as client:
         await client.call_tool("info", {"session": session})
         taken = {}
-        for declared, given, *_ in (call for call in calls if call[0].mcp):
+        for declared, given, *_ in calls:
             about = {} if declared.name in ("search", "sessions") else {"session": session}
             start = anyio.current_time()
             await client.call_tool(declared.name.replace(" ", "_"), about | given)
@@ -142,7 +136,7 @@ async def over_mcp(session, calls):
 
 def main(folder):
     with scratch_home() as home:
-        os.environ.update(OFFLINE_PEERS)
+        os.environ.update(PEER_OFFLINE)
         shutil.copytree(folder, home / ".claude/projects")
         os.chdir(home)
         rows = [*sync_rows(home), *search_rows()]
@@ -154,7 +148,7 @@ def main(folder):
         served = anyio.run(over_mcp, by_size[-1]["id"], calls)
         print_table(
             ["Command, on the largest session", "JSON", "Terminal", "MCP"],
-            [(f"`{c.name}`", ms(a), ms(b), ms(served[c.name]) if c.mcp else "") for c, _, a, b in calls],
+            [(f"`{c.name}`", ms(a), ms(b), ms(served[c.name])) for c, _, a, b in calls],
         )
 
 
