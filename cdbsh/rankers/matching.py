@@ -24,8 +24,14 @@ class _Texts:
         self.each = texts
         self._joined = b"\n".join(texts)
         self._ends = list(accumulate(len(text) + 1 for text in texts))
+        self._holders: dict[bytes, list[int]] = {}
 
-    def holding(self, needle: bytes) -> Iterator[int]:
+    def holding(self, needle: bytes) -> list[int]:
+        if needle not in self._holders:
+            self._holders[needle] = list(self._search(needle))
+        return self._holders[needle]
+
+    def _search(self, needle: bytes) -> Iterator[int]:
         start = 0
         while (start := self._joined.find(needle, start)) >= 0:
             found = bisect_right(self._ends, start)

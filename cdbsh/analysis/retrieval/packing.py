@@ -9,7 +9,6 @@ SLICE_BYTES = 500  # a budget has room for one slice for each so many bytes
 FEWEST_SLICES = 4  # however small it is
 GAP_BYTES = 160  # chunks this close are joined, with what lies between them
 FIRST_SCREEN_BYTES, FULL_BYTES = 1000, 300  # once that screen is filled, a slice on it that is this full stops growing
-REPEAT = 0.9  # the share of a chunk's words that, if one chosen chunk has them, makes it a repeat
 
 _LINE_NUMBER = re.compile(rb"\n *(\d+)(?:\t|\xe2\x86\x92|[:-])")
 
@@ -43,13 +42,11 @@ class Packing:
     def offer(self, chunk: Chunk) -> bool:
         """Whether that is the end of it, since it is now shown or is a repeat."""
         on_page = self._by_page.setdefault((chunk.session, chunk.page.number), [])
-        if any(one.overlaps(chunk.start, chunk.end) for one in on_page):
+        start, end = chunk.start, chunk.end
+        near = [one for one in on_page if one.overlaps(start - GAP_BYTES, end + GAP_BYTES)]
+        if near and (any(one.overlaps(start, end) for one in near) or self._join(chunk, near, on_page)):
             return True
-        if len(chunk.body) > self.room:
-            return False
-        if on_page and self._join(chunk, on_page):
-            return True
-        if len(self.excerpts) == self._most:
+        if len(self.excerpts) == self._most or len(chunk.body) > self.room:
             return False
         if self._repeats.is_new(chunk.body):
             on_page.append(Excerpt(chunk, on_first_screen=self._first_screen_has_room))
@@ -65,10 +62,9 @@ class Packing:
         """A weak neighbour of the best slice must not push the second best off the screen."""
         return self._first_screen_has_room or not excerpt.on_first_screen or excerpt.size < FULL_BYTES
 
-    def _join(self, chunk: Chunk, on_page: list[Excerpt]) -> bool:
-        """Make one excerpt of the chunk and those near it, if there are any and there is room."""
-        reach = chunk.start - GAP_BYTES, chunk.end + GAP_BYTES
-        near = [one for one in on_page if one.overlaps(*reach) and self._may_grow(one)]
+    def _join(self, chunk: Chunk, near: list[Excerpt], on_page: list[Excerpt]) -> bool:
+        """Make one excerpt of the chunk and those near it that may grow, if there is room."""
+        near = list(filter(self._may_grow, near))
         if not near:
             return False
         start, end = min(chunk.start, *(one.start for one in near)), max(chunk.end, *(one.end for one in near))
@@ -86,7 +82,7 @@ class Packing:
 
 
 class Repeats:
-    """A file read twice comes with other line numbers and other cuts, so chunks are compared by their words."""
+    """A file read twice comes with other line numbers, so a chunk is a repeat if a shown one has all its words."""
 
     def __init__(self) -> None:
         self._shown: list[set[bytes]] = []
@@ -94,8 +90,7 @@ class Repeats:
 
     def is_new(self, text: bytes) -> bool:
         words = _words(text)
-        enough = REPEAT * len(words)
-        if len(words & self._words_shown) >= enough and self._most_shared(words) >= enough:
+        if words <= self._words_shown and any(map(words.issubset, self._shown)):
             return False
         self.add(text)
         return True
@@ -103,9 +98,6 @@ class Repeats:
     def add(self, text: bytes) -> None:
         self._shown.append(_words(text))
         self._words_shown |= self._shown[-1]
-
-    def _most_shared(self, words: set[bytes]) -> int:
-        return max(map(len, map(words.intersection, self._shown)), default=-1)
 
 
 def _words(text: bytes) -> set[bytes]:

@@ -25,7 +25,7 @@ your"""
 _FRAMING = """according actually agent ask asked assistant call called decide decided earlier end eventually exact
 exactly final finally find first found gave happen happened hash hit keep kind last later long look make mention
 mentioned new originally paste pasted print printed put ran reason report reported show showed shown sort supposed
-suggest suggested take thing think time told took try turn use used using value want wanted"""
+suggest suggested take thing think time told took try turn use used using value version want wanted"""
 _WEIGHTS = dict.fromkeys(_FILLER.split(), 0.0) | dict.fromkeys(_FRAMING.split(), FRAME_WEIGHT)
 _ASKING = frozenset({"what", "why", "how", "which", "where", "when", "who", "did", "does"})
 _PERSONAL = frozenset({"i", "me", "my", "user"})

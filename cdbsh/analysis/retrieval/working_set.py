@@ -1,9 +1,9 @@
 """The working set: the chunks that best answer a question, within a budget."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
-from itertools import accumulate, chain, groupby, islice
+from itertools import accumulate, groupby, islice, tee
 
 from cdbsh.analysis.retrieval.chunks import line_chunks, slices_of
 from cdbsh.analysis.retrieval.packing import Excerpt, Packing, Repeats
@@ -38,24 +38,24 @@ def ask(
     words = len(text.split()) if text.isascii() else LONG_QUESTION
     terms, found = index.search(question.terms, wanted)
     count = passages_for(budget, words)
-    best = list(islice(found, count * DEPTH))
-    passages = worth_reading(best, count, lambda passage: image.pages[passage.page])
-    rest = chain(best, found)
-    batches = iter(lambda: list(islice(rest, count)), [])
+    best, every = tee(found)
+    passages = worth_reading(islice(best, count * DEPTH), count, lambda passage: image.pages[passage.page])
+    batches = iter(lambda: list(islice(every, count)), [])
     whole = image.pages if ranker.exhaustive else [image.pages[n] for n in question.pages if n < len(image.pages)]
     passages += [Passage(0, page.number, part) for page in whole for part in range(part_count(page))]
     passages += prompts_for(question, image)
     return Ranking({0: image}, ranker, question._replace(terms=terms), filter(wanted, passages), batches)
 
 
-def worth_reading(passages: Sequence[Passage], count: int, page_of: Callable[[Passage], Page]) -> list[Passage]:
+def worth_reading(passages: Iterable[Passage], count: int, page_of: Callable[[Passage], Page]) -> list[Passage]:
     """Of passages in the index's order: the first, and then those of the pages where answers most often are.
 
     The index favours long passages, since they hold more of any question's words.
     """
-    first = int(count * FIRST_SHARE)
-    likely = (passage for passage in passages[first:] if _is_likely(page_of(passage)))
-    return [*passages[:first], *islice(likely, int(count * LIKELY_SHARE))]
+    rest = iter(passages)
+    first = list(islice(rest, int(count * FIRST_SHARE)))
+    likely = (passage for passage in rest if _is_likely(page_of(passage)))
+    return [*first, *islice(likely, int(count * LIKELY_SHARE))]
 
 
 def _is_likely(page: Page) -> bool:
@@ -122,7 +122,11 @@ class Ranking:
         self._read |= passages
         chunks = list(self._chunks(passages))
         self.bytes_screened += sum({chunk.page.digest: chunk.page.size for chunk in chunks}.values())
-        self._left += _uncrowded(chunks, _scores(self._ranker, self.question, chunks))
+        ranked = _uncrowded(chunks, _scores(self._ranker, self.question, chunks))
+        if ranked and self._left:  # a ranker's scores may be relative to its best, and later passages are no better
+            scale = min(self._left[0][0] / ranked[0][0], 1)
+            ranked = [(score * scale, chunk) for score, chunk in ranked]
+        self._left += ranked
         self._left.sort(key=lambda pair: -pair[0])
 
     def _chunks(self, passages: set[Passage]) -> Iterator[Chunk]:
@@ -133,10 +137,8 @@ class Ranking:
                 for part in (passage.part for passage in group):
                     start = part_start(body, part)
                     pieces = _cut(body[start : part_start(body, part + 1)])
-                    yield from [
-                        Chunk(page=page, start=start + at, body=piece, label=label, session=session)
-                        for at, piece in pieces
-                    ]
+                    # By position, since keywords would double the cost of making thousands.
+                    yield from [Chunk(page, start + at, piece, label, session) for at, piece in pieces]
 
     def _slice(self, excerpt: Excerpt) -> Iterator[Slice]:
         for page, body in self._images[excerpt.session].admitted([excerpt.page]):

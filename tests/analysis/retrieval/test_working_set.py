@@ -62,6 +62,12 @@ def test_a_repeated_read_is_shown_once(attach):
     assert text_of(debugger.ask("ws zebra count")).count("zebra_count") == 1
 
 
+def test_a_line_whose_value_changed_is_no_repeat(attach):
+    line = "const zebra_limit = {}  // how many of them one keeper may bring into the yard at a time\n"
+    shown = text_of(attach(haystack(line.format(500), line.format(200))).ask("ws zebra limit"))
+    assert "500" in shown and "200" in shown
+
+
 def test_nothing_matching_is_said(attach):
     assert attach(haystack()).screen("ws what did I say of giraffes?").startswith("Nothing matches")
 
