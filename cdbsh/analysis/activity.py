@@ -44,7 +44,7 @@ class Activities:
 
     def __init__(self, image: Image) -> None:
         calls = [page for page in image.pages if page.kind == "call"]
-        tests = [run for run in runs(image) if run.kind == "test"]
+        tests = [run for run in image.analysis(runs) if run.kind == "test"]
         red = {run.call for run in tests if run.outcome == "fail"}
         failed = (call for call in calls if call.partner is not None and image.pages[call.partner].error)
         self._calls = [call.number for call in calls]
@@ -52,7 +52,9 @@ class Activities:
         self._passed = sorted(run.call for run in tests if run.outcome == "pass")
         self._failed = sorted(red)
         self._errors = [call.number for call in failed if call.number not in red]
-        self._commits = [deed.page for deed in actions(image) if (deed.risk, deed.outcome) == ("commit", "done")]
+        self._commits = [
+            deed.page for deed in image.analysis(actions) if (deed.risk, deed.outcome) == ("commit", "done")
+        ]
         self._subagents = [call.number for call in calls if call.action == "delegate"]
 
     def within(self, pages: range) -> Activity:

@@ -36,7 +36,6 @@ class Debugger:
         self._raw: RawImage | None = None
         self._image: Image | None = None
         self._state: dict[object, Any] = {}
-        self._analyses: dict[object, tuple[int, Any]] = {}
         self._rankers: dict[str, Ranker] = {}
 
     def use_plugins(self, gates: Iterable[str] = (), store: str | None = None, ranker: str | None = None) -> None:
@@ -66,7 +65,6 @@ class Debugger:
 
     def _use(self, raw: RawImage) -> None:
         self._raw, self._image = raw, Pager(raw)
-        self._analyses.clear()
 
     def other_versions(self) -> list[str]:
         """The ids of what else the library kept of this session."""
@@ -117,11 +115,7 @@ class Debugger:
         return cast("Kept", self._state[make])
 
     def analysis(self, analyse: Callable[[Image], Kept]) -> Kept:
-        """An analysis of the image, kept until the image or what it withholds changes."""
-        generation, _ = self._analyses.get(analyse, (None, None))
-        if generation != self.image.generation:
-            self._analyses[analyse] = (self.image.generation, analyse(self.image))
-        return cast("Kept", self._analyses[analyse][1])
+        return self.image.analysis(analyse)
 
 
 def same_place(number: int, before: Sequence[Page], after: Sequence[Page]) -> int:

@@ -1,8 +1,9 @@
 """An image as analyses and commands get it. Nothing that it gives has skipped the gate."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar, cast
 
 from cdbsh.core.errors import SealedError
 from cdbsh.core.pages import Compaction, FileFact, Kind, Page, Thread, Turn
@@ -11,6 +12,8 @@ from cdbsh.image.index import Index
 from cdbsh.image.journal import Decision, Link
 from cdbsh.image.line_pattern import LinePattern
 from cdbsh.text.encoding import decode
+
+Outcome = TypeVar("Outcome")
 
 
 class Storage(NamedTuple):
@@ -70,6 +73,17 @@ class Image(ABC):
     @property
     @abstractmethod
     def storage(self) -> Storage: ...
+
+    def analysis(self, analyse: Callable[["Image"], Outcome]) -> Outcome:
+        """Worked out once, and kept until the pages or what is withheld of them change. Do not change it."""
+        generation, _ = self._analyses.get(analyse, (None, None))
+        if generation != self.generation:
+            self._analyses[analyse] = (self.generation, analyse(self))
+        return cast("Outcome", self._analyses[analyse][1])
+
+    @cached_property
+    def _analyses(self) -> dict[object, tuple[int, Any]]:
+        return {}
 
     def call_of(self, page: Page) -> Page:
         """A result's call; any other page stands for itself."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from cdbsh.analysis.findings.executions import Execution, RunOutcome, ending_of, executions, output_of
+from cdbsh.analysis.findings.executions import Execution, CommandEnding, ending_of, executions, output_of
 from cdbsh.analysis.shell.git import git_outcome
 from cdbsh.analysis.shell.places import is_outside, joined
 from cdbsh.analysis.shell.risks import effects_of, writing
@@ -20,7 +20,7 @@ from cdbsh.text.display import one_line
 class Deed(NamedTuple):
     page: int  # the call
     risk: Risk
-    outcome: RunOutcome
+    outcome: CommandEnding
     what: str
     grave: bool  # hard to undo
     targets: tuple[str, ...]
@@ -29,7 +29,7 @@ class Deed(NamedTuple):
 
 def actions(image: Image) -> list[Deed]:
     """In order, and one for each risk of a call."""
-    found = [deed for one in executions(image) for deed in _of_command(image, one)]
+    found = [deed for one in image.analysis(executions) for deed in _of_command(image, one)]
     found += [deed for call in image.pages if call.action == "edit" and call.paths for deed in _of_edit(image, call)]
     merged: dict[tuple[int, Risk], Deed] = {}
     for deed in sorted(found, key=lambda deed: (deed.page, not deed.grave)):
@@ -50,7 +50,7 @@ def _of_command(image: Image, execution: Execution) -> Iterator[Deed]:
         yield _deed(execution.call, effect, outcome, " ".join(words))._replace(evidence=one_line(evidence))
 
 
-def _outcome(image: Image, execution: Execution, index: int) -> tuple[RunOutcome, str]:
+def _outcome(image: Image, execution: Execution, index: int) -> tuple[CommandEnding, str]:
     """Of one invocation. A line's exit code speaks for it only if nothing else can have set that."""
     one, ending = execution.invocations[index], execution.ending
     if ending != "rejected" and one.program == "git" and (said := git_outcome(one, output_of(image, execution))):
@@ -71,7 +71,7 @@ def _of_edit(image: Image, call: Page) -> Iterator[Deed]:
             yield _deed(call, Consequence("delete", targets=paths), outcome, f"{call.tool} {' '.join(paths)}")
 
 
-def _deed(call: Page, effect: Consequence, outcome: RunOutcome, what: str) -> Deed:
+def _deed(call: Page, effect: Consequence, outcome: CommandEnding, what: str) -> Deed:
     return Deed(
         page=call.number,
         risk=effect.risk,

@@ -21,11 +21,11 @@ class Dossier:
 
     @cached_property
     def executions(self) -> list[Execution]:
-        return executions(self.image)
+        return self.image.analysis(executions)
 
     @cached_property
     def runs(self) -> list[Run]:
-        return runs(self.image)
+        return self.image.analysis(runs)
 
     @cached_property
     def fates(self) -> list[Fate]:
@@ -33,7 +33,7 @@ class Dossier:
 
     @cached_property
     def deeds(self) -> list[Deed]:
-        return actions(self.image)
+        return self.image.analysis(actions)
 
     @cached_property
     def prompts(self) -> list[Page]:

@@ -9,7 +9,7 @@ from cdbsh.analysis.steps import SEALED, command_of, open_text, result_of
 from cdbsh.core.pages import Page
 from cdbsh.image.safe import Image
 
-RunOutcome = Literal["done", "failed", "rejected", "interrupted", "unknown"]
+CommandEnding = Literal["done", "failed", "rejected", "interrupted", "unknown"]
 
 HEAD_CHARACTERS = 50_000
 TAIL_CHARACTERS = 150_000
@@ -29,7 +29,7 @@ class Execution(NamedTuple):
         return next((page for page in reversed(self.outputs) if page.kind == "result"), None)
 
     @property
-    def ending(self) -> RunOutcome:
+    def ending(self) -> CommandEnding:
         """Of the whole line. One that went on in the background has no exit code, and is unknown."""
         ending = ending_of(self.result)
         return "unknown" if ending == "done" and self.result and self.result.exit_code is None else ending
@@ -48,7 +48,7 @@ class Execution(NamedTuple):
         return not found[index].conditional and all(joint in ("&&", "|") for joint in joints)
 
 
-def ending_of(result: Page | None) -> RunOutcome:
+def ending_of(result: Page | None) -> CommandEnding:
     if result is None:
         return "unknown"
     if result.flag in ("rejected", "interrupted"):

@@ -46,8 +46,8 @@ class Failure(NamedTuple):
 
 def failures(image: Image) -> list[Failure]:
     """In order: what the agent marked as failed, and red runs whose exit code was lost in a pipe."""
-    commands = {page.number: one for one in executions(image) for page in one.outputs}
-    all_runs = runs(image)
+    commands = {page.number: one for one in image.analysis(executions) for page in one.outputs}
+    all_runs = image.analysis(runs)
     red: dict[int, list[Fate]] = {run.page: [] for run in all_runs if run.outcome == "fail"}
     for fate in fates(all_runs):
         red[fate.run.page].append(fate)

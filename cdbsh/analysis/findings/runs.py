@@ -52,7 +52,7 @@ def runs(image: Image) -> list[Run]:
     """In order. A command line gives one for each kind that it ran."""
     found: list[Run] = []
     hook_is_red = False
-    for execution in executions(image):
+    for execution in image.analysis(executions):
         for run in _runs_of(image, execution, hook_is_red):
             found.append(run)
             if _HOOK in run.checks:
@@ -179,4 +179,4 @@ def left_red(all_fates: list[Fate], before: int | None = None) -> list[Run]:
 
 
 def still_red(image: Image) -> list[Run]:
-    return left_red(fates(runs(image)))
+    return left_red(fates(image.analysis(runs)))

@@ -36,12 +36,12 @@ class WorkState:
 
     @cached_property
     def _git(self) -> list[Deed]:
-        deeds = (deed for deed in actions(self._image) if deed.risk in ("commit", "push", "force-push"))
+        deeds = (deed for deed in self._image.analysis(actions) if deed.risk in ("commit", "push", "force-push"))
         return [deed for deed in deeds if deed.outcome == "done" and self.is_handed_on(deed.page)]
 
     @cached_property
     def _runs(self) -> list[Run]:
-        return runs(self._image)
+        return self._image.analysis(runs)
 
     def repository(self) -> list[Item]:
         commits = [deed for deed in self._git if deed.risk == "commit"]

@@ -99,7 +99,7 @@ def _side(image: Image, parts_at: Page | None) -> Side:
         agent=image.agent,
         models=models_used(image),
         active_seconds=active_seconds(image.pages),
-        activity=Activities(image).within(range(len(image.pages))),
+        activity=image.analysis(Activities).within(range(len(image.pages))),
         verdict=verdict_on(image),
         files=[file.path for file in changed_files(image)],
         parts_at=row(image, parts_at) if parts_at else None,

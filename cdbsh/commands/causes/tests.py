@@ -31,7 +31,7 @@ class RunRow(NamedTuple):
     evidence: str
 
 
-class Timeline(NamedTuple):
+class RunHistory(NamedTuple):
     runs: list[RunRow]
     still_red: list[RunRow]
 
@@ -69,12 +69,12 @@ def _row(run: Run) -> RunRow:
 
 
 @command("tests", mcp=True)
-def tests(debugger: Debugger, *, limit: Limit = None) -> Answer[Timeline]:
+def tests(debugger: Debugger, *, limit: Limit = None) -> Answer[RunHistory]:
     """List the test, build and lint runs, and say which were left red.
 
     An outcome is read from the runner's output, and from the exit code where no pipe hides it. It is unknown when
     neither tells. A log that was only printed is not a run.
     """
     found = debugger.analysis(runs)
-    timeline = Timeline(runs=list(map(_row, found)), still_red=list(map(_row, left_red(fates(found)))))
+    timeline = RunHistory(runs=list(map(_row, found)), still_red=list(map(_row, left_red(fates(found)))))
     return answer(timeline, shown=limit or ROWS * 2 // 3)

@@ -47,7 +47,7 @@ class Verdict(NamedTuple):
 
 
 def verdict_on(image: Image) -> Verdict:
-    spent, tests = Spending(image).total, [run for run in runs(image) if run.kind == "test"]
+    spent, tests = image.analysis(Spending).total, [run for run in image.analysis(runs) if run.kind == "test"]
     return Verdict(
         usd=spent.usd,
         tokens=spent.tokens,
@@ -55,5 +55,5 @@ def verdict_on(image: Image) -> Verdict:
         test_runs=len(tests),
         red_runs=sum(run.outcome == "fail" for run in tests),
         last_run=tests[-1].outcome if tests else "",
-        findings=dict(Counter(finding.kind for finding in notable(findings(image)))),
+        findings=dict(Counter(finding.kind for finding in notable(image.analysis(findings)))),
     )

@@ -50,7 +50,7 @@ class Fold(NamedTuple):
         ]
 
 
-class Reading(NamedTuple):
+class ReadPages(NamedTuple):
     parts: list[Utterance | Fold]
 
     def show(self) -> Iterator[Block]:
@@ -63,7 +63,7 @@ class Reading(NamedTuple):
 
 
 @command("read 0-20", mcp=True)
-def read(debugger: Debugger, pages: PageRange = None, *, thread: OneThread = None) -> Reading:
+def read(debugger: Debugger, pages: PageRange = None, *, thread: OneThread = None) -> ReadPages:
     """Read the conversation, with each run of tool calls folded to a line.
 
     Prompts and replies are shown in full. `bt FROM-TO` unfolds a run, and `outline` gives the pages of each prompt.
@@ -73,7 +73,7 @@ def read(debugger: Debugger, pages: PageRange = None, *, thread: OneThread = Non
     name = thread_named(image, thread)
     if not thread and chosen and all(page.thread != MAIN for page in chosen):
         name = chosen[0].thread
-    return Reading(
+    return ReadPages(
         [_part(debugger, stretch) for stretch in conversation(page for page in chosen if page.thread == name)]
     )
 
