@@ -18,7 +18,7 @@ from cdbsh.text.encoding import shortened
 
 CHUNK_BYTES = 120
 USUAL_BUDGET, PASSAGES, PASSAGES_PER_WORD, LONG_QUESTION = 2000, 6, 6, 9
-FIRST_SHARE, LIKELY_SHARE, DEPTH = 0.75, 0.5, 10  # as multiples of that many passages
+FIRST_SHARE, LIKELY_SHARE, DEPTH = 0.5, 0.8, 10  # as multiples of that many passages
 MOST_PROMPTS = 60
 WEAKEST = 0.2  # of the best score: below it a chunk is noise, and the budget is better left unspent
 CROWDING = 0.02  # how much each chunk of a page holds back the next
