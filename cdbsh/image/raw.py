@@ -135,9 +135,13 @@ class RawImage:
     @property
     def concealment(self) -> str:
         """A checksum of what is hidden. When it changes, whatever was derived from the pages must be made again."""
+        return self.concealment_before(len(self.pages))
+
+    def concealment_before(self, end: int) -> str:
         parts = [
             self.pages[number].digest + repr([seal.spans for seal in seals]).encode()
             for number, seals in self.sealed.items()
+            if number < end
         ]
         if self.shown is not self.table:
             own = words.words_of(self.table)

@@ -118,7 +118,7 @@ class CatalogDatabase:
 
     def indexed(self, listed: Listed) -> Indexed:
         rows = self.execute("SELECT marks FROM pieces WHERE image = ?", (listed.id,))
-        return Indexed(listed.concealment, b"".join(marks for (marks,) in rows))
+        return Indexed(concealment=listed.concealment, marks=b"".join(marks for (marks,) in rows), pages=listed.pages)
 
     def shard_sizes(self) -> dict[str, int]:
         return dict(self.execute("SELECT shard, sum(passages) FROM pieces GROUP BY shard"))

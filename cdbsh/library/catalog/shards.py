@@ -44,6 +44,7 @@ class Indexed(NamedTuple):
 
     concealment: str = ""
     marks: bytes = b""
+    pages: int = 0
 
 
 class Addition(NamedTuple):
@@ -69,7 +70,9 @@ class ShardWriter:
         """Index the bodies that are not yet; or all of them, if one that was is gone or is now hidden otherwise."""
         pages = {page.digest[:MARK_BYTES]: page for page in index.distinct_open_pages(image) if page.size}
         done = {known.marks[at : at + MARK_BYTES] for at in range(0, len(known.marks), MARK_BYTES)}
-        if known.concealment == image.concealment and done <= pages.keys():
+        sealed_since = {image.pages[number].digest[:MARK_BYTES] for number in image.sealed if number >= known.pages}
+        is_hidden_alike = known.concealment == image.concealment_before(known.pages) and done.isdisjoint(sealed_since)
+        if is_hidden_alike and done <= pages.keys():
             return Addition(self._piece(image, [page for mark, page in pages.items() if mark not in done]))
         return Addition(self._piece(image, list(pages.values())), replaces=True)
 
