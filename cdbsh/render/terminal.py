@@ -19,7 +19,7 @@ THEME: dict[blocks.Style, Style] = {
     "dim": Style(dim=True),
     "hint": Style(dim=True),
     "heading": Style(bold=True),
-    "prompt": Style(color="yellow", bold=True),
+    "prompt": Style(reverse=True),  # no colour stands out on both a light screen and a dark one
     "page": Style(color="cyan"),
     "tool": Style(color="blue", bold=True),
     "command": Style(color="green"),
@@ -48,7 +48,6 @@ class TerminalLayout(Layout):
         return self._wrapped(((text, THEME[style]) for text, style in spans), width)
 
     def code(self, block: Code, text: str) -> Iterable[str]:
-
         language = block.language if self.color else ""
         parts = _marked(text, block.marks) if block.marks else highlighted(text, language)
         if block.wrap and block.first_line is None and len(text) <= MOST_WRAPPED:

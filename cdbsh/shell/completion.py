@@ -86,9 +86,8 @@ class ShellCompleter(Completer):
         return ((path, "") for path in self._shell.analysis(_touched) if word in path)
 
     def _sessions(self, word: str) -> Choices:
-
         with Catalog(self._shell.gate) as catalog:
-            return _starting(word, [("last", ""), *((one.id, one.title) for one in catalog.newest_first())])
+            return _starting(word, [("last", ""), *((one.name, one.title) for one in catalog.newest_first())])
 
 
 def _expected(declared: Command, typed: str) -> Parameter | None:
@@ -142,4 +141,6 @@ def _tools(image: Image) -> list[str]:
 
 
 def _touched(image: Image) -> list[str]:
-    return sorted(relative(image, path) for path in {path for page in image.pages if page.paths for path in page.paths})
+    """The project's own files come first."""
+    paths = {relative(image, path) for page in image.pages if page.paths for path in page.paths}
+    return sorted(paths, key=lambda path: (path.startswith(("/", "~")), path))

@@ -23,7 +23,7 @@ from cdbsh.render.blocks import Block, Grid, Line, clipped, clipped_line, left, 
 from cdbsh.render.terminal import TerminalLayout
 from cdbsh.shell.dispatch import Shell
 from cdbsh.shell.repl import color_depth
-from cdbsh.text.wording import clock, counted, dollars
+from cdbsh.text.wording import clock, counted
 
 ROWS = 12
 PREVIEW_FINDINGS = 3
@@ -40,7 +40,7 @@ COLUMNS = (left(), left(), spare(left()), spare(left()), right(), clipped())
 
 
 def pick(shell: Shell) -> str | None:
-    """A session's id, or None if the person gave up."""
+    """A session's name, or None if the person gave up."""
     if not keep_up(shell.gate, shell.store) and (found := discovery.transcripts(())):
         if confirm(f"Add the {counted(len(found), 'transcript')} of your agents to the library?"):
             sync(found, shell.gate, shell.store)
@@ -59,7 +59,7 @@ def _cells(one: SessionSummary) -> list[Line]:
         one.folder_name[:FOLDER_WIDTH],
         one.branch[:BRANCH_WIDTH],
         one.agent.partition("-")[0],
-        "" if one.usd is None else dollars(one.usd),
+        one.cost_text,
         one.title,
     ]
 
@@ -99,7 +99,7 @@ class Picker:
         keys = KeyBindings()
         for key, step in {"up": -1, "c-p": -1, "down": 1, "c-n": 1, "pageup": -ROWS, "pagedown": ROWS}.items():
             keys.add(key)(lambda _, step=step: self._move(step))
-        keys.add("enter")(lambda event: event.app.exit(self._shown[self._at].id) if self._shown else None)
+        keys.add("enter")(lambda event: event.app.exit(self._shown[self._at].short_id) if self._shown else None)
         keys.add("tab")(lambda _: self._reorder())
         for key in ("c-c", "c-d", "escape"):
             keys.add(key, eager=True)(lambda event: event.app.exit(None))

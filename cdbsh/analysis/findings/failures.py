@@ -16,12 +16,12 @@ from cdbsh.text.display import one_line, strip_ansi
 
 SCANNED_CHARACTERS = 20_000
 
-_EXIT_LINE = r"(?im)^.{0,24}\bexit(?:ed with)? (?:code|status):? -?\d+\W*$"
+_EXIT_LINE = r"(?im)^.{0,40}\bexit(?:ed with)? (?:code|status):? -?\d+\W*$"
 _COMPLAINT = (
     r"(?i)\b(?:errors?|fatal|fail(?:ed|ure)?|panic|cannot|denied|not found|no such|undefined)\b|(?-i:[a-z]Error\b)"
     r"|^\S+:\d+:\d+: "
 )
-_RULING = "[\u2500-\u257f]+"
+_RULING = "[\b\u2500-\u257f]+"  # and the backspaces of a spinner
 _HARMLESS = r"(?i)^\$ |^> |\] \$ |\b(?:0|no) (?:errors?|fail)|^\W*(?:pass|ok|warn|✓)"
 _SEARCHERS = names("ag command egrep fgrep findstr grep lsof pgrep rg which")  # they exit with 1 if nothing is found
 _HAS_SUBCOMMANDS = names("brew bun cargo docker dotnet gem git go kubectl npm pip pip3 pnpm uv yarn")

@@ -13,7 +13,7 @@ LOOKERS = names(
     " grep head jq less ls nl readlink realpath rg sed select-object select-string sort stat tail tee tr tree type"
     " uniq wc where which"
 )
-_PREPARERS = names("chmod mkdir mktemp")
+_PREPARERS = names("chmod mkdir mktemp seq")
 _FETCHERS = names("curl wget")
 
 
@@ -23,15 +23,19 @@ def main_invocation(command: str) -> Invocation | None:
 
 
 def label(command: str) -> str:
-    """`cd app && uv run pytest -q 2>&1 | tail -5` is `pytest -q`."""
+    """`cd app && uv run pytest -q 2>&1 | tail -5` is `pytest -q`. Parts that matter alike are all named."""
     main = main_invocation(command)
-    if main is None or not main.program:
+    if main is None or not _weight(main):
         return one_line(command)
-    privilege = ["sudo"] if "sudo" in main.wrappers else []
-    machine = [f"{main.machine}:"] if main.machine else []
-    return one_line(
-        " ".join((*machine, *privilege, _address_first(main).text, *(f"> {path}" for path in main.written)))
-    )
+    peers = (one for one in parse(command).invocations if _weight(one) == _weight(main))
+    return one_line("; ".join(_named(one) for one in peers if one is main or one.joint != "|"))
+
+
+def _named(invocation: Invocation) -> str:
+    privilege = ["sudo"] if "sudo" in invocation.wrappers else []
+    machine = [f"{invocation.machine}:"] if invocation.machine else []
+    outputs = [f"> {path}" for path in invocation.written]
+    return " ".join((*machine, *privilege, _address_first(invocation).text, *outputs))
 
 
 def _address_first(invocation: Invocation) -> Invocation:

@@ -64,7 +64,8 @@ class Comparison(NamedTuple):
         if self.shared_steps is None:
             yield from ("", "Their prompts and calls are the same.")
             return
-        yield from ("", Styled(f"They part after {counted(self.shared_steps, 'step')}:", "heading"))
+        when = f"after {counted(self.shared_steps, 'step')}" if self.shared_steps else "at the first step"
+        yield from ("", Styled(f"They part {when}:", "heading"))
         yield Grid((left(), right(), left(), clipped()), [[dim(name), *_step(one.parts_at)] for name, one, _ in sides])
 
 

@@ -67,7 +67,7 @@ def _outcome(group: list[Failure]) -> str:
         return f"ok at {successes[-1]}" if successes else ""
     if successes:
         return f"{len(successes)} later ok"
-    return "not seen to work" if any(failure.retried for failure in group) else "not retried"
+    return "not seen to work" if len(group) > 1 or group[0].retried else "not retried"
 
 
 @command("errors", mcp=True)

@@ -23,7 +23,7 @@ def plain_label(about: Row) -> Styled:
 def command_label(image: Image, about: Row) -> Styled:
     """For a long or compound command, the part of it that matters."""
     call = image.call_of(image.pages[about.page])
-    is_plain = len(call.label) <= SHORT_COMMAND and not _looks_compound(call)
+    is_plain = len(call.label) <= SHORT_COMMAND and not _looks_compound(call) and "2>" not in call.label
     command = None if call.action != "run" or is_plain else command_of(image, call)
     return Styled(relative(image, label(command))) if command else about.description
 

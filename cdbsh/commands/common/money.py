@@ -43,6 +43,11 @@ def model_grid(models: Sequence[ModelCost]) -> Grid:
     return Grid(columns, rows)
 
 
+def lacks_input(charge: Charge) -> bool:
+    """Some agents record only what the model wrote, which is the smaller part of the cost."""
+    return 0 < charge.output == charge.tokens
+
+
 def price(usd: float | None) -> Styled:
     return dim(dollars(usd)) if usd is None else Styled(dollars(usd))
 

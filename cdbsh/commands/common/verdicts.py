@@ -6,6 +6,7 @@ from typing import NamedTuple
 from cdbsh.analysis.cost.spending import Spending
 from cdbsh.analysis.findings.ranked import findings, notable
 from cdbsh.analysis.findings.runs import runs
+from cdbsh.commands.common.money import lacks_input
 from cdbsh.image.safe import Image
 from cdbsh.render.blocks import Line, Styled, dim
 from cdbsh.text.wording import counted, dollars, first_few, rounded
@@ -17,6 +18,7 @@ class Verdict(NamedTuple):
     usd: float | None
     tokens: int
     unpriced_tokens: int
+    output_only: bool  # no input was recorded, so the cost is too low
     test_runs: int
     red_runs: int
     last_run: str  # its outcome; empty if there was none
@@ -28,6 +30,8 @@ class Verdict(NamedTuple):
             return dim("no usage was recorded")
         if self.usd is None:
             return [f"{rounded(self.tokens)} tokens", dim(", unpriced")]
+        if self.output_only:
+            return [f"over {dollars(self.usd)}", dim(": only the output was recorded")]
         unpriced = f", and {rounded(self.unpriced_tokens)} tokens unpriced" if self.unpriced_tokens else ""
         return [dollars(self.usd), dim(f" at list prices{unpriced}")]
 
@@ -52,6 +56,7 @@ def verdict_on(image: Image) -> Verdict:
         usd=spent.usd,
         tokens=spent.tokens,
         unpriced_tokens=spent.unpriced_tokens,
+        output_only=lacks_input(spent),
         test_runs=len(tests),
         red_runs=sum(run.outcome == "fail" for run in tests),
         last_run=tests[-1].outcome if tests else "",

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Annotated, NamedTuple
 
-from cdbsh.analysis.cost.spending import totals
+from cdbsh.analysis.cost.spending import Charge, totals
 from cdbsh.analysis.findings.diagnosis import Diagnosis
+from cdbsh.commands.common.money import lacks_input
 from cdbsh.commands.library.filters import OnlyAgent, OnlyProject, Since, Until, chosen
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import Param, command
@@ -21,6 +22,7 @@ EMPTY = "The library is empty. `cdbsh sync` fills it from your agents' history."
 
 MOST_ANALYSED = 20  # rows whose findings are looked for unasked, since that reads the sessions
 SORTS = ("date", "cost", "findings", "size")
+NO_CHARGE = Charge()
 
 
 class SessionSummary(NamedTuple):
@@ -38,12 +40,19 @@ class SessionSummary(NamedTuple):
     pages: int
     errors: int
     sealed: int
-    usd: float | None = None
+    usd: float | None
+    output_only: bool  # no input was recorded, so the cost is too low
 
     @classmethod
-    def of(cls, listed: Listed) -> "SessionSummary":
-        renamed = {"short_id": "name", "bytes": "size"}
-        return cls(**{field: getattr(listed, renamed.get(field, field)) for field in cls._fields if field != "usd"})
+    def of(cls, listed: Listed, charge: Charge = NO_CHARGE) -> "SessionSummary":
+        own = {"short_id": listed.name, "bytes": listed.size, "usd": charge.usd, "output_only": lacks_input(charge)}
+        return cls._make(own[field] if field in own else getattr(listed, field) for field in cls._fields)
+
+    @property
+    def cost_text(self) -> str:
+        if self.usd is None:
+            return ""
+        return f">{dollars(self.usd)}" if self.output_only else dollars(self.usd)
 
     @property
     def folder_name(self) -> str:
@@ -55,7 +64,7 @@ def particulars(one: SessionSummary, findings: int | None = None) -> list[str | 
     facts = [
         dim(clock(one.ended, "%Y-%m-%d")),
         dim(one.agent.partition("-")[0]),
-        Styled("" if one.usd is None else dollars(one.usd)),
+        Styled(one.cost_text),
         Styled(counted(findings, "finding") if findings else "", "warning"),
         Styled(one.folder_name, "tool"),
     ]
@@ -104,7 +113,7 @@ def sessions(
     elif sort != "date":
         listed.sort(key=lambda one: -(one.size if sort == "size" else usd.get(one.id) or 0))
     listed = listed[:limit]
-    summaries = [SessionSummary.of(one)._replace(usd=usd.get(one.id)) for one in listed]
+    summaries = [SessionSummary.of(one, costs.get(one.id, NO_CHARGE)) for one in listed]
     analysed = listed if sort == "findings" else listed[:MOST_ANALYSED]
     return answer(Sessions(summaries, in_library), count_findings=partial(_finding_counts, debugger, analysed))
 

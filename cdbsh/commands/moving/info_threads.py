@@ -40,7 +40,7 @@ class Threads(NamedTuple):
         yield ["*" * (thread.id == self.current), name, cite(asked), thread.task]
         if thread.answer_page is not None:
             yield ["", dim("answer"), cite(thread.answer_page), self.answers[thread.id]]
-        yield ["", dim("cost"), "", dim("; ".join(fact for fact in facts if isinstance(fact, str)))]
+        yield ["", dim("size"), "", dim("; ".join(fact for fact in facts if isinstance(fact, str)))]
 
 
 @command("info threads", name="info threads", mcp=True)

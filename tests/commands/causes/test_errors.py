@@ -83,7 +83,7 @@ def test_a_printed_file_is_not_taken_for_the_complaint(attach):
     )
     assert attach(session).screen("errors").splitlines()[:2] == [
         f"1×  Bash {complaint}",
-        "    2  not retried  sed -n 1,9999p a.py",
+        "    2  not retried  sed -n 1,9999p a.py; sed -n 1,9p b.py",
     ]
 
 

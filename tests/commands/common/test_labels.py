@@ -11,6 +11,8 @@ from tests.sessions import Transcript
             "curl -H 'Accept: application/json' -X DELETE https://example.com/a",
             "curl -X DELETE https://example.com/a …",
         ),
+        ("git stash && pytest -q | tail -5; echo ---; git stash pop", "git stash; pytest -q; git stash pop"),
+        ("git status 2>&1", "git status"),
         ("cd src && rg -n 'one|two' .", 'rg -n "one|two" .'),
         ("env GOCACHE=/tmp/go-build GOFLAGS=-mod=mod go test ./...", "go test ./..."),
         ("SCRATCH=/tmp/trial-of-the-importer\nsleep 30\nmake rows", "make rows"),
@@ -18,7 +20,7 @@ from tests.sessions import Transcript
         ("cat > a.py <<'EOF'\nprint(1)\nEOF\nls", "cat > a.py"),
     ],
 )
-@pytest.mark.parametrize("line", ["bt", "why 1", "errors"])
+@pytest.mark.parametrize("line", ["bt", "list", "why 1", "errors"])
 def test_a_command_goes_by_the_part_that_matters(attach, line, command, shown):
     session = Transcript()
     session.run(command, "no", error=True)

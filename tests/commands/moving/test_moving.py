@@ -48,7 +48,7 @@ def test_list_marks_the_current_step_and_reads_on(debugger):
         "=>  1  Bash    make",
         "    2          [error] no rule",
     ]
-    assert [step.about.page for step in debugger.again().steps] == [3, 9]
+    assert [step.about.page for step in debugger.again().result.steps] == [3, 9]
 
 
 @pytest.mark.parametrize(
