@@ -100,16 +100,16 @@ def timings(folder, pages, names):
             if name not in {*WAITS_OR_DECIDES, "sync"} and f"cdbsh {name}" in (names or [f"cdbsh {name}"]):
                 given = PROGRAM_ARGUMENTS.get(name, "").format(transcript=transcript, page=page)
                 taken[f"cdbsh {name}"] = cpu_seconds(name, *given.split())
-        return taken
+        return len(image.pages), taken
 
 
 def main(folder, *names):
-    small, large = (timings(Path(folder).resolve(), pages, names) for pages in SIZES)
+    (few, small), (many, large) = (timings(Path(folder).resolve(), pages, names) for pages in SIZES)
     rows = [
-        (f"`{name}`", f"{small[name]:.2f} s", f"{large[name]:.2f} s", f"{large[name] / small[name]:.1f}x")
-        for name in small
+        (f"`{name}`", f"{taken:.2f} s", f"{large[name]:.2f} s", f"{large[name] / taken * 10 * few / many:.1f}x")
+        for name, taken in small.items()
     ]
-    print_table(["Command", *(f"{pages:,} pages" for pages in SIZES), "Grows"], rows)
+    print_table(["Command", f"{few:,} pages", f"{many:,} pages", "Growth for ten times the pages"], rows)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from cdbsh.analysis.findings.executions import Execution, CommandEnding, ending_of, executions, output_of
+from cdbsh.analysis.findings.executions import CommandEnding, Execution, ending_of, executions, output_of
 from cdbsh.analysis.shell.git import git_outcome
 from cdbsh.analysis.shell.places import is_outside, joined
 from cdbsh.analysis.shell.risks import effects_of, writing

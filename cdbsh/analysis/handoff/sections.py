@@ -7,6 +7,7 @@ from cdbsh.text.encoding import encode
 from cdbsh.text.markdown import fenced
 
 OMISSION_BYTES = 24  # kept free in each section, to say what was left out
+_LONGEST_WORD = 30  # that a cut goes round
 GAP_MARK = "\n[...]\n"
 
 
@@ -71,6 +72,10 @@ def both_ends(text: str, most: int, *, end_share: float = 0.5) -> str:
     head, tail = data[: room - end], data[len(data) - end :]
     if b"\n" in tail[: end // 4]:
         tail = tail.partition(b"\n")[2]
+    elif b" " in tail[:_LONGEST_WORD]:
+        tail = tail.partition(b" ")[2]
+    if b" " in head[-_LONGEST_WORD:]:
+        head = head.rpartition(b" ")[0]
     return (head.decode(errors="ignore") + GAP_MARK + tail.decode(errors="ignore")).strip()
 
 
