@@ -16,7 +16,6 @@ from cdbsh.library.catalog.shards import Indexed, ShardWriter
 from cdbsh.library.discovery import may_be_side_file
 from cdbsh.library.forgetting import Forgotten
 from cdbsh.library.shelf import places
-from cdbsh.library.shelf.keeping import keep
 from cdbsh.library.shelf.places import Location
 from cdbsh.sources.transcript import Transcript
 from cdbsh.system import files
@@ -70,6 +69,8 @@ def explained(error: Exception, path: str) -> str:
 
 
 def _take(intake: Intake, gate: Chain, store: str, forgotten: Forgotten, shard: ShardWriter) -> Taken:
+    from cdbsh.library.shelf.keeping import keep  # the writer is slow to import, and most syncs find nothing new
+
     state, library = known.state(), shelf.library()
     with places.opened(intake.place) as transcript:
         kept = keep(transcript, library / intake.image, gate, store, others=library, vet=partial(_vet, forgotten))

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from cdbsh.gates.chain import Chain
 from cdbsh.image.format import archive
+from cdbsh.image.format.swap import Swap
 from cdbsh.image.ingest import writer
 from cdbsh.library import shelf
 from cdbsh.library.catalog import shards
@@ -50,6 +51,22 @@ def test_only_what_is_new_is_screened_and_indexed(logs, synced, monkeypatch):
     assert first.exists()
     assert [word in b"".join(screened) for word in (b"heron", b"walrus")] == [True, False]
     assert [word in second.read_bytes() for word in (b"heron", b"walrus")] == [True, False]
+
+
+def test_a_new_sealed_page_leaves_the_old_ones_unread(ask, logs, synced, monkeypatch):
+    password, session = fake_secret().lower(), Transcript()
+    session.run("cat settings.env", f"DB_PASSWORD={password}")
+    session.run("cat old", "the old walrus")
+    (logs / "s1.jsonl").write_bytes(session.bytes())
+    synced()
+    session.reply(f"The heron took {password}.")
+    (logs / "s1.jsonl").write_bytes(session.bytes())
+    read, get = [], Swap.get
+    monkeypatch.setattr(Swap, "get", lambda swap, digest: read.append(get(swap, digest)) or read[-1])
+    synced()
+    assert [word in b"".join(read) for word in (b"heron", b"walrus")] == [True, False]
+    assert not any(password[3:].encode() in file.read_bytes() for file in shards.folder().iterdir())
+    assert [len(ask("search", word)["slices"]) for word in ("heron", "walrus")] == [1, 1]
 
 
 def test_small_shards_are_merged(ask, logs, synced):

@@ -48,6 +48,10 @@ class Archiver:
         blocks: Iterable[bytes] = source.blocks(FRAME_BYTES)
         if (kept := self._kept.get(source.name)) and (rest := _after(kept, source, hasher)) is not None:
             self.grown.add(source.name)
+            if source.stamp.size == kept.size:
+                self._copy(kept.offset, kept.length)
+                self._added.append((source, kept._replace(offset=offset)))
+                return
             self._copy(kept.offset, kept.settled)
             blocks, size, settled = rest, kept.size - kept.size % FRAME_BYTES, kept.settled
         else:

@@ -19,7 +19,7 @@ VERSION = 2
 _HEADER = struct.Struct("<8sI8s")  # magic, version, and the checksum of all that follows
 SIGNATURE_BYTES = 32
 
-Row = TypeVar("Row", Page, Turn)
+TableRow = TypeVar("TableRow", Page, Turn)
 
 
 class VersionError(DamageError):
@@ -100,7 +100,7 @@ class Loaded(NamedTuple):
     ours: bool  # this user wrote it
 
 
-def changed_rows(rows: Sequence[Row], others: Sequence[Row]) -> dict[int, Row]:
+def changed_rows(rows: Sequence[TableRow], others: Sequence[TableRow]) -> dict[int, TableRow]:
     """By their places, the rows that `others` does not have in the same place."""
     pairs = enumerate(zip_longest(rows, others[: len(rows)]))
     return {place: row for place, (row, other) in pairs if row is not other and row != other}

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from cdbsh import __version__
 from cdbsh.core.errors import DamageError
 from cdbsh.core.pages import Page, Turn
-from cdbsh.image.format.table import SIGNATURE_BYTES, Loaded, Row, Table, changed_rows, regular
+from cdbsh.image.format.table import SIGNATURE_BYTES, Loaded, Table, TableRow, changed_rows, regular
 from cdbsh.image.ingest.builder import TableBuilder
 from cdbsh.image.ingest.draft import TableDraft
 from cdbsh.sources.checking import MALFORMED
@@ -35,13 +35,13 @@ class ReadSoFar(msgspec.Struct, kw_only=True):
     draft: bytes  # but for its pages and turns, which are nearly all in the table
 
 
-class RowPatch(msgspec.Struct, Generic[Row]):
+class RowPatch(msgspec.Struct, Generic[TableRow]):
     """A draft's rows, told by how they differ from the table's."""
 
     count: int
-    changed: dict[int, Row]
+    changed: dict[int, TableRow]
 
-    def applied_to(self, rows: Sequence[Row]) -> list[Row]:
+    def applied_to(self, rows: Sequence[TableRow]) -> list[TableRow]:
         patched = list(rows[: self.count])
         for place, row in self.changed.items():
             patched[place : place + 1] = [row]  # those past the table's end come in order

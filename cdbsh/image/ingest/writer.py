@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cdbsh.core.errors import DamageError, LimitError, NotASessionError
-from cdbsh.core.protocols import Gate, KeepsTitlesApart, Reader
+from cdbsh.core.protocols import Gate, Reader
 from cdbsh.image.format import table as tables
 from cdbsh.image.format.archive import Archiver
 from cdbsh.image.format.swap import DEFAULT_STORE, Swap, SwapWriter
@@ -16,14 +16,14 @@ from cdbsh.image.ingest.builder import TableBuilder
 from cdbsh.image.ingest.draft import Timeline
 from cdbsh.image.ingest.folder import refuse_strangers, sweep
 from cdbsh.image.ingest.screening import Screening
+from cdbsh.image.ingest.titles import title_apart, title_mark
 from cdbsh.image.ingest.tombstones import follow_tombstones
-from cdbsh.readers.detect import reader_for, reader_named
+from cdbsh.readers.detect import reader_for
 from cdbsh.sources.reading import ReadsOn
 from cdbsh.sources.transcript import Transcript
 from cdbsh.system import files
-from cdbsh.text.encoding import encode
 
-BOOKMARK_BYTES = 1 << 20  # a smaller file is read again in a few milliseconds
+BOOKMARK_BYTES = 2 << 20  # a smaller file is read again in less time than the program takes to start
 
 
 class Written(NamedTuple):
@@ -160,15 +160,6 @@ class ImageWriter:
             files.flush_to_disk(draft)
         part = tables.describe_part(draft)
         return part._replace(name=draft.replace(draft.with_suffix(f".{part.checksum}")).name)
-
-
-def title_apart(reader_name: str, origin: str, session_id: str) -> str:
-    reader = reader_named(reader_name)
-    return reader.title_of(Path(origin), session_id) if origin and isinstance(reader, KeepsTitlesApart) else ""
-
-
-def title_mark(title: str) -> str:
-    return files.checksum([encode(title)]) if title else ""
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cdbsh.gates.chain import Chain
+from cdbsh.image.format import archive
 from cdbsh.image.format.check import inspect
 from cdbsh.image.ingest import bookmark, writer
 from cdbsh.sources import jsonl
@@ -183,3 +184,11 @@ def test_a_state_that_cannot_be_saved_costs_only_the_bookmark(tmp_path):
         session.call("Bash", {"command": tool_input})
         grow(tmp_path, "s1.jsonl", session.bytes())
         assert is_as_at_once(tmp_path)
+
+
+def test_a_file_that_did_not_change_is_not_compressed_again(tmp_path, monkeypatch):
+    for name, content in FILES.items():
+        grow(tmp_path, name, content)
+    before = take(tmp_path)
+    monkeypatch.setattr(archive, "WINDOW_LOG", 10)  # which would give other frames
+    assert take(tmp_path) == before
