@@ -14,6 +14,7 @@ _UNBROKEN = Pattern(r"[A-Za-z0-9]{16}")
 _MIXED = Pattern(r"\d[A-Za-z]+\d+[A-Za-z]|[A-Za-z]\d+[A-Za-z]+\d")
 # Commits, checksums, and the ids that models' providers give to calls and messages.
 _ID = Pattern(r"(?:^|[^0-9a-f])(?:[0-9a-f]{40}|[0-9a-f]{64})(?:$|[^0-9a-f])|^(?:sha\d+-|(?:toolu|call|msg|req|resp)_)")
+_GENERATED_PATH = Pattern(r"objects/[0-9a-f]{2}/[0-9a-f]{38}|(?:^|/)var/folders/")  # git's, and a Mac's temporary ones
 
 
 class Leftover(NamedTuple):
@@ -34,4 +35,4 @@ def leftovers(texts: Iterable[tuple[int, bytes]]) -> list[Leftover]:
 
 def _looks_random(run: bytes) -> bool:
     has_shape = len(run) <= LONGEST and _UNBROKEN.search(run) and _MIXED.search(run)
-    return bool(has_shape) and not _ID.search(run) and looks_issued(run)
+    return bool(has_shape) and not _ID.search(run) and not _GENERATED_PATH.search(run) and looks_issued(run)

@@ -12,7 +12,13 @@ KEY_BYTES = 32
 
 def home() -> Path:
     chosen = os.environ.get("CDBSH_HOME")
-    return Path(chosen).absolute() if chosen else Path.home() / ".cdbsh"
+    return _parsed(chosen).absolute() if chosen else _parsed(os.path.expanduser("~"), ".cdbsh")  # noqa: PTH111
+
+
+@lru_cache(maxsize=1)
+def _parsed(*parts: str) -> Path:
+    """A sync asks for the home many times for each session, and pathlib is slow."""
+    return Path(*parts)
 
 
 def shared_cache() -> Path:

@@ -56,3 +56,9 @@ def test_only_random_looking_strings_are_listed_and_each_once():
     odd = "k3J9" + fake_secret(1, 24)
     plain = f"{'3fa9c1d2e7' * 4} toolu_{odd}x TestRefundFeeIsChargedOnce2 0b9e6f2a-41c7-4d58-9a3e-7c1d2f8b6e05"
     assert leftovers([(0, plain.encode()), (3, f"a {odd}.".encode()), (5, odd.encode())]) == [(3, odd)]
+
+
+def test_generated_paths_are_no_leftovers():
+    name = "3f9a1c7e5b2d8046" * 2 + "a1b2c3"
+    assert leftovers([(0, f"cache/{name}".encode())])
+    assert not leftovers([(0, f".git/objects/4e/{name} /private/var/folders/zq/{name[:30]}/T/out".encode())])
