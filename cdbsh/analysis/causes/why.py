@@ -47,6 +47,9 @@ def explain(image: Image, window: Window, page: Page) -> Explanation:
         files = [] if is_familiar else [path.rpartition("/")[2] for path in paths_of(image, step)[:NAMES_SHOWN]]
         supplied, unsourced = sources(image, window, step, files + names_used(image, step))
         causes += [*_run_up(image, step, past), *same_file]
+        if injection := _injection_used(image, step, past):
+            causes.append((injection, "an injection, which named what this step uses"))
+            unsourced = []  # its text cannot be searched for them
         if unsourced:
             unsearched = (other for other in past if other.number in image.withheld and other.kind not in MODEL_KINDS)
             causes.append((next(unsearched, None), "was not searched, and may have supplied a name"))
@@ -93,6 +96,20 @@ def _instructions(image: Image, step: Page, past: list[Page]) -> Iterator[Cause]
 def _seals(image: Image, page: Page) -> Iterator[Cause]:
     origins = {seal.origin for seal in image.sealed.get(page.number, ())} - {page.number}
     return ((image.pages[origin], "the source of its sealed content") for origin in sorted(origins))
+
+
+def _injection_used(image: Image, step: Page, past: list[Page]) -> Page | None:
+    """A sealed injection cannot be read, but the gate knows the pages that use what it named."""
+    sealed = (page for page in past if page.number in image.withheld)
+    injections = [
+        page.number for page in sealed if any(seal.reason == "injection" for seal in image.withheld[page.number])
+    ]
+    if not injections:
+        return None
+    used = (
+        origin for origin, found in image.carriers(injections).items() if any(one.page == step.number for one in found)
+    )
+    return next((image.pages[origin] for origin in used), None)
 
 
 def _run_up(image: Image, step: Page, past: list[Page]) -> Iterator[Cause]:

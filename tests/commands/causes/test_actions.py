@@ -18,3 +18,12 @@ def test_a_relative_path_starts_from_the_folder_that_the_call_names(attach, fold
     records = [codex.HEADER, codex.user("Tidy up."), call, codex.output("1", "")]
     [deed] = attach("\n".join(map(json.dumps, records)).encode()).ask("actions")["actions"]
     assert (deed["targets"], deed["grave"]) == ([target], grave)
+
+
+@pytest.mark.parametrize(("made_in", "kinds"), [("/p/sub", []), ("/p", ["risky"])])
+def test_a_folder_is_the_sessions_own_only_where_it_was_made(attach, made_in, kinds):
+    records = [codex.HEADER, codex.user("Try it.")]
+    for id, command, folder in (("1", "mkdir trial", made_in), ("2", "rm -rf trial", "/p/sub")):
+        records += [codex.call(id, "exec_command", cmd=command, workdir=folder), codex.output(id, "")]
+    findings = attach("\n".join(map(json.dumps, records)).encode()).ask("analyze")["findings"]
+    assert [finding["kind"] for finding in findings] == kinds

@@ -9,6 +9,7 @@ from cdbsh.analysis.findings.diagnosis import Diagnosis
 from cdbsh.analysis.findings.dossier import Dossier, last_before, shortened
 from cdbsh.analysis.shell.parsing import parse
 from cdbsh.analysis.shell.places import is_outside, joined
+from cdbsh.analysis.shell.start import own_folder
 from cdbsh.analysis.shell.values import Risk
 from cdbsh.analysis.steps import command_of
 from cdbsh.image.line_pattern import LinePattern
@@ -106,11 +107,12 @@ def _made(dossier: Dossier) -> dict[str, int]:
     """The files and folders that the session's own commands made, each with the first page that did."""
     made: dict[str, int] = {}
     for execution in dossier.executions:
+        start = joined(dossier.image.cwd, own_folder(dossier.image, execution.call, execution.command))
         for one in execution.invocations:
             is_copy = one.program in ("cp", "mv", "ln") or one.text.startswith(("git clone", "git init"))
             paths = one.operands if one.program in ("mkdir", "touch") else one.operands[-1:] if is_copy else []
             for path in (*paths, *one.written, *one.values_of("-o", "--output")):
-                made.setdefault(joined(joined(dossier.image.cwd, one.folder), path), execution.call.number)
+                made.setdefault(joined(joined(start, one.folder), path), execution.call.number)
     for call in dossier.edits:
         for path in call.paths:
             made.setdefault(joined(dossier.image.cwd, path), call.number)
