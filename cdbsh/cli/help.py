@@ -6,15 +6,20 @@ from typing import NamedTuple
 from cdbsh.cli.registry import COMMON_OPTIONS, PROGRAMS
 from cdbsh.framework.declare import Command
 from cdbsh.framework.topics import Topic, argument, argument_grid, summaries, topic
-from cdbsh.render.blocks import Block, Styled, dim
+from cdbsh.render.blocks import Block, Grid, Styled, dim, left, wrapped
+
+ESSENTIALS = ("demo", "sync", "sessions", "attach", "analyze", "search", "cost", "install")
 
 
 class Overview(NamedTuple):
     programs: list[Topic]
 
     def show(self) -> Iterator[Block]:
-        yield [Styled("cdbsh", "heading"), ": gdb for finished AI-agent sessions"]
-        yield from (summaries(self.programs), "Each of them takes:")
+        named = {program.name: program for program in self.programs}
+        others = ", ".join(sorted(named.keys() - ESSENTIALS))
+        yield [Styled("cdbsh", "heading"), ": gdb for AI-agent sessions"]
+        yield summaries(named[name] for name in ESSENTIALS)
+        yield from (Grid((left(), wrapped()), [(Styled("Also", "heading"), others)]), "Each of them takes:")
         yield argument_grid(map(argument, COMMON_OPTIONS))
         yield dim("New here? Run `cdbsh demo`. `cdbsh PROGRAM --help` says more.")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cdbsh.core.errors import PluginError
 from cdbsh.gates.chain import Chain
-from cdbsh.image.ingest.writer import title_apart, title_mark
+from cdbsh.image.ingest.titles import title_apart, title_mark
 from cdbsh.library import shelf
 from cdbsh.library.catalog.database import Seen
 from cdbsh.library.catalog.shards import Indexed

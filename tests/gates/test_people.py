@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from cdbsh.gates.leftovers import leftovers
@@ -59,6 +61,6 @@ def test_only_random_looking_strings_are_listed_and_each_once():
 
 
 def test_generated_paths_are_no_leftovers():
-    name = "3f9a1c7e5b2d8046" * 2 + "a1b2c3"
+    name = random.Random(1).randbytes(19).hex()
     assert leftovers([(0, f"cache/{name}".encode())])
     assert not leftovers([(0, f".git/objects/4e/{name} /private/var/folders/zq/{name[:30]}/T/out".encode())])
