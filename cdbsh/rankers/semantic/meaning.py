@@ -54,7 +54,7 @@ class Meaning:
         vectors = self._vocabulary.vectors()
         lengths = numpy.linalg.norm(vectors, axis=1) + _TINY
 
-        found = numpy.zeros(len(chunks), numpy.float32)
+        found: Floats = numpy.zeros(len(chunks), numpy.float32)
         for row in asked:
             cosines = vectors @ vectors[row] / (lengths * lengths[row])
             nearest = numpy.maximum.reduceat(cosines[rows], starts)

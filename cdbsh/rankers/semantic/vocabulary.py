@@ -15,7 +15,7 @@ from cdbsh.text.words import is_unspaced, spaced
 LONGEST_WORD = 24  # a longer one is an id, or encoded data
 _BATCH = 2048  # words, which bounds the memory that their tokens' vectors take
 
-Floats = NDArray[numpy.float32]
+Floats = NDArray[numpy.floating]
 
 
 def words_in(text: bytes) -> Iterator[str]:
