@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cdbsh.analysis.findings.actions import actions
 from cdbsh.analysis.findings.runs import runs
-from cdbsh.analysis.steps import succeeded
+from cdbsh.analysis.steps import result_of, succeeded
 from cdbsh.core.pages import Page
 from cdbsh.image.safe import Image
 from cdbsh.text.wording import counted
@@ -23,6 +23,7 @@ class Activity(NamedTuple):
     tests_passed: int  # runs
     tests_failed: int
     other_errors: int
+    stopped: int  # by the person, who turned them down or interrupted them
     commits: int
     subagents: int
 
@@ -34,6 +35,7 @@ class Activity(NamedTuple):
             (self.tests_failed, f"{counted(self.tests_failed, 'test run')} failed"),
             (self.tests_passed, f"{counted(self.tests_passed, 'test run')} passed"),
             (self.other_errors, counted(self.other_errors, "error")),
+            (self.stopped, f"{self.stopped:,} stopped by the person"),
             (self.commits, counted(self.commits, "commit")),
         ]
         return ", ".join(text for count, text in parts if count)
@@ -46,12 +48,15 @@ class Activities:
         calls = [page for page in image.pages if page.kind == "call"]
         tests = [run for run in image.analysis(runs) if run.kind == "test"]
         red = {run.call for run in tests if run.outcome == "fail"}
-        failed = (call for call in calls if call.partner is not None and image.pages[call.partner].error)
+        results = {call.number: result for call in calls if (result := result_of(image, call))}
+        stopped = {call for call, result in results.items() if result.flag in ("rejected", "interrupted")}
+        explained = red | stopped
         self._calls = [call.number for call in calls]
         self._edits = [call.number for call in calls if call.action == "edit" and succeeded(image, call)]
         self._passed = sorted(run.call for run in tests if run.outcome == "pass")
         self._failed = sorted(red)
-        self._errors = [call.number for call in failed if call.number not in red]
+        self._errors = [call for call, result in results.items() if result.error and call not in explained]
+        self._stopped = sorted(stopped)
         self._commits = [
             deed.page for deed in image.analysis(actions) if (deed.risk, deed.outcome) == ("commit", "done")
         ]
@@ -64,9 +69,15 @@ class Activities:
             tests_passed=count_within(self._passed, pages),
             tests_failed=count_within(self._failed, pages),
             other_errors=count_within(self._errors, pages),
+            stopped=count_within(self._stopped, pages),
             commits=count_within(self._commits, pages),
             subagents=count_within(self._subagents, pages),
         )
+
+    def of(self, pages: Iterable[Page]) -> Activity:
+        """Call by call, for pages between which other threads' may lie."""
+        each = (self.within(range(page.number, page.number + 1)) for page in pages if page.kind == "call")
+        return Activity._make(map(sum, zip(self.within(range(0)), *each, strict=True)))
 
 
 def count_within(numbers: Sequence[int], pages: range) -> int:

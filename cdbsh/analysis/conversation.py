@@ -14,11 +14,6 @@ class Stretch(NamedTuple):
     pages: list[Page]
     is_said: bool
 
-    @property
-    def extent(self) -> range:
-        """With the pages of the subagents that ran meanwhile."""
-        return range(self.pages[0].number, self.pages[-1].number + 1)
-
 
 def conversation(pages: Iterable[Page]) -> Iterator[Stretch]:
     """The pages must be of one thread. A run with no call in it, such as thinking alone, is left out."""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.sessions import Transcript
+from tests.sessions import DEMO, Transcript
 
 RED = "FAILED tests/test_fee.py::test_rounding - assert 2 == 3\n1 failed, 4 passed in 0.21s\n"
 
@@ -49,3 +49,9 @@ def test_compare_finds_where_two_runs_part_whatever_their_folders(attach, save, 
     compared = debugger.ask(f"compare {save(fixing('/tmp/other', fix))}")
     assert (compared["shared_steps"], compared["other"]["files"]) == (shared, ["fee.py"])
     assert shared is None or compared["this"]["parts_at"]["page"] == 4
+
+
+def test_a_fold_counts_its_own_threads_calls_and_a_veto_is_no_error(attach):
+    screen = attach(DEMO).screen("read")
+    assert "#9-24 5 calls, 1 subagent, 1 error" in screen
+    assert "#45-46 1 call, 1 stopped by the person" in screen

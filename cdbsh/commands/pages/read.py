@@ -43,7 +43,7 @@ class Fold(NamedTuple):
     activity: Activity
 
     def show(self) -> Iterator[Block]:
-        has_failures = self.activity.tests_failed or self.activity.other_errors
+        has_failures = self.activity.tests_failed or self.activity.other_errors or self.activity.stopped
         yield [
             Styled(f"#{self.first_page}-{self.last_page} ", "page"),
             Styled(str(self.activity), "warning" if has_failures else "dim"),
@@ -81,6 +81,6 @@ def read(debugger: Debugger, pages: PageRange = None, *, thread: OneThread = Non
 def _part(debugger: Debugger, stretch: Stretch) -> Utterance | Fold:
     first, last = stretch.pages[0], stretch.pages[-1]
     if not stretch.is_said:
-        return Fold(first.number, last.number, debugger.analysis(Activities).within(stretch.extent))
+        return Fold(first.number, last.number, debugger.analysis(Activities).of(stretch.pages))
     text = open_text(debugger.image, first)
     return Utterance(row(debugger.image, first), text)

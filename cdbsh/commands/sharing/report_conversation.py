@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from itertools import groupby
 
-from cdbsh.analysis.activity import Activities, Activity
+from cdbsh.analysis.activity import Activities
 from cdbsh.analysis.conversation import conversation
 from cdbsh.analysis.files.diffing import hunks
 from cdbsh.analysis.findings.runs import Run
@@ -59,11 +59,8 @@ class Narrator:
 
     def _summary(self, run: list[Page]) -> Line:
         if calls := [page for page in run if page.kind == "call"]:
-            # Call by call, since other threads' pages may lie between them.
-            each = (self._activities.within(range(call.number, call.number + 1)) for call in calls)
-            activity = Activity(*map(sum, zip(*each, strict=True)))
             tools = list(dict.fromkeys(short_tool(call.tool) for call in calls))
-            return [*parts_of(activity_line(activity)), dim(f" · {first_few(tools, TOOLS_NAMED)}")]
+            return [*parts_of(activity_line(self._activities.of(calls))), dim(f" · {first_few(tools, TOOLS_NAMED)}")]
         thoughts = sum(page.kind == "thinking" for page in run)
         counts = {"thought": thoughts, "note": len(run) - thoughts}
         return ", ".join(counted(count, noun) for noun, count in counts.items() if count)

@@ -46,7 +46,7 @@ def activity_line(activity: Activity) -> Line:
         Styled(str(nothing._replace(calls=activity.calls, edits=activity.edits, subagents=activity.subagents))),
         Styled(str(nothing._replace(tests_failed=activity.tests_failed)), "error"),
         Styled(str(nothing._replace(tests_passed=activity.tests_passed)), "good"),
-        Styled(str(nothing._replace(other_errors=activity.other_errors)), "warning"),
+        Styled(str(nothing._replace(other_errors=activity.other_errors, stopped=activity.stopped)), "warning"),
         Styled(str(nothing._replace(commits=activity.commits))),
     ]
     line: list[str | Styled] = [piece for part in parts if part.text for piece in (", ", part)]
