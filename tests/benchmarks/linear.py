@@ -70,13 +70,9 @@ def cpu_seconds(*arguments):
         usage = os.wait4(process.pid, 0)[2]
     if "Usage" in error or "internal error" in error:
         raise SystemExit(f"{arguments}: {error}")
-    print(
-        f"{usage.ru_utime + usage.ru_stime:6.2f} s {usage.ru_maxrss >> 10:5} MB ",
-        arguments[0],
-        arguments[-1],
-        file=sys.stderr,
-    )
-    return usage.ru_utime + usage.ru_stime
+    taken = usage.ru_utime + usage.ru_stime
+    print(f"{taken:6.2f} s", arguments[0], arguments[-1], file=sys.stderr)
+    return taken
 
 
 def timings(folder, pages, names):
