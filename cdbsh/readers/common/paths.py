@@ -4,6 +4,7 @@ import ntpath
 import os
 import posixpath
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 _EDITORS = ("Code", "Code - Insiders", "VSCodium", "Cursor")
@@ -40,3 +41,10 @@ def editor_user_folders() -> list[Path]:
         agent_folder("APPDATA", "AppData/Roaming"),
     )
     return [user for folder in settings for editor in _EDITORS if (user := folder / editor / "User").is_dir()]
+
+
+def logs_or_documents(found: set[Path]) -> Iterator[Path]:
+    """Each `.jsonl` log, and each `.json` document that has not been copied into a log beside it."""
+    for path in sorted(found):
+        if path.suffix == ".jsonl" or (path.suffix == ".json" and path.with_suffix(".jsonl") not in found):
+            yield path

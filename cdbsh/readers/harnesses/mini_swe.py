@@ -41,7 +41,8 @@ class MiniSwe:
     def history(self) -> Iterator[Path]:
         usual = agent_folder("XDG_CONFIG_HOME", ".config"), Path.home() / "Library/Application Support"
         chosen = os.environ.get("MSWEA_GLOBAL_CONFIG_DIR")
-        for folder in [Path(chosen)] if chosen else [parent / "mini-swe-agent" for parent in usual]:
+        folders = [Path(chosen)] if chosen else [parent / "mini-swe-agent" for parent in usual]
+        for folder in folders:
             yield from folder.glob("last_mini_run.traj.json")
 
     def stand_in(self, gone: Sequence[Mapping[str, Any]], text: str) -> Record:

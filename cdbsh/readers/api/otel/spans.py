@@ -29,7 +29,8 @@ def spans_in(source: Source) -> list[TracedSpan]:
     found: dict[tuple[str, str], TracedSpan] = {}
 
     def take(record: Record) -> Iterable[Event]:
-        for span in _exported(record) if "resourceSpans" in record else [_printed(record)]:
+        spans = _exported(record) if "resourceSpans" in record else [_printed(record)]
+        for span in spans:
             found[span.trace, span.id] = span
         return ()
 

@@ -45,7 +45,9 @@ class Task(Messages):
 
     def _recorded_requests(self) -> Iterator[Record]:
         source = self._transcript.side("ui_messages.json")
-        for shown in source.head(sys.maxsize) if source else []:
+        if not source:
+            return
+        for shown in source.head(sys.maxsize):
             if shown.get("say") == "api_req_started":
                 with suppress(RecursionError, TypeError, ValueError):
                     if member(request := json.loads(shown.get("text", "")), "tokensOut"):

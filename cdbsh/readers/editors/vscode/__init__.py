@@ -7,7 +7,7 @@ from typing import Any
 
 from cdbsh.core.events import About, Event, Rewind
 from cdbsh.readers.common.entries import each
-from cdbsh.readers.common.paths import editor_user_folders, repository_of
+from cdbsh.readers.common.paths import editor_user_folders, logs_or_documents, repository_of
 from cdbsh.readers.common.places.beside import setting_in
 from cdbsh.sources.transcript import Transcript
 
@@ -39,9 +39,7 @@ class VSCode:
 
     def history(self) -> Iterator[Path]:
         found = {path for user in editor_user_folders() for pattern in _CHATS for path in user.glob(pattern)}
-        for path in sorted(found):
-            if path.suffix == ".jsonl" or (path.suffix == ".json" and path.with_suffix(".jsonl") not in found):
-                yield path
+        return logs_or_documents(found)
 
 
 def _folder_of(chat: Path) -> str:

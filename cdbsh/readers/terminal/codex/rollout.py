@@ -69,7 +69,8 @@ class Rollout(EntryMaker):
         self._ordinal = count(record.get("ordinal"))
         self._records += 1
         self.id = str(self._records)
-        for event in self._by_type(record) if "payload" in record else self._old_record(record):
+        events = self._by_type(record) if "payload" in record else self._old_record(record)
+        for event in events:
             if isinstance(event, Entry):
                 self.past.add(event, self._ordinal)
             yield event
@@ -111,7 +112,8 @@ class Rollout(EntryMaker):
             yield from self._item(record)
 
     def _item(self, item: Record) -> Iterator[Event]:
-        for event in self._input(item) if messages.is_input(item) else item_events(self, item):
+        events = self._input(item) if messages.is_input(item) else item_events(self, item)
+        for event in events:
             if isinstance(event, Entry) and event.kind == "call":
                 event = self.runs.called(event)
             elif isinstance(event, Entry) and event.kind == "result":

@@ -7,7 +7,7 @@ from typing import Any
 from cdbsh.core.events import About, Event, Spawn
 from cdbsh.readers.common.copies.stand_ins import links
 from cdbsh.readers.common.entries import listed, member
-from cdbsh.readers.common.paths import agent_folder, repository_of
+from cdbsh.readers.common.paths import agent_folder, logs_or_documents, repository_of
 from cdbsh.readers.common.places.beside import text_in
 from cdbsh.readers.terminal.gemini.chat import Chat
 from cdbsh.readers.terminal.gemini.log import ChangeLog
@@ -45,10 +45,7 @@ class Gemini:
         home = agent_folder("GEMINI_CLI_HOME", "")
         # In macOS's sandbox it writes under ~/.cache.
         found = {path for root in (home, home / ".cache") for path in root.glob(".gemini/tmp/*/chats/session-*.json*")}
-        for path in sorted(found):
-            # Resuming a document copies it into a log beside it.
-            if path.suffix == ".jsonl" or (path.suffix == ".json" and path.with_suffix(".jsonl") not in found):
-                yield path
+        return logs_or_documents(found)
 
     def resume_command(self, session_id: str) -> list[str]:
         return ["gemini", "--resume", session_id]

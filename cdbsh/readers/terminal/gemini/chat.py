@@ -8,12 +8,12 @@ from cdbsh.core.events import Compacted, Entry, Event, Rewind, Skipped
 from cdbsh.core.pages import MAIN, FileFact
 from cdbsh.readers.common.content import count, moment, text_and_pictures
 from cdbsh.readers.common.entries import EntryMaker, each, listed, member
+from cdbsh.readers.common.messages.gemini_parts import function_calls, typed_and_attached
 from cdbsh.readers.terminal.gemini import compression, outcomes
 from cdbsh.readers.terminal.gemini.log import ChangeLog
 from cdbsh.sources.source import Record
 from cdbsh.text.encoding import encode
 
-_ATTACHMENTS = "--- Content from referenced files ---"
 _CANCELLED = "Request cancelled."
 _RANGE_HEADER = (
     r"\s*IMPORTANT: The file content has been truncated\.\nStatus: Showing lines (\d{1,9})-\d+ of (\d{1,9}) total"
@@ -66,14 +66,13 @@ class Chat(EntryMaker):
         if self.thread != MAIN and self.prompted:  # a subagent is given one task, and then only reminders
             yield from self.said("note", parts, tool="harness")
             return
-        marks = [str(member(part, "text")).strip() == _ATTACHMENTS for part in parts]
-        end = marks.index(True) if any(marks) else len(parts)
-        if typed.startswith("/") and typed != text_and_pictures(parts[:end])[0]:
+        sent, attached = typed_and_attached(parts)
+        if typed.startswith("/") and typed != text_and_pictures(sent)[0]:
             yield from self.user(typed)
-            yield from self.said("note", parts[:end], tool="command")
+            yield from self.said("note", sent, tool="command")
         else:
-            yield from self.user(parts[:end])
-        yield from self.said("note", parts[end:], tool="attachment")
+            yield from self.user(sent)
+        yield from self.said("note", attached, tool="attachment")
 
     def _response(self, message: Record, parts: list[Any]) -> Iterator[Event]:
         if used := message.get("tokens"):
@@ -90,7 +89,7 @@ class Chat(EntryMaker):
         yield from self.said("thinking", "\n\n".join(thoughts) or [part for part in parts if member(part, "thought")])
         spoken = [part for part in parts if not (member(part, "thought") or member(part, "functionCall"))]
         yield from self.said("reply", spoken)
-        inline = [call for part in parts if (call := member(part, "functionCall"))]
+        inline = function_calls(parts)
         calls = [call for call in listed(message.get("toolCalls") or inline) if member(call, "id") not in self.called]
         yield from each(self._call, calls)
         yield from each(self._result, [call for call in calls if member(call, "id") in self.log.results])

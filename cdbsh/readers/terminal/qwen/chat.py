@@ -8,12 +8,12 @@ from cdbsh.core.events import About, Compacted, Entry, Event, Rewind, Skipped, S
 from cdbsh.core.pages import MAIN, FileFact, Flag
 from cdbsh.readers.common.content import count, moment
 from cdbsh.readers.common.entries import EntryMaker, each, listed, member
+from cdbsh.readers.common.messages.gemini_parts import function_calls, typed_and_attached
 from cdbsh.readers.common.paths import repository_of
 from cdbsh.readers.common.tools.hunks import from_unified_diff
 from cdbsh.sources.source import Record, Source
 from cdbsh.sources.transcript import Transcript
 
-_ATTACHMENTS = "--- Content from referenced files ---"
 _TYPED = (None, "mid_turn_user_message", "realtime_message")  # the subtypes of what a person says
 _REFUSAL = "User did not allow tool call"
 _FILE_OF_A_SUBAGENT = r"agent-(.+)\.jsonl"
@@ -98,10 +98,9 @@ class _Chat(EntryMaker):
             yield from self.said("note", parts, tool=subtype or provenance)
             return
         self._prompts.append((self._positions[self.id], self.id))
-        texts = [str(member(part, "text")).strip() for part in parts]
-        end = texts.index(_ATTACHMENTS) if _ATTACHMENTS in texts else len(parts)
-        yield from self.user(parts[:end])
-        yield from self.said("note", parts[end:], tool="attachment")
+        sent, attached = typed_and_attached(parts)
+        yield from self.user(sent)
+        yield from self.said("note", attached, tool="attachment")
 
     def _response(self, record: Record, parts: list[Any]) -> Iterator[Event]:
         self.model = record.get("model") or self.model
@@ -114,7 +113,7 @@ class _Chat(EntryMaker):
         words = [part for part in parts if not member(part, "functionCall")]
         yield from self.said("thinking", [part for part in words if member(part, "thought")])
         yield from self.said("reply", [part for part in words if not member(part, "thought")])
-        yield from each(self._call, [call for part in parts if (call := member(part, "functionCall"))])
+        yield from each(self._call, function_calls(parts))
 
     def _call(self, call: Record) -> Iterator[Event]:
         yield self.call(call["name"], call.get("args"), call.get("id") or call["name"])

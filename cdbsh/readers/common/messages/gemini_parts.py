@@ -1,0 +1,18 @@
+"""The parts of a message in Gemini's API, which Gemini CLI and Qwen Code both record."""
+
+from typing import Any
+
+from cdbsh.readers.common.entries import member
+
+BEFORE_ATTACHED_FILES = "--- Content from referenced files ---"  # the rest of the message is the files'
+
+
+def typed_and_attached(parts: list[Any]) -> tuple[list[Any], list[Any]]:
+    """A user's message as the person's own parts, and those of the files that they named with `@`."""
+    texts = [str(member(part, "text")).strip() for part in parts]
+    end = texts.index(BEFORE_ATTACHED_FILES) if BEFORE_ATTACHED_FILES in texts else len(parts)
+    return parts[:end], parts[end:]
+
+
+def function_calls(parts: list[Any]) -> list[Any]:
+    return [call for part in parts if (call := member(part, "functionCall"))]
