@@ -22,7 +22,7 @@ from cdbsh.render.answers import Result
 from cdbsh.render.layout import plain
 from cdbsh.shell.dispatch import COMMANDS, Shell
 from cdbsh.text.display import printable
-from cdbsh.text.encoding import shortened
+from cdbsh.text.encoding import first_lines
 from cdbsh.text.markdown import fenced
 
 MOST_TOKENS = 8000
@@ -88,8 +88,7 @@ def _part(lines: Iterable[bytes], skip: int) -> tuple[str, int | None]:
     for line in lines:
         text += line
         if len(text) > skip + room:
-            part = bytes(text[skip:])
-            part = shortened(part, part.rfind(b"\n", room // 2, room) + 1 or room)
+            part = first_lines(bytes(text[skip:]), room)
             return part.decode(errors="replace"), skip + len(part)
     return text[skip:].decode(errors="replace"), None
 

@@ -45,7 +45,11 @@ class Compactions(NamedTuple):
 
 
 def _line(row: CompactionRow) -> list[Line]:
-    kind = (row.trigger, "some results only" * row.partial, f"subagent {row.thread[:8]}" * (row.thread != MAIN))
+    kind = (
+        row.trigger,
+        "some results only" if row.partial else "",
+        "" if row.thread == MAIN else f"subagent {row.thread[:8]}",
+    )
     sizes = figure(row.tokens_before), figure(row.tokens_after), counted(row.pages_dropped, "page")
     return [str(row.number), cite(row.page), *sizes, ", ".join(filter(None, kind))]
 

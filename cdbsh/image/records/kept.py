@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from cdbsh.image.format import archive
 from cdbsh.image.raw import RawImage
 from cdbsh.image.records import splice
 from cdbsh.image.records.nodes import Node
 from cdbsh.sources.source import Source
+from cdbsh.system.files import scratch_folder
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ class SessionFiles:
 @contextmanager
 def kept_files(image: RawImage) -> Iterator[SessionFiles]:
     """The folder's parent is private too, and is deleted with it."""
-    with TemporaryDirectory(prefix="cdbsh-", ignore_cleanup_errors=True) as scratch:
-        folder = Path(scratch, "kept")
+    with scratch_folder() as scratch:
+        folder = scratch / "kept"
         archive.extract(image.folder, image.table, folder)
         names = [original.name for original in image.table.originals]
         pages = {page.digest for page in image.pages}

@@ -72,9 +72,6 @@ class History:
         span = self.spans.get(page)
         return self.chunks[span[-1]].start + self.chunks[span[-1]].size if span else 0
 
-    def names_of(self, page: int) -> set[bytes]:
-        return {name for index in self.spans.get(page, ()) for name in self.chunks[index].names}
-
     def heat(self) -> dict[bytes, float]:
         """How likely each name is to be wanted next: more for each page that mentions it, less as it goes unused."""
         now = self._calls + HALF_HEAT_CALLS

@@ -93,7 +93,8 @@ class ContextItem:
     @cached_property
     def _all_chunks(self) -> list[ItemChunk]:
         chunks, start = [], 0
-        for text in line_chunks(self.body, CHUNK_BYTES) if self.is_divisible else [self.body]:
+        texts = line_chunks(self.body, CHUNK_BYTES) if self.is_divisible else [self.body]
+        for text in texts:
             chunks.append(ItemChunk(start=start, end=start + len(text), names=names_in(text), lines=lines_in(text)))
             start += len(text)
         return chunks
