@@ -150,7 +150,10 @@ def _size_of(entry: Entry) -> int:
 def _label(entry: Entry, text: str) -> str:
     if entry.kind == "result":
         return ""
-    return one_line(entry.label) if entry.label else one_line(text, PREVIEW_LENGTH)
+    if entry.label:
+        return one_line(entry.label)
+    start = one_line(text, PREVIEW_LENGTH + 1)
+    return start if len(start) <= PREVIEW_LENGTH else f"{start[:PREVIEW_LENGTH].rstrip()}…"
 
 
 def _turn(page: int, usage: Usage) -> Turn:
