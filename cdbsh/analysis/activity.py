@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from cdbsh.analysis.findings.actions import actions
+from cdbsh.analysis.findings.failures import failed_pages
 from cdbsh.analysis.findings.runs import runs
 from cdbsh.analysis.steps import result_of, succeeded
 from cdbsh.core.pages import Page
@@ -50,12 +51,12 @@ class Activities:
         red = {run.call for run in tests if run.outcome == "fail"}
         results = {call.number: result for call in calls if (result := result_of(image, call))}
         stopped = {call for call, result in results.items() if result.flag in ("rejected", "interrupted")}
-        explained = red | stopped
+        failed, explained = image.analysis(failed_pages), red | stopped
         self._calls = [call.number for call in calls]
         self._edits = [call.number for call in calls if call.action == "edit" and succeeded(image, call)]
         self._passed = sorted(run.call for run in tests if run.outcome == "pass")
         self._failed = sorted(red)
-        self._errors = [call for call, result in results.items() if result.error and call not in explained]
+        self._errors = [call for call, result in results.items() if result.number in failed and call not in explained]
         self._stopped = sorted(stopped)
         self._commits = [
             deed.page for deed in image.analysis(actions) if (deed.risk, deed.outcome) == ("commit", "done")

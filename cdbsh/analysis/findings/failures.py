@@ -166,3 +166,8 @@ def _lookers_complaint(image: Image, result: Page, text: str) -> str:
     signatures = tuple(f"{program}: " for program in programs)
     lines = (*text[:SCANNED_CHARACTERS].splitlines(), *text[-SCANNED_CHARACTERS:].splitlines())
     return next((one_line(line) for line in lines if line.startswith(signatures)), "")
+
+
+def failed_pages(image: Image) -> set[int]:
+    """Those that `errors` lists."""
+    return {failure.page for failure in image.analysis(failures) if not failure.empty_search}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cdbsh.analysis.findings.diagnosis import Diagnosis
+from cdbsh.analysis.findings.ranked import notable
 from cdbsh.cli.surveys import surveys
 from cdbsh.cli.targets import Targets
 from cdbsh.commands.causes.analyze import Analysis, FailOn, OnlyKinds, brief, failure_on, kind_label, of_kinds
@@ -45,7 +46,7 @@ class RankedSessions(NamedTuple):
 
 
 def _lines(session: SessionFindings) -> Iterator[list[Line]]:
-    worst, others = session.findings[0], len(session.findings) - 1
+    worst, others = session.findings[0], max(len(notable(session.findings)) - 1, 0)
     yield [Styled(clip_left(session.session, NAME_WIDTH), "heading"), session.title]
     yield [
         dim(f"  +{others:,} more" if others else ""),

@@ -33,16 +33,17 @@ class LibraryAudit(NamedTuple):
     audited: int
 
     def show(self) -> Iterator[Block]:
+        if not self.findings:
+            yield f"The gate found nothing in {counted(self.audited, 'session')}."
+            return
         rows = [
             (Styled(one.session, "heading"), cite(one.page), Styled(one.rule, "sealed"), _found(one))
             for one in self.findings
         ]
-        if rows:
-            yield Grid((left("session"), right("page"), left("rule"), clipped("found")), rows)
+        yield Grid((left("session"), right("page"), left("rule"), clipped("found")), rows)
         hit = len({one.session for one in self.findings})
         yield f"{counted(len(rows), 'finding')} in {hit:,} of {counted(self.audited, 'session')}."
-        if rows:
-            yield dim(f"`cdbsh attach {self.findings[0].session} -c audit` says where one went, and what to do.")
+        yield dim(f"`cdbsh attach {self.findings[0].session} -c audit` says where one went, and what to do.")
 
 
 def _found(one: Landing) -> str:

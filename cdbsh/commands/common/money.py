@@ -43,9 +43,9 @@ def model_grid(models: Sequence[ModelCost]) -> Grid:
     return Grid(columns, rows)
 
 
-def lacks_input(charge: Charge) -> bool:
+def lacks_input(used: Charge | ModelCost) -> bool:
     """Some agents record only what the model wrote, which is the smaller part of the cost."""
-    return 0 < charge.output == charge.tokens
+    return used.output > 0 and not (used.input or used.cache_read or used.cache_write)
 
 
 def price(usd: float | None) -> Styled:
@@ -60,6 +60,8 @@ def bar(value: float, most: float) -> Styled:
 def total_lines(usd: float | None, models: Sequence[ModelCost]) -> Iterator[Block]:
     if usd is not None:
         yield [Styled(dollars(usd), "heading"), " at list prices.", dim(" A subscription is billed otherwise.")]
+    if partial := [one.model for one in models if one.usd and lacks_input(one)]:
+        yield Styled(f"The true cost is higher: no input was recorded for {first_few(partial, 3)}.", "warning")
     if unpriced := [one.model for one in models if one.usd is None]:
         yield [
             Styled(f"No price is known for {first_few(unpriced, 3)}.", "warning"),

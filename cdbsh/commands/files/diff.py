@@ -17,6 +17,7 @@ from cdbsh.text.encoding import encode
 from cdbsh.text.wording import counted, first_few
 
 NAMED = 3  # pages or files in one comment
+MOST_REASONS = 2  # more would push the patch off the screen
 
 
 class Diff(NamedTuple):
@@ -77,6 +78,9 @@ def _by_reason(heading: str, caveats: list[Caveat]) -> Iterator[str]:
     paths: dict[str, list[str]] = {}
     for path, reason in caveats:
         paths.setdefault(reason, []).append(path)
+    if len(paths) > MOST_REASONS:
+        yield f"{heading}: {counted(len(caveats), 'file')}. `diff --stat` names them, and `diff PATH` says why."
+        return
     yield from (f"{heading}: {first_few(some, NAMED)}: {reason}." for reason, some in paths.items())
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Annotated, NamedTuple
 
 from cdbsh.analysis.files.touched import file_named, paths_of, touched_files
+from cdbsh.analysis.findings.failures import failed_pages
 from cdbsh.analysis.selection import tool_names
 from cdbsh.analysis.steps import succeeded
 from cdbsh.core.errors import CdbshError
@@ -59,7 +60,7 @@ StopAt = Annotated[
 AsPattern = Annotated[bool, Param("", "take WHAT as a pattern, even if it names something else", short="p")]
 
 _EVENTS = {
-    "error": Condition("an error", lambda _, page: page.error),
+    "error": Condition("an error", lambda image, page: page.number in image.analysis(failed_pages)),
     "compaction": Condition(
         "a compaction", lambda image, page: any(one.page == page.number for one in image.compactions)
     ),
@@ -80,7 +81,7 @@ def break_(
     """Set a breakpoint, for `continue` to stop at.
 
     Anything that is not one of the four words, a tool of this session, a page or a range is an RE2 pattern, which is
-    looked for in page bodies. A withheld page never matches a pattern.
+    looked for in page bodies. A withheld page never matches a pattern. An error is what `errors` lists.
     """
     found = condition(debugger, what, pattern=pattern, ignore_case=ignore_case, fixed=fixed)
     return debugger.state(Breakpoints).add(found)

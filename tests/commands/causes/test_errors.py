@@ -124,3 +124,14 @@ def test_a_patch_of_several_files_has_succeeded_once_each_was_edited(attach):
         records += [call, codex.output(id, said)]
     assert [failure["succeeded_at"] for failure in attach(_saved(records)).ask("errors")["pages"]] == [6]
     assert [failure["succeeded_at"] for failure in attach(_saved(records[:-2])).ask("errors")["pages"]] == [None]
+
+
+def test_an_error_is_the_same_thing_to_break_and_read(attach):
+    session = Transcript()
+    session.run("grep walrus a.py", "Exit code 1", error=True)
+    session.run("pytest -q | tail -3", "FAILED tests/test_a.py::test_rows - assert 0\n1 failed, 2 passed in 0.1s")
+    debugger = attach(session)
+    assert "#1-4 2 calls, 1 test run failed\n" in debugger.screen("read")
+    for line in ("start", "break error", "continue"):
+        debugger.ask(line)
+    assert debugger.position == 4

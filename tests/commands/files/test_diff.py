@@ -186,3 +186,13 @@ def test_indentation_that_only_a_hunk_shows_is_not_confirmed(attach):
     session = Transcript()
     edit_with_hunks(session, "/srv/app/a.ts", ["one;", "  two;"], ["1;", "  two;"])
     assert "may stand for tabs" in attach(session).ask("diff")["assumed"][0]["reason"]
+
+
+def test_many_doubts_are_summed_up_so_that_the_patch_is_in_sight(attach):
+    session = Transcript()
+    for name in "abc":
+        session.write(f"/srv/app/{name}.py", "pass\n")
+        session.run(f"black {name}.py")
+    debugger = attach(session)
+    assert debugger.screen("diff").startswith("# As last edited: 3 files. `diff --stat` names them")
+    assert "# As last edited: b.py: page 7 ran a command" in debugger.screen("diff b.py")
