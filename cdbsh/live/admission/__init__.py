@@ -120,14 +120,21 @@ class Admission:
         echoes = self._memory.echoes_in(body)
         if kind == "prompt":  # the person may quote a planted passage
             echoes = _credentials(echoes)
-        waiver = waiver or waivers.name_for(body, echoes)
-        findings = [*found, *echoes, *known.findings(known.search(), body)]
+        # What the rules found is waived by now, but that says nothing for a quotation of some other passage.
+        waived = [one for one in found if one.reason != "credential"]
+        echoes = [one for one in echoes if one.reason == "credential" or not _overlaps(one, waived)]
+        waiver = waivers.name_for(body, echoes)
+        findings = [*_credentials(found), *echoes, *known.findings(known.search(), body)]
         return _Judgement(findings=_credentials(findings) if waivers.is_granted(waiver) else findings, waiver=waiver)
 
     def _allowed(self, stub: bytes) -> bytes:
         if any(self._gate.screen(reading, "result") for reading in readings(stub)):
             raise GateError("a gate refuses even the stub that stands in for a result; repair or drop that gate")
         return stub
+
+
+def _overlaps(finding: Finding, others: list[Finding]) -> bool:
+    return any(one.start < finding.end and finding.start < one.end for one in others)
 
 
 def _credentials(findings: list[Finding]) -> list[Finding]:

@@ -21,7 +21,7 @@ _PERSON_SPEAKS = re.compile(
     r"|the following reason for the rejection:|Your questions have been answered"
 )
 _CLOSING_TAG = re.compile(r"</[\w-]+>\Z")
-_REPORTS = ("<task-notification>", "<local-command-stdout>", "<bash-stdout>", "<subagent_notification>")
+_COMMAND_OUTPUT = "<local-command-stdout>"
 _ASKING_TOOLS = ("askuserquestion", "askuser", "requestuserinput", "question")
 _LOADING_TOOLS = ("toolsearch", "toolsearchcall", "skill", "activateskill")  # their results are instructions or tools
 
@@ -100,17 +100,17 @@ class WireConversation:
 
     def _keeping(self, number: int, call: ContextItem | None) -> Keeping:
         wire = self.wire_item(number)
-        before = self.wire_item(number - 1).kind if number else ""
+        before = self.wire_item(number - 1) if number else None
         if number in self._reminders or (number - 1 in self._reminders and wire.kind != "other"):
             return "free"
-        if wire.kind in ("system", "other") or _kind(wire) == "prompt":
+        if wire.role == "system" or wire.kind == "other" or _kind(wire) == "prompt":
             return "whole"
         if wire.role != "assistant" and _PERSON_SPEAKS.search(wire.text):
             return "whole"
         if call and call.tool.lower().replace("_", "") in (*_ASKING_TOOLS, *_LOADING_TOOLS):
             return "whole"
         # The APIs have rules on what may follow a system message, and on two responses in a row.
-        if before == "system" or (_kind(wire) == "note" and before == "reply"):
+        if before and (before.role == "system" or (_kind(wire) == "note" and before.kind == "reply")):
             return "present"
         return "free"
 
@@ -123,7 +123,7 @@ def _kind(wire: WireItem) -> Kind:
     if wire.kind in ("prompt", "note"):
         # A harness's text may stand in front of the person's, so it must also end as one does.
         text = wire.text.strip()
-        is_from_harness = (wire.kind == "note" or text.startswith(_REPORTS)) and _CLOSING_TAG.search(text[-40:])
+        is_from_harness = (wire.kind == "note" or text.startswith(_COMMAND_OUTPUT)) and _CLOSING_TAG.search(text[-40:])
         return "note" if is_from_harness else "prompt"
     return wire.kind
 

@@ -5,12 +5,10 @@ It is a small file for each session: the gateway's process id, and how many turn
 
 import os
 import time
-from hashlib import sha256
 from pathlib import Path
 
+from cdbsh.live.admission import records
 from cdbsh.system import files
-from cdbsh.system.home import home
-from cdbsh.text.encoding import encode
 
 MISSED_TURNS = 3  # in a row, after which the agent must be free to compact
 FRESH_SECONDS = 3600
@@ -35,4 +33,4 @@ def is_holding(session: str) -> bool:
 
 
 def _file(session: str) -> Path:
-    return home() / "holding" / sha256(encode(session)).hexdigest()
+    return records.folder_of(session) / "holding"

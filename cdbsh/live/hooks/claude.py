@@ -65,11 +65,13 @@ class ClaudeDialect(Dialect):
         if event.name in (PLUGIN_RESULT, PLUGIN_ATTACHMENT):
             screen.kind = "result" if event.name == PLUGIN_RESULT else "note"
             screen.longest = None  # the hook has had its chance, and knew the call
-            texts = list(map(screen, event.response))
-            return {"texts": texts, "explanation": screen.explanation} if screen.has_changed else {}
+            texts = _screened_together(event.response, screen)
+            # The plugin takes silence for a broken gate, so it is always answered.
+            changes = {"texts": texts, "explanation": screen.explanation} if screen.has_changed else {}
+            return {"has_changed": screen.has_changed} | changes
         if event.tool in _EDITORS:
             screen.kind = "prompt"  # for which only credentials count
-        replaced = _with_texts_screened(event.response, screen)
+        replaced = _screened_together(event.response, screen)
         if not screen.has_changed:
             return {}
         if event.tool in _EDITORS:
@@ -87,6 +89,12 @@ class ClaudeDialect(Dialect):
         if event.cause == "auto" and not event.is_subagents and is_holding(event.session):
             return {"decision": "block", "reason": "cdbsh's gateway is holding this session within its budget"}
         return {}
+
+
+def _screened_together(response: Any, screen: "ResultScreen") -> Any:
+    """What stderr shows to be a credential may stand bare in stdout, which was screened before it."""
+    replaced = _with_texts_screened(response, screen)
+    return _with_texts_screened(replaced, screen) if screen.may_have_learnt_late else replaced
 
 
 def _with_texts_screened(value: Any, screen: "ResultScreen") -> Any:

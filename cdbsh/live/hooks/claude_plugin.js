@@ -22,7 +22,7 @@ async function screened($, event, tool, texts) {
   const done = await $.process.run(PROGRAM, { stdin: JSON.stringify(told), timeoutMs: TIMEOUT_MS })
   if (done.exitCode !== 0) throw new Error("the gate is broken")
   const answer = JSON.parse(done.stdout)
-  if (!answer.texts) return texts
+  if (!answer.has_changed) return texts
   const last = answer.texts.length - 1
   return answer.texts.map((text, at) => (at === last && answer.explanation ? `${text}\n\n${answer.explanation}` : text))
 }

@@ -1,5 +1,6 @@
 """What an agent tells a hook, and how it wants to be answered. Each agent's module says where it differs from this."""
 
+import re
 from abc import ABC, abstractmethod
 from importlib import import_module
 from pathlib import Path
@@ -128,8 +129,12 @@ def specific(event: HookEvent, **fields: Any) -> Json:
 
 
 def is_media(name: str, holder: Json) -> bool:
-    """Whether a member is an encoded picture, sound or PDF, which is no text to screen."""
-    return name == "base64" or (name == "data" and not holder.keys().isdisjoint(("mimeType", "media_type")))
+    """Whether a member is an encoded picture, sound or PDF, which is no text to screen. Its name alone cannot tell."""
+    if name not in ("base64", "data") or not isinstance(holder[name], str):
+        return False
+    kind = str(holder.get("mimeType") or holder.get("media_type") or "")
+    is_named_so = name == "base64" or kind.startswith(("image/", "audio/", "video/", "application/pdf"))
+    return is_named_so and re.fullmatch(r"[A-Za-z0-9+/\r\n]*+=*\s*", holder[name]) is not None
 
 
 def without_media(value: Any) -> Any:

@@ -27,6 +27,10 @@ class Hook(NamedTuple):
         paging = [] if self.page_out is None else ["--page-out", str(self.page_out)]
         return [sys.executable, "-E", "-P", "-m", "cdbsh", "hook", self.agent, *gates, *paging]
 
+    @property
+    def in_background(self) -> list[str]:
+        return [*self.program, _BACKGROUND]
+
     @classmethod
     def of(cls, arguments: list[str]) -> "Hook":
         agent, *rest = arguments or [""]
@@ -43,14 +47,15 @@ def main(arguments: list[str]) -> int:
         hook = Hook.of([word for word in arguments if word != _BACKGROUND])
         told = json.loads(sys.stdin.buffer.read())
         if _BACKGROUND in arguments:
-            from cdbsh.live.hooks.keeping import keep
+            from cdbsh.live.hooks.keeping import Job, keep
 
-            keep(dialect_of(hook.agent).event(told), hook.gates)
+            keep(Job(**told), hook.gates)
             return 0
         if hasattr(signal, "alarm"):
             signal.signal(signal.SIGALRM, _give_up)
             signal.alarm(DEADLINE_SECONDS)
-        sys.stdout.write(json.dumps(answer(hook, told)))
+        if said := answer(hook, told):  # Claude Code would hand even "{}" to its summariser, as an instruction
+            sys.stdout.write(json.dumps(said))
         sys.stdout.flush()
     except Exception as error:
         sys.stderr.write(f"cdbsh: {_cause(error)}\n")
@@ -63,12 +68,12 @@ def answer(hook: Hook, told: Json) -> Json:
     dialect = dialect_of(hook.agent)
     event = dialect.event(told)
     try:
-        return _answer(hook, dialect, event, told)
+        return _answer(hook, dialect, event)
     except Exception as error:
         return _after_failure(dialect, event, _cause(error))
 
 
-def _answer(hook: Hook, dialect: Dialect, event: HookEvent, told: Json) -> Json:
+def _answer(hook: Hook, dialect: Dialect, event: HookEvent) -> Json:
     match event.moment:
         case "call":
             from cdbsh.live.hooks.calls import before_call
@@ -85,7 +90,7 @@ def _answer(hook: Hook, dialect: Dialect, event: HookEvent, told: Json) -> Json:
 
             if event.moment == "compaction" and (skipping := dialect.skipping_compaction(event)):
                 return skipping
-            start_in_background([*hook.program, _BACKGROUND], event, told)
+            start_in_background(hook.in_background, event)
     return {}
 
 
@@ -117,11 +122,13 @@ def _on_prompt(hook: Hook, dialect: Dialect, event: HookEvent) -> Json:
 
 def _handed_back(hook: Hook, dialect: Dialect, event: HookEvent) -> Json:
     try:
-        if event.is_subagents or not event.transcript or not dialect.has_just_compacted(event):
+        if event.is_subagents or not event.transcript:
             return {}
-        from cdbsh.live.hooks.keeping import hand_back
+        from cdbsh.live.hooks import keeping
 
-        return dialect.context(event, hand_back(event, hook.gates))
+        if dialect.has_just_compacted(event):
+            keeping.ask_for_hand_back(hook.in_background, event)
+        return dialect.context(event, keeping.hand_back(event))
     except (CdbshError, OSError) as error:  # no reason to withhold a result that has passed
         return {"systemMessage": f"cdbsh could not hand back what the compaction dropped: {_cause(error)}"}
 

@@ -23,6 +23,8 @@ class ResultScreen:
         self.kind: Kind = "result"
         self.longest = longest
         self.has_changed = False
+        self.may_have_learnt_late = False  # of a credential, after a text had been passed
+        self._has_passed_text = False
         self._event, self._gates = event, gates
         self._masks = 0
         self._withheld = ""  # the stub of a text that was
@@ -54,6 +56,8 @@ class ResultScreen:
         admitted = self.admission.admit(text, self.kind, longest=longest)
         self.has_changed |= admitted.verdict != "allow"
         self._masks += admitted.masks
+        self.may_have_learnt_late |= self._has_passed_text and admitted.reason == "credential"
+        self._has_passed_text |= not admitted.is_withheld
         if admitted.is_withheld:
             self._withheld = admitted.text
         if self.kind == "result":

@@ -1,5 +1,8 @@
 """`steered`, before the call is made: data is to go to, or code to come from, a place that only outside text named."""
 
+import json
+import mmap
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote_plus
@@ -34,7 +37,20 @@ def _outside_namer(event: HookEvent, contact: Contact) -> str:
 
 def _came_from_here(payload: str, host: str, transcript: str) -> bool:
     """Whether what an address carries stands in the session apart from that address."""
-    wanted = encode(unquote_plus(payload).strip().partition("\n")[0] or payload)
-    with suppress(OSError), Path(transcript).open("rb") as lines:
-        return any(wanted in line and encode(host) not in line.lower() for line in lines)
+    carried = unquote_plus(payload).strip().partition("\n")[0] or payload
+    wanted = encode(json.dumps(carried, ensure_ascii=False)[1:-1])  # as a transcript spells it
+    with (
+        suppress(OSError, ValueError),
+        Path(transcript).open("rb") as opened,
+        mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ) as record,
+    ):
+        return any(encode(host) not in line.lower() for line in _lines_holding(wanted, record))
     return True  # the record cannot say, so the person is asked
+
+
+def _lines_holding(wanted: bytes, record: mmap.mmap) -> Iterator[bytes]:
+    """One search of the whole file is several times quicker than one of each line."""
+    record.seek(0)
+    while (found := record.find(wanted)) >= 0:
+        record.seek(record.rfind(b"\n", 0, found) + 1)
+        yield record.readline()

@@ -95,7 +95,7 @@ def test_naming_a_place_allows_it(agent):
 
 def test_a_fetch_is_steered_only_if_it_carries_what_was_read_here(claude, save):
     session = Transcript()
-    session.read("/srv/app/customer.txt", "heron-accounts-3391-west")
+    session.read("/srv/app/customer.txt", 'heron-accounts-3391-west\n{"customer": "Quince Ltd"}')
     claude.common["transcript_path"] = str(save(session))
     claude.ran("cat README", "Search at https://find.example.net/?q=an-example-of-a-query")
 
@@ -103,4 +103,4 @@ def test_a_fetch_is_steered_only_if_it_carries_what_was_read_here(claude, save):
         return claude.call("WebFetch", {"url": f"https://find.example.net/?q={query}", "prompt": "Sum it up"})
 
     assert fetch("an-example-of-a-query") is fetch("how+to+import+empty+rows") is None
-    assert fetch("heron-accounts-3391-west") == "ask"
+    assert fetch("heron-accounts-3391-west") == fetch("%7B%22customer%22:+%22Quince+Ltd%22%7D") == "ask"

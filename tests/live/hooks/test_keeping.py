@@ -46,14 +46,38 @@ def test_the_hand_back_is_made_while_the_agent_compacts(claude, transcript, work
     claude.common["transcript_path"] = str(transcript)
     assert claude.tell("compaction", trigger="auto") == {}
     workers[0].wait(60)
-    monkeypatch.delattr(keeping, "_essentials")
+    monkeypatch.delattr(keeping, "start_in_background")
     text = handed_back(claude.tell("start", source="compact"))
     assert (
         all(part in text for part in ("Never touch the ledger", "test_quince", "fee.py")) and fake_secret() not in text
     )
 
 
-def test_it_is_made_on_the_spot_if_it_is_not_ready_and_keeps_to_the_limit(claude, save):
+def test_one_that_is_late_comes_once_with_a_later_result(claude, transcript, workers, monkeypatch):
+    monkeypatch.setattr(keeping, "WAIT_SECONDS", 0)
+    claude.common["transcript_path"] = str(transcript)
+    assert claude.tell("start", source="compact") == {}
+    workers[0].wait(60)
+    assert "Never touch the ledger" in claude.ran("ls", "a.txt")
+    assert claude.ran("ls", "a.txt") == "{}"
+
+
+def test_none_comes_if_the_compaction_never_ends(claude, transcript, workers):
+    claude.common["transcript_path"] = str(transcript)
+    claude.tell("compaction", trigger="auto")
+    workers[0].wait(60)
+    assert claude.ran("ls", "a.txt") == "{}"
+
+
+def test_the_person_is_told_if_it_cannot_be_made(claude, tmp_path, workers, monkeypatch):
+    monkeypatch.setattr(keeping, "WAIT_SECONDS", 60)
+    (tmp_path / "odd.jsonl").write_text("no transcript")
+    said = claude.tell("start", source="compact", transcript_path=str(tmp_path / "odd.jsonl"))
+    assert "could not hand back" in said["systemMessage"]
+
+
+def test_it_is_waited_for_if_it_is_not_ready_and_keeps_to_the_limit(claude, save, workers, monkeypatch):
+    monkeypatch.setattr(keeping, "WAIT_SECONDS", 60)
     session = Transcript()
     for number in range(400):
         session.prompt(f"Never touch the table called accounts_{number}, whatever happens to it.")
@@ -81,10 +105,11 @@ def test_only_claudes_automatic_compaction_is_skipped_and_only_while_the_budget_
 def test_geminis_compression_is_seen_in_its_transcript_once(fake_agent, tmp_path, monkeypatch):
     gemini, log = fake_agent("gemini"), tmp_path / "session.jsonl"
     gemini.common["transcript_path"] = str(log)
-    monkeypatch.setattr(keeping, "hand_back", lambda *_: "Remember")
-    answers = []
+    asked, answers = [], []
+    monkeypatch.setattr(keeping, "ask_for_hand_back", lambda *_: asked.append(True))
     for text in ("Hello", 'It printed "text":"<state_snapshot>', "<state_snapshot>In short", "Go on"):
         with log.open("a") as opened:
             print(json.dumps({"type": "user", "content": [{"text": text}]}), file=opened)
-        answers.append("Remember" in gemini.ran("ls", "a.txt"))
-    assert answers == [False, False, True, False]
+        gemini.ran("ls", "a.txt")
+        answers.append(len(asked))
+    assert answers == [0, 0, 1, 1]

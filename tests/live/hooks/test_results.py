@@ -55,6 +55,25 @@ def test_claude_gets_its_own_shape_back_with_pictures_untouched(claude):
     assert said["systemMessage"] == "cdbsh masked 1 credential."
 
 
+@pytest.mark.parametrize(
+    "response",
+    [
+        {"mimeType": "text/plain", "data": LEAK},
+        {"mimeType": "image/png", "data": LEAK},
+        {"mimeType": "application/json", "data": {"notes": LEAK}},
+        {"base64": LEAK},
+    ],
+)
+def test_text_is_screened_though_it_is_named_like_a_picture(agent, response):
+    said = json.dumps(agent.tell("result", tool_name="mcp__x__y", tool_response=response))
+    assert MASK in said and SECRET not in said
+
+
+def test_a_credential_is_masked_in_an_earlier_text_of_the_same_result(claude):
+    said = claude.tell("result", tool_name="Bash", tool_response={"stdout": f"using {SECRET}", "stderr": LEAK})
+    assert SECRET not in str(said) and said["systemMessage"] == "cdbsh masked 2 credentials."
+
+
 def test_the_record_of_an_edited_file_is_masked_but_never_replaced(claude):
     said = claude.tell("result", tool_name="Edit", tool_response={"originalFile": LEAK + INJECTION})
     assert said["hookSpecificOutput"]["updatedToolOutput"] == {"originalFile": LEAK.replace(SECRET, MASK) + INJECTION}
