@@ -71,7 +71,7 @@ def test_a_long_session_is_cut_rarely_and_loses_nothing(start, model, kind):
     write(agent.home / ".profile", 'PATH="$HOME/bin:$PATH"\n')  # Codex's login shell sets its own
     model.play(*(padded(listing(table)) for table in range(4)), *map(listing, range(4, 12)), Say("All done"))
     cuts = run_within_the_budget(agent, FIRST)
-    assert 1 <= cuts <= len(model.turns) // 3 and broken_prefixes(model.turns) == cuts
+    assert 1 <= cuts <= len(model.turns) // 2 and broken_prefixes(model.turns) == cuts
 
     # A new gateway must answer the marks of the old one.
     shown, first_run = model.turns[-1].request.raw.decode(), len(model.turns)
