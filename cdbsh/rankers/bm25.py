@@ -13,6 +13,7 @@ from cdbsh.rankers.priors import WEIGHTS, Priors
 NEXT_PAGES = 3  # an answer often follows, or precedes, the page that has the question's words
 NAMED_PAGE = 30  # log odds that put a page which the question names before all others
 REWOUND = -2  # what the person abandoned is seldom what they ask for
+SESSION = 3.3  # times the best match in a chunk's session: in a search, a session on the subject is the likelier
 SPREAD = 6  # log odds for each factor of e in a score
 
 
@@ -40,6 +41,9 @@ def log_odds(
     """That each chunk is the answer, less a constant. Most that match nothing have none, unless `every_chunk`."""
     priors, runs, top = Priors(question), _page_runs(chunks), max(strengths) or 1
     best = {(session, page.number): max(strengths[some.start : some.stop]) / top for session, page, some in runs}
+    in_session: dict[int, float] = {}
+    for (session, _), match in best.items():
+        in_session[session] = max(in_session.get(session, 0), match)
     last_page = {session: page.number for session, page, _ in runs}
     linear, squared = WEIGHTS["match"], WEIGHTS["match squared"]
     odds = [-inf] * len(chunks)
@@ -47,6 +51,7 @@ def log_odds(
         around = range(page.number - NEXT_PAGES, page.number + NEXT_PAGES + 1)
         base = WEIGHTS["next page"] * max([best.get((session, other), 0) for other in around if other != page.number])
         base += priors.of_page(page, progress=page.number / max(last_page[session], 1))
+        base += SESSION * in_session[session]
         if page.rewound:
             base += REWOUND
         if is_named := page.number in question.pages:

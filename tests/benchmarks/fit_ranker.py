@@ -29,14 +29,14 @@ def example(session, asked):
         return numpy.zeros((0, len(WEIGHTS))), numpy.zeros(0, bool)
     _, question, chunks = score.call_args.args
     strengths, columns = match_strengths(question.terms, chunks), []
-    for name in WEIGHTS:  # the odds are linear in the weights, so one weight at a time gives its feature
-        with patch.dict(WEIGHTS, dict.fromkeys(WEIGHTS, 0) | {name: 1}):
+    for name in [None, *WEIGHTS]:  # the odds are linear in the weights, so one weight at a time gives its feature
+        with patch.dict(WEIGHTS, {other: float(other == name) for other in WEIGHTS}):
             columns.append(log_odds(question, chunks, strengths))
-    features = numpy.array(columns).T
+    odds = numpy.array(columns).T
     bodies = {number: session.x(number).text.encode(errors="replace") for number in {one.page.number for one in chunks}}
     right = numpy.array([holds(bodies[chunk.page.number], chunk, asked["evidence"]) for chunk in chunks])
-    has_chance = numpy.isfinite(features[:, 0])
-    return features[has_chance], right[has_chance]
+    has_chance = numpy.isfinite(odds[:, 0])
+    return odds[has_chance, 1:] - odds[has_chance, :1], right[has_chance]
 
 
 def holds(body, chunk, evidence):

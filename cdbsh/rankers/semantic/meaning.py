@@ -13,8 +13,8 @@ from cdbsh.rankers.matching import NEARBY, match_strengths
 from cdbsh.rankers.semantic.vocabulary import Floats, Vocabulary, words_in
 from cdbsh.text.encoding import encode
 
-# Log odds, added to the default ranker's and fitted in the same way.
-WORD_BY_WORD, AS_A_WHOLE, NEIGHBOURS = 0.8, 1.6, 0.7
+# Log odds, added to the default ranker's: between those that fit `ws` best and those that fit `search`.
+WORD_BY_WORD, AS_A_WHOLE, NEIGHBOURS = 1.5, 2.2, 0.9
 SAME_WORDS = -1.6  # times the match squared: the vectors count the question's own words a second time
 RELATED = 0.3  # words less alike than this have nothing to do with each other
 _TINY = 1e-9
