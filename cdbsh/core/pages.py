@@ -55,6 +55,11 @@ class Page(NamedTuple):
         return self.kind == "result" and self.size > HEAVY_BYTES
 
     @property
+    def is_request(self) -> bool:
+        """Whether the person wrote it. A subagent's prompt is the model's own."""
+        return self.kind == "prompt" and self.thread == MAIN
+
+    @property
     def blobs(self) -> set[bytes]:
         """The digests of all that it keeps in the swap."""
         return {self.digest, *filter(None, (self.facts, self.command)), *self.pictures}
@@ -76,6 +81,11 @@ class FileFact(NamedTuple):
     everywhere: bool = False
     first_line: int = 1
     total_lines: int = 0
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """A move has two: where from, and where to."""
+        return (self.path, self.text) if self.verb == "move" else (self.path,)
 
 
 class Turn(NamedTuple):
