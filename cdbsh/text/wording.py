@@ -23,7 +23,6 @@ def size_text(size: float) -> str:
 
 def clock(moment: float | None, form: str = "%H:%M:%S") -> str:
     """A time in the local zone. Empty if it is unknown, or beyond the calendar."""
-
     try:
         return time.strftime(form, time.localtime(moment)) if moment else ""
     except (OSError, OverflowError, ValueError):

@@ -85,11 +85,7 @@ def attach(
     scripts = list(_given_scripts(steps))
     if not is_terminal(sys.stdin) and not (batch and steps):
         scripts += _piped_scripts()
-    run = partial(shell.run, keep_going=keep_going or interactive)
-    # Whoever reads the JSON counts on one line for each command that they gave.
-    all_ran = all(run(script, quiet=shell.output.json and bool(scripts)) for script in rc_scripts) and all(
-        map(run, scripts)
-    )
+    all_ran = _run_scripts(shell, rc_scripts, scripts, keep_going=keep_going or interactive)
     if all_ran and rc_was_skipped and not interactive and not shell.commands_run:
         raise CdbshError("nothing was run; approve ./.cdbrc, or give commands with -c or -x")
     if interactive:
@@ -122,6 +118,17 @@ def _warn_of_gaps(image: Image) -> None:
         warn(f"{counted(damaged, 'damaged line')} in the transcript; what could be read was kept (see `info`)")
     if image.caveat:
         warn(image.caveat)
+
+
+def _run_scripts(
+    shell: Shell, rc_scripts: list[Iterable[str]], given: list[Iterable[str]], *, keep_going: bool
+) -> bool:
+    """Whether all of them ran to their ends."""
+    # Whoever reads the JSON counts on one line for each command that they gave.
+    is_rc_quiet = shell.output.json and bool(given)
+    if not all(shell.run(script, keep_going=keep_going, quiet=is_rc_quiet) for script in rc_scripts):
+        return False
+    return all(shell.run(script, keep_going=keep_going) for script in given)
 
 
 def _rc_scripts() -> tuple[list[Iterable[str]], bool]:

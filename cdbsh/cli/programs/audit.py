@@ -56,8 +56,8 @@ def audit(
     targets: Targets = (),
     *,
     check: Annotated[bool, Param("", "exit with 3 if anything is found, to fail a CI job")] = False,
-    project: OnlyProject = "",
-    agent: OnlyAgent = "",
+    project: OnlyProject = (),
+    agent: OnlyAgent = (),
     since: Since = None,
     until: Until = None,
 ) -> Answer[LibraryAudit]:

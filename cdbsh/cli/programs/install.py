@@ -15,6 +15,8 @@ from cdbsh.live.hooks.self_test import self_test
 from cdbsh.render.blocks import Block, hint
 from cdbsh.shell.dispatch import Shell
 
+HookedAgent = Annotated[str, Param("AGENT", "claude, codex or gemini", choices=AGENTS)]
+
 
 class Installed(NamedTuple):
     agent: str
@@ -40,7 +42,7 @@ class Installed(NamedTuple):
 @command("cdbsh install claude")
 def install(
     shell: Shell,
-    agent: Annotated[str, Param("AGENT", "claude, codex or gemini", choices=AGENTS)],
+    agent: HookedAgent,
     *,
     page_out: Annotated[
         int | None, Param("BYTES", "page out longer results, except file reads; off by default", parse=positive)

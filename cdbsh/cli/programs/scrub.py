@@ -48,4 +48,4 @@ def scrub(
     is written. The random-looking strings that are left in it are listed, for you to judge.
     """
     image = open_target(target, shell.gate, shell.store)
-    return ScrubbedCopy(*scrubbing.scrub(image, output, force=force, keep_names=keep_names))
+    return ScrubbedCopy(**scrubbing.scrub(image, output, force=force, keep_names=keep_names)._asdict())

@@ -69,7 +69,6 @@ def slim(
     Each marker names the command that gives the rest
     back. With a budget it shortens more, oldest first, and then replaces the middle turns with one stub.
     """
-
     image = open_target(target, shell.gate, shell.store)
     slimmed = slimming.slim(image, output, budget, force=force)
-    return SlimmedCopy(*slimmed, over_budget=budget is not None and slimmed.tokens_after > budget)
+    return SlimmedCopy(**slimmed._asdict(), over_budget=budget is not None and slimmed.tokens_after > budget)

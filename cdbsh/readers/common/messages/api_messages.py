@@ -12,7 +12,7 @@ from cdbsh.readers.common.content import moment
 from cdbsh.readers.common.copies.stand_ins import user_message
 from cdbsh.readers.common.entries import EntryMaker, each, listed, member
 from cdbsh.readers.common.messages.api_usage import api_usage
-from cdbsh.readers.common.messages.look_alikes import has_foreign_blocks, is_cline_session, opens_cline_task
+from cdbsh.readers.common.messages.look_alikes import has_foreign_blocks, opens_another_format
 from cdbsh.readers.common.messages.responses_items import item_events
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
@@ -42,14 +42,18 @@ class ListReader:
 
 
 def _dialect(head: Sequence[Mapping[str, Any]]) -> str | None:
-    if not head or "trajectory_format" in head[0] or is_cline_session(head[0]) or opens_cline_task(head[0]):
+    """None if these are not plain API messages."""
+    if not head or opens_another_format(head[0]):
         return None
     requests = [request for record in head if (request := _request(record))]
     if not requests and not _is_message(head[0]):
         return None
     messages = [message for request in requests for message in _history(request)] or list(head)
-    if any(map(has_foreign_blocks, messages)):
-        return None
+    return None if any(map(has_foreign_blocks, messages)) else _dialect_of(requests, messages)
+
+
+def _dialect_of(requests: list[Mapping[str, Any]], messages: list[Any]) -> str:
+    """Messages with nothing that is peculiar to an API are taken as Chat Completions."""
     blocks = [member(block, "type") for message in messages for block in listed(member(message, "content"))]
     if any("system" in request for request in requests) or any(kind in blocks for kind in _ANTHROPIC_BLOCKS):
         return "anthropic"

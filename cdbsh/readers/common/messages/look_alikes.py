@@ -6,6 +6,10 @@ from typing import Any
 from cdbsh.readers.common.entries import listed, member
 
 
+def opens_another_format(record: Mapping[str, Any]) -> bool:
+    return "trajectory_format" in record or is_cline_session(record) or opens_cline_task(record)
+
+
 def is_cline_session(record: Mapping[str, Any]) -> bool:
     return "sessionId" in record and record.get("agent") in ("lead", "subagent", "teammate") and "messages" in record
 
