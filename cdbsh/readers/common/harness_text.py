@@ -2,26 +2,30 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 _NOT_SPACE = re.compile(r"\S")
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(NamedTuple):
     text: str
     source: str = ""  # the tag or the harness's name for it; empty for the person's own words
 
 
-@dataclass(frozen=True, kw_only=True)
 class HarnessMarks:
     """The marks by which one harness's own text is known. A tag is a pattern for the name of an element."""
 
-    leading: tuple[str, ...] = ()  # tags whose element may stand in front of the person's words
-    whole: tuple[str, ...] = ()  # tags that take all the rest of the text
-    preambles: Mapping[tuple[str, str], str] = field(default_factory=dict)  # sources, by how they open and end
-    openings: Mapping[str, str] = field(default_factory=dict)  # the sources of whole texts, by how they open
+    def __init__(
+        self,
+        *,
+        leading: tuple[str, ...] = (),  # tags whose element may stand in front of the person's words
+        whole: tuple[str, ...] = (),  # tags that take all the rest of the text
+        preambles: Mapping[tuple[str, str], str] | None = None,  # sources, by how they open and end
+        openings: Mapping[str, str] | None = None,  # the sources of whole texts, by how they open
+    ) -> None:
+        self.leading, self.whole = leading, whole
+        self.preambles, self.openings = preambles or {}, openings or {}
 
     def split(self, text: str) -> Iterator[Piece]:
         """The parts of a text, in order. Only a text that is all white space is lost."""
