@@ -1,6 +1,5 @@
 """Making a tool call into an entry: its readable text, and what it reads, edits or runs."""
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +9,7 @@ from cdbsh.readers.common.paths import absolute
 from cdbsh.readers.common.tools import apply_patch
 from cdbsh.readers.common.tools.apply_patch import Effect
 from cdbsh.readers.common.tools.command_lines import command_line
+from cdbsh.text.members import readable as readable
 
 _TOOLS: dict[Action, str] = {
     "read": "read read_files notebookread read_file readfile view view_image",
@@ -38,8 +38,6 @@ _FOLDER = ("workdir", "working_directory")
 _COMMAND = ("command", "cmd", "commands", "keystrokes", "chars")
 _DESCRIPTION = ("description", "explanation", "justification")
 _SUBJECT = ("command", "url", "pattern", "query", "search_term", "description", "subject", "skill", *_PATH, "dir_path")
-
-_to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def call(
@@ -95,25 +93,6 @@ def _on_files(tool: str, action: Action, arguments: Mapping[str, Any], cwd: str)
         return Effect(path, "read", paths=(path,))
     facts = (FileFact(path, "delete"),) if tool.lower() == "delete" else _changes(path, arguments)
     return Effect(path, action, paths=(path,), facts=facts)
-
-
-def readable(value: Any) -> str:
-    """An object as one `name: value` a member, with its strings left unescaped."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, dict):
-        return "\n".join([f"{name}: {_member(member)}" for name, member in value.items()])
-    return "" if value is None else _member(value)
-
-
-def _member(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, dict) and value:
-        return "\n" + readable(value)
-    if isinstance(value, list) and any(isinstance(item, dict | str) for item in value):
-        return "".join([f"\n- {readable(item)}" for item in value])
-    return _to_json(value)
 
 
 def _first(arguments: Mapping[str, Any], names: tuple[str, ...]) -> str | None:

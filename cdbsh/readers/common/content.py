@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
-from cdbsh.readers.common.calls import readable
+from cdbsh.text.members import readable
 
 _LAST_SECOND = 1e11  # in the year 5138, so a larger number is in milliseconds
 _MAX_COUNT = 1 << 40

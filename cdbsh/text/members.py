@@ -1,0 +1,25 @@
+"""Parsed JSON whose shape is not known."""
+
+import json
+from typing import Any
+
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def readable(value: Any) -> str:
+    """An object as one `name: value` a member, with its strings left unescaped."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, dict):
+        return "\n".join([f"{name}: {_member(member)}" for name, member in value.items()])
+    return "" if value is None else _as_member(value)
+
+
+def _as_member(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, dict) and value:
+        return "\n" + readable(value)
+    if isinstance(value, list) and any(isinstance(item, dict | str) for item in value):
+        return "".join([f"\n- {readable(item)}" for item in value])
+    return _to_json(value)
