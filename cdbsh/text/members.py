@@ -11,7 +11,7 @@ def readable(value: Any) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, dict):
-        return "\n".join([f"{name}: {_member(member)}" for name, member in value.items()])
+        return "\n".join([f"{name}: {_as_member(inner)}" for name, inner in value.items()])
     return "" if value is None else _as_member(value)
 
 
