@@ -52,4 +52,4 @@ def test_sessions_have_their_cost_and_findings_and_can_be_sorted_by_them(cdbsh, 
     assert [name for name, _ in listed("date")] == ["two", "one", "red"]
     assert (listed("cost")[-1], sum(usd or 0 for _, usd in listed("cost"))) == (("red", None), 2)
     assert listed("findings")[0][0] == "red"
-    assert "app on fees  1 finding" in cdbsh("sessions").text
+    assert "1 finding  app on fees" in cdbsh("sessions").text

@@ -97,14 +97,20 @@ def bt(
 
 
 def _backtrace(debugger: Debugger, pages: list[Page], count: int | None) -> Answer[Backtrace]:
+    only_notes = all(page.kind == "note" for page in pages)
     if count is not None:
         joined = {page.partner for page in pages if page.kind == "call"}
         steps = [page for page in pages if page.number not in joined]
-        chosen = steps[:-count] if count < 0 else steps[max(0, len(steps) - count) :]
+        chosen = _first_steps(steps if count < 0 else steps[::-1], abs(count), only_notes)
         numbers = {page.number for page in chosen} | {page.partner for page in chosen if page.kind == "call"}
         if rest := [page for page in pages if page.number not in numbers]:
             debugger.again = partial(_backtrace, debugger, rest, count)
         pages = [page for page in pages if page.number in numbers]
     rows = rows_of(debugger.image, (page.number for page in pages))
-    only_notes = all(page.kind == "note" for page in pages)
     return answer(Backtrace(rows), label=partial(step_label, debugger.image), all_notes=only_notes)
+
+
+def _first_steps(steps: list[Page], count: int, all_notes: bool) -> list[Page]:
+    """Notes that the model never saw come along, but are not counted unless they are shown."""
+    counted_at = [index for index, page in enumerate(steps) if all_notes or not page.unseen or page.error]
+    return steps[: counted_at[count]] if count < len(counted_at) else steps

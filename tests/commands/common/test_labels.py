@@ -52,6 +52,7 @@ def test_bt_leaves_out_notes_that_the_model_never_saw_unless_asked(attach):
     assert "is old" not in debugger.screen("bt")
     assert "Not shown: 2 repeated or unseen notes." in debugger.screen("bt")
     assert debugger.screen("bt --kind note").count("is old") == 2
+    assert "Make the importer" in debugger.screen("bt 1")
 
 
 @pytest.mark.parametrize("line", ["files", "diff --stat"])
