@@ -28,18 +28,22 @@ class Activity(NamedTuple):
     commits: int
     subagents: int
 
+    def phrases(self) -> dict[str, str]:
+        """Each count in words, by its field's name. Those of zero are left out."""
+        every = {
+            "calls": counted(self.calls, "call"),
+            "edits": counted(self.edits, "edit"),
+            "subagents": counted(self.subagents, "subagent"),
+            "tests_failed": f"{counted(self.tests_failed, 'test run')} failed",
+            "tests_passed": f"{counted(self.tests_passed, 'test run')} passed",
+            "other_errors": counted(self.other_errors, "error"),
+            "stopped": f"{self.stopped:,} stopped by the person",
+            "commits": counted(self.commits, "commit"),
+        }
+        return {field: phrase for field, phrase in every.items() if getattr(self, field)}
+
     def __str__(self) -> str:
-        parts = [
-            (self.calls, counted(self.calls, "call")),
-            (self.edits, counted(self.edits, "edit")),
-            (self.subagents, counted(self.subagents, "subagent")),
-            (self.tests_failed, f"{counted(self.tests_failed, 'test run')} failed"),
-            (self.tests_passed, f"{counted(self.tests_passed, 'test run')} passed"),
-            (self.other_errors, counted(self.other_errors, "error")),
-            (self.stopped, f"{self.stopped:,} stopped by the person"),
-            (self.commits, counted(self.commits, "commit")),
-        ]
-        return ", ".join(text for count, text in parts if count)
+        return ", ".join(self.phrases().values())
 
 
 class Activities:

@@ -14,9 +14,9 @@ from cdbsh.commands.common.leftovers import KeepNames, show_leftovers
 from cdbsh.commands.gate.audit import AuditFinding, audit
 from cdbsh.commands.pages.info import info
 from cdbsh.commands.pages.outline import outline
-from cdbsh.commands.sharing import report_overview as overview
-from cdbsh.commands.sharing.report_changes import file_changes
-from cdbsh.commands.sharing.report_conversation import Narrator
+from cdbsh.commands.sharing.reporting import overview
+from cdbsh.commands.sharing.reporting.changes import file_changes
+from cdbsh.commands.sharing.reporting.conversation import Narrator
 from cdbsh.core.errors import CdbshError
 from cdbsh.core.pages import MAIN, Page
 from cdbsh.framework.debugger import Debugger

@@ -7,12 +7,18 @@ import re
 
 from cdbsh.analysis.activity import Activity
 from cdbsh.analysis.findings.dossier import shortened
-from cdbsh.render.blocks import Line, Styled
+from cdbsh.render.blocks import Line, Style, Styled
 from cdbsh.text.display import LABEL_LENGTH, strip_ansi
 from cdbsh.text.wording import counted
 
 MOST_CHARACTERS = 20_000
 
+_STYLES: dict[str, Style] = {
+    "tests_failed": "error",
+    "tests_passed": "good",
+    "other_errors": "warning",
+    "stopped": "warning",
+}
 _PART_OF_WORD = r"[\w.%+@-]{0,100}"
 
 
@@ -41,13 +47,6 @@ def _without_last_word(text: str) -> str:
 
 def activity_line(activity: Activity) -> Line:
     """As `read` words it, with the test runs and the errors in colour."""
-    nothing = Activity(*[0] * len(Activity._fields))
-    parts = [
-        Styled(str(nothing._replace(calls=activity.calls, edits=activity.edits, subagents=activity.subagents))),
-        Styled(str(nothing._replace(tests_failed=activity.tests_failed)), "error"),
-        Styled(str(nothing._replace(tests_passed=activity.tests_passed)), "good"),
-        Styled(str(nothing._replace(other_errors=activity.other_errors, stopped=activity.stopped)), "warning"),
-        Styled(str(nothing._replace(commits=activity.commits))),
-    ]
-    line: list[str | Styled] = [piece for part in parts if part.text for piece in (", ", part)]
+    parts = [Styled(phrase, _STYLES.get(field, "")) for field, phrase in activity.phrases().items()]
+    line: list[str | Styled] = [piece for part in parts for piece in (", ", part)]
     return line[1:]

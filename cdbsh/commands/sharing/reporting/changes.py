@@ -7,7 +7,7 @@ from contextlib import suppress
 from cdbsh.analysis.files.history import FileHistory
 from cdbsh.analysis.files.patching.session import PatchSet, session_patch
 from cdbsh.analysis.files.patching.unified import edits_asked
-from cdbsh.commands.sharing.report_wording import abridged
+from cdbsh.commands.sharing.reporting.wording import abridged
 from cdbsh.core.errors import SealedError
 from cdbsh.render.report.document import ChangedFile, FileChanges
 from cdbsh.text.wording import first_few

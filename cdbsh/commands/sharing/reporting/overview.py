@@ -10,7 +10,7 @@ from cdbsh.analysis.steps import gist, open_text
 from cdbsh.commands.causes.analyze import kind_label
 from cdbsh.commands.pages.info import Info
 from cdbsh.commands.pages.outline import OutlineRow
-from cdbsh.commands.sharing.report_wording import activity_line, opening
+from cdbsh.commands.sharing.reporting.wording import activity_line, opening
 from cdbsh.core.pages import MAIN
 from cdbsh.image.safe import Image
 from cdbsh.render.blocks import Style, Styled, dim

@@ -11,7 +11,7 @@ from cdbsh.analysis.findings.runs import Run
 from cdbsh.analysis.steps import command_of, open_text
 from cdbsh.commands.common.labels import step_label
 from cdbsh.commands.common.rows import relative, row, short_tool
-from cdbsh.commands.sharing.report_wording import abridged, activity_line, opening
+from cdbsh.commands.sharing.reporting.wording import abridged, activity_line, opening
 from cdbsh.core.errors import SealedError
 from cdbsh.core.pages import MAIN, Page
 from cdbsh.image.safe import Image
