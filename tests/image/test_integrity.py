@@ -1,4 +1,3 @@
-import errno
 import os
 import random
 import shutil
@@ -13,6 +12,7 @@ from cdbsh.image.format import table as tables
 from cdbsh.image.format.swap import Swap
 from cdbsh.stores.pack import PackWriter
 from cdbsh.system import files
+from tests.disks import create_at_most
 from tests.sessions import DEMO, PNG, Transcript, fake_secret, poisoned
 
 
@@ -110,17 +110,9 @@ def test_ingest_never_overwrites_another_folder(cdbsh, tmp_path):
 
 @pytest.mark.parametrize("writes_allowed", range(4))
 def test_a_full_disk_spares_the_image_and_leaves_nothing(cdbsh, image, tmp_path, monkeypatch, writes_allowed):
-    before, create = contents(image), files.create
-
-    def create_until_full(file):
-        if not allowed:
-            raise OSError(errno.ENOSPC, "No space left on device")
-        allowed.pop()
-        return create(file)
-
-    monkeypatch.setattr(files, "create", create_until_full)
+    before = contents(image)
     for folder in (image, tmp_path / "new"):
-        allowed = [1] * writes_allowed
+        monkeypatch.setattr(files, "create", create_at_most(writes_allowed))
         done = cdbsh("ingest", DEMO, "-o", folder)
         assert (done.returncode, done.error.count("\n")) == (1, 1)
         assert "no space left" in done.error

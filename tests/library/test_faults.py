@@ -1,6 +1,5 @@
 """Real processes, killed at each step of their writing or run side by side."""
 
-import errno
 import os
 import shutil
 import subprocess
@@ -12,6 +11,7 @@ import pytest
 
 from cdbsh.cli.run import run
 from cdbsh.system import files
+from tests.disks import create_at_most
 from tests.sessions import FIXTURES, Transcript
 from tests.tools.frozen import KEY
 
@@ -105,22 +105,15 @@ def test_a_killed_migration_loses_nothing(cdbsh, ask, scratch_home):
 
 
 def test_a_full_disk_during_growth_spares_what_was_kept(cdbsh, ask, logs, synced, hits, monkeypatch):
-    create, replies = files.create, ["first"]
+    replies = ["first"]
     (logs / "s1.jsonl").write_bytes(session(*replies).bytes())
     synced()
-
-    def create_until_full(file):
-        if not allowed:
-            raise OSError(errno.ENOSPC, "No space left on device")
-        allowed.pop()
-        return create(file)
 
     for writes in range(5):
         replies.append(f"reply {writes}")
         (logs / "s1.jsonl").write_bytes(session(*replies).bytes())
         with monkeypatch.context() as full:
-            allowed = [1] * writes
-            full.setattr(files, "create", create_until_full)
+            full.setattr(files, "create", create_at_most(writes))
             done = cdbsh("sync", logs)
         assert (done.returncode, "no space left" in done.text + done.error) == (1, True)
         assert hits("first") == 1
