@@ -1,9 +1,22 @@
 """Parsed JSON whose shape is not known."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def listed(value: Any) -> list[Any]:
+    """A value that may be a list, one item or missing."""
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def member(value: Any, *names: str) -> Any:
+    """What lies down a path of names through nested objects, or None."""
+    for name in names:
+        value = value.get(name) if isinstance(value, Mapping) else None
+    return value
 
 
 def readable(value: Any) -> str:

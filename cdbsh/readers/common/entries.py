@@ -1,7 +1,7 @@
 """What the readers share while they go through a session: where they are, and how entries are made there."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from cdbsh.core.events import Entry, Event, Skipped, Usage
@@ -11,6 +11,7 @@ from cdbsh.readers.common.content import count, dollars, exit_status, text_and_p
 from cdbsh.readers.common.harness_text import COMMON_MARKS
 from cdbsh.readers.common.tools.outcomes import outcome, stated_exit_code
 from cdbsh.sources.checking import MALFORMED, checked
+from cdbsh.text.members import listed
 
 SYSTEM_PROMPT = "system prompt"
 
@@ -151,18 +152,6 @@ def each(handle: Callable[[Any], Iterable[Event]], items: Any) -> Iterator[Event
             yield from map(checked, handle(item))
         except MALFORMED:
             yield Skipped("malformed item")
-
-
-def listed(value: Any) -> list[Any]:
-    """A value that may be a list, one item or missing."""
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
-def member(value: Any, *names: str) -> Any:
-    """What lies down a path of names through nested objects, or None."""
-    for name in names:
-        value = value.get(name) if isinstance(value, Mapping) else None
-    return value
 
 
 def _parsed(arguments: Any) -> Any:

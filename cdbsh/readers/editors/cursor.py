@@ -8,12 +8,12 @@ from typing import Any
 from cdbsh.core.events import About, Entry, Event, Skipped, Spawn
 from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.content import text_and_pictures
-from cdbsh.readers.common.entries import listed, member
 from cdbsh.readers.common.messages.api_messages import Messages
 from cdbsh.readers.common.paths import agent_folder, repository_of
 from cdbsh.readers.common.places.beside import setting_in
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
+from cdbsh.text.members import listed, member
 
 _CAVEAT = "Cursor records no tool results, times or usage: only prompts, replies and calls."
 

@@ -12,11 +12,12 @@ from typing import Any
 from cdbsh.core.events import About, Entry, Event, Usage
 from cdbsh.readers.common.content import dollars, exit_status, moment, text_and_pictures
 from cdbsh.readers.common.copies.stand_ins import user_message
-from cdbsh.readers.common.entries import each, listed, member
+from cdbsh.readers.common.entries import each
 from cdbsh.readers.common.messages.api_messages import Messages
 from cdbsh.readers.common.paths import agent_folder
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
+from cdbsh.text.members import listed, member
 
 _FENCE = r"```(?:bash|mswea_bash_command)[ \t]*\n"
 _RETURN_CODE = r"<returncode>(-?\d{1,9})</returncode>"

@@ -10,12 +10,12 @@ from typing import Any
 from cdbsh.core.events import Event
 from cdbsh.core.protocols import StoredSession
 from cdbsh.readers.api.otel.spans import by_session, spans_in
-from cdbsh.readers.common.entries import member
 from cdbsh.readers.common.places.store_files import opening_of
 from cdbsh.sources.source import Source
 from cdbsh.sources.transcript import Transcript
 from cdbsh.system import files
 from cdbsh.system.files import Stamp
+from cdbsh.text.members import member
 
 _OPENING = rb'[\s\[]*\{\s*(?:"resourceSpans"|"name": "[^\n]*",\s*"context": \{\s*"trace_id")'
 

@@ -9,8 +9,9 @@ from cdbsh.core.errors import NotASessionError
 from cdbsh.core.events import About, Entry, Event, Skipped, Spawn
 from cdbsh.core.pages import MAIN
 from cdbsh.readers.api.otel.spans import TracedSpan
-from cdbsh.readers.common.entries import SYSTEM_PROMPT, EntryMaker, each, listed, member
+from cdbsh.readers.common.entries import SYSTEM_PROMPT, EntryMaker, each
 from cdbsh.sources.source import Record
+from cdbsh.text.members import listed, member
 
 _CAVEAT = "Spans do not say when a history was compacted or rewound."
 _MODEL_OPERATIONS = ("chat", "text_completion", "generate_content")

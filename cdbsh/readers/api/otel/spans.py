@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from cdbsh.core.events import Event
 from cdbsh.readers.common.content import moment
-from cdbsh.readers.common.entries import listed, member
 from cdbsh.sources.source import Record, Source
+from cdbsh.text.members import listed, member
 
 _PREFIX = "gen_ai."
 _FAILED = (2, "STATUS_CODE_ERROR", "ERROR")

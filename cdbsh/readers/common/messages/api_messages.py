@@ -10,12 +10,13 @@ from cdbsh.core.events import About, Compacted, Entry, Event, Skipped
 from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.content import moment
 from cdbsh.readers.common.copies.stand_ins import user_message
-from cdbsh.readers.common.entries import EntryMaker, each, listed, member
+from cdbsh.readers.common.entries import EntryMaker, each
 from cdbsh.readers.common.messages.api_usage import api_usage
 from cdbsh.readers.common.messages.look_alikes import has_foreign_blocks, opens_another_format
 from cdbsh.readers.common.messages.responses_items import item_events
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
+from cdbsh.text.members import listed, member
 
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 _ANTHROPIC_BLOCKS = ("tool_use", "tool_result", "thinking", "redacted_thinking", "image", "compaction")

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from cdbsh.core.events import Usage
-from cdbsh.readers.common.entries import EntryMaker, member
+from cdbsh.readers.common.entries import EntryMaker
+from cdbsh.text.members import member
 
 _SECONDS = {"5m": 300, "30m": 1800, "1h": 3600, "12h": 43_200, "24h": 86_400}
 _SHORTEST_UNIQUE_ID = 16  # local servers and mocks number their responses, so those ids recur in other logs

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cdbsh.readers.common.entries import member
+from cdbsh.text.members import member
 
 BEFORE_ATTACHED_FILES = "--- Content from referenced files ---"  # the rest of the message is the files'
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from cdbsh.readers.common.entries import listed, member
+from cdbsh.text.members import listed, member
 
 
 def opens_another_format(record: Mapping[str, Any]) -> bool:

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from cdbsh.core.events import Compacted, Entry, Event, Skipped
-from cdbsh.readers.common.entries import EntryMaker, listed, member
+from cdbsh.readers.common.entries import EntryMaker
 from cdbsh.readers.common.tools import exec_scripts
 from cdbsh.readers.common.tools.outcomes import flag_of_refusal, is_refusal
+from cdbsh.text.members import listed, member
 
 _INPUTS = ("arguments", "input", "action", "actions", "queries", "code", "revised_prompt")
 # A tool that the provider runs has its output, if any is recorded, in the item of its call.

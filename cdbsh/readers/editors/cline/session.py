@@ -9,11 +9,12 @@ from typing import Any
 from cdbsh.core.events import About, Compacted, Entry, Event, Spawn
 from cdbsh.core.pages import MAIN, FileFact
 from cdbsh.readers.common.content import count, moment, text_and_pictures
-from cdbsh.readers.common.entries import each, listed, member
+from cdbsh.readers.common.entries import each
 from cdbsh.readers.common.messages.api_messages import Messages
 from cdbsh.readers.common.paths import absolute, repository_of
 from cdbsh.sources.source import Record, Source
 from cdbsh.sources.transcript import Transcript
+from cdbsh.text.members import listed, member
 
 _WRAPPER = r"(?s)\s*<user_input\b[^>]*>(.*)</user_input>\s*"
 _FAILURE = r"Command exited with code (-?\d{1,9})"

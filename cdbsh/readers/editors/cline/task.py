@@ -11,12 +11,13 @@ from typing import Any
 from cdbsh.core.events import About, Entry, Event
 from cdbsh.core.pages import FileFact
 from cdbsh.readers.common.content import moment, text_and_pictures
-from cdbsh.readers.common.entries import each, listed, member
+from cdbsh.readers.common.entries import each
 from cdbsh.readers.common.messages.api_messages import Messages
 from cdbsh.readers.common.paths import repository_of
 from cdbsh.readers.editors.cline import task_text
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
+from cdbsh.text.members import listed, member
 
 _CAVEAT = "a task folder has no system prompt, and seldom an exit code"
 _FOLDER = r"# Current (?:Working|Workspace) Directory \((.+)\) Files"

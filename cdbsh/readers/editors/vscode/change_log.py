@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from cdbsh.core.events import Event, Skipped
-from cdbsh.readers.common.entries import listed, member
 from cdbsh.sources.source import Record
+from cdbsh.text.members import listed, member
 
 _WHOLE, _SET, _PUSH, _DELETE = range(4)
 

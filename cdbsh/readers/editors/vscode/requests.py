@@ -7,9 +7,10 @@ from typing import Any
 
 from cdbsh.core.events import Compacted, Entry, Event
 from cdbsh.readers.common.content import moment, text_and_pictures
-from cdbsh.readers.common.entries import EntryMaker, each, listed, member
+from cdbsh.readers.common.entries import EntryMaker, each
 from cdbsh.readers.editors.vscode.results import has_failed, replacements, result_text
 from cdbsh.sources.source import Record
+from cdbsh.text.members import listed, member
 
 _COMMON_NAMES = {
     "run_in_terminal": "bash",

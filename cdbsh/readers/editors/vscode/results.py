@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from cdbsh.core.events import Entry
-from cdbsh.readers.common.entries import listed, member
+from cdbsh.text.members import listed, member
 
 _FAILURES = ("ERROR while calling tool:", "ERROR: Your input to the tool was invalid")
 _FAILED_EDITS = ("String replacement failed", "Applying patch failed")

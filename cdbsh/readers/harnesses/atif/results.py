@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from cdbsh.readers.common.entries import listed, member
 from cdbsh.sources.source import Record
+from cdbsh.text.members import listed, member
 
 _FAILURE_LINE = "[error] tool reported failure"
 

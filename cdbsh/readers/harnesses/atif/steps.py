@@ -7,12 +7,13 @@ from typing import Any
 from cdbsh.core.events import About, Compacted, Entry, Event, Skipped, Spawn
 from cdbsh.core.pages import MAIN, FileFact
 from cdbsh.readers.common.content import count, moment
-from cdbsh.readers.common.entries import EntryMaker, each, listed, member
+from cdbsh.readers.common.entries import EntryMaker, each
 from cdbsh.readers.common.paths import repository_of
 from cdbsh.readers.harnesses.atif import results
 from cdbsh.readers.terminal.claude_code.harness import user_entries
 from cdbsh.sources.source import Record, Source
 from cdbsh.sources.transcript import Transcript
+from cdbsh.text.members import listed, member
 
 _MAX_DEPTH = 20  # of subagents within subagents
 _CACHE_WRITES = ("cache_creation_input_tokens", "cache_write_tokens", "cache_write_input_tokens")

@@ -6,9 +6,9 @@ from typing import Any
 
 from cdbsh.core.events import Event
 from cdbsh.core.protocols import StoredSession
-from cdbsh.readers.common.entries import member
 from cdbsh.readers.harnesses.inspect_ai import logs
 from cdbsh.sources.transcript import Transcript
+from cdbsh.text.members import member
 
 
 class InspectAI:

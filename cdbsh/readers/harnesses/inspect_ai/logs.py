@@ -13,13 +13,13 @@ import zstandard
 
 from cdbsh.core.errors import CdbshError, LimitError
 from cdbsh.core.protocols import StoredSession
-from cdbsh.readers.common.entries import member
 from cdbsh.readers.common.places.store_files import opening_of
 from cdbsh.sources.checking import MALFORMED
 from cdbsh.sources.jsonl import MAX_RECORD_BYTES
 from cdbsh.sources.source import Source
 from cdbsh.system import files
 from cdbsh.system.files import Stamp
+from cdbsh.text.members import member
 
 if TYPE_CHECKING:
     from zipfile import ZipInfo

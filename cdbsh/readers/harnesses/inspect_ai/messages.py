@@ -6,8 +6,9 @@ from typing import Any
 
 from cdbsh.core.events import Entry, Event, Skipped
 from cdbsh.readers.common.content import moment
-from cdbsh.readers.common.entries import SYSTEM_PROMPT, EntryMaker, each, listed, member
+from cdbsh.readers.common.entries import SYSTEM_PROMPT, EntryMaker, each
 from cdbsh.sources.source import Record
+from cdbsh.text.members import listed, member
 
 _COMMON_NAMES = {"text_editor": "str_replace_editor", "bash_session": "bash"}
 _PEOPLE = ("input", "operator")  # the sources of a message that no solver made up

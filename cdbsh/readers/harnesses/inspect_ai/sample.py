@@ -6,10 +6,10 @@ from typing import Any
 from cdbsh.core.events import About, Compacted, Event, Skipped, Spawn
 from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.content import count, moment
-from cdbsh.readers.common.entries import each, listed, member
+from cdbsh.readers.common.entries import each
 from cdbsh.readers.harnesses.inspect_ai.messages import SampleMessages
 from cdbsh.sources.source import Record
-from cdbsh.text.members import readable
+from cdbsh.text.members import listed, member, readable
 
 _ATTACHMENT = "attachment://"
 _THREAD_SPANS = ("tool", "handoff", "scorer")  # a model that is asked inside one of these has a thread of its own

@@ -6,10 +6,11 @@ from typing import Any
 from cdbsh.core.events import About, Compacted, Entry, Event, Rewind, Skipped, Spawn
 from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.content import moment
-from cdbsh.readers.common.entries import SYSTEM_PROMPT, EntryMaker, each, listed, member
+from cdbsh.readers.common.entries import SYSTEM_PROMPT, EntryMaker, each
 from cdbsh.readers.common.paths import repository_of
 from cdbsh.readers.harnesses.openhands import observations
 from cdbsh.sources.source import Record
+from cdbsh.text.members import listed, member
 
 _CAVEAT = "OpenHands records local times with no zone; they are shown as if in UTC."
 _BOOKKEEPING = frozenset(

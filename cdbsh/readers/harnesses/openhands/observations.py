@@ -6,8 +6,9 @@ from typing import Any
 from cdbsh.core.events import Entry
 from cdbsh.core.pages import FileFact
 from cdbsh.readers.common.content import text_and_pictures
-from cdbsh.readers.common.entries import EntryMaker, listed, member
+from cdbsh.readers.common.entries import EntryMaker
 from cdbsh.sources.source import Record
+from cdbsh.text.members import listed, member
 
 _STILL_RUNNING = -1  # as an exit code
 _TERMINAL_STATE = {"working_dir": "Current working directory", "py_interpreter_path": "Python interpreter"}

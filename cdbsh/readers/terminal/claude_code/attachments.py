@@ -6,10 +6,10 @@ from typing import Any
 import msgspec
 
 from cdbsh.core.events import Entry
-from cdbsh.readers.common.calls import readable
 from cdbsh.readers.common.content import text_and_pictures
-from cdbsh.readers.common.entries import SYSTEM_PROMPT, EntryMaker, listed, member
+from cdbsh.readers.common.entries import SYSTEM_PROMPT, EntryMaker
 from cdbsh.readers.terminal.claude_code.harness import sender, user_entries, without_tags
+from cdbsh.text.members import listed, member, readable
 
 _SILENT = frozenset({"auto_mode", "command_permissions", "output_style", "session_context"})
 _TEXT_FIELDS = (

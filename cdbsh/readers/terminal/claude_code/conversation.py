@@ -7,7 +7,6 @@ import msgspec
 
 from cdbsh.core.events import Compacted, Entry, Event, Skipped, Spawn
 from cdbsh.core.pages import FileFact
-from cdbsh.readers.common.calls import readable
 from cdbsh.readers.common.content import count, moment, text_and_pictures
 from cdbsh.readers.common.entries import EntryMaker
 from cdbsh.readers.terminal.claude_code import file_facts, outcomes
@@ -18,6 +17,7 @@ from cdbsh.readers.terminal.claude_code.side_files import SideFiles
 from cdbsh.readers.terminal.claude_code.usage import UsageTally
 from cdbsh.system import files
 from cdbsh.text.encoding import encode
+from cdbsh.text.members import readable
 
 _SYNTHETIC = "<synthetic>"  # the model of a reply that the harness made up
 _POLL_ARGUMENTS = {"BashOutput": "bash_id", "TaskOutput": "task_id"}

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from cdbsh.core.events import Entry
-from cdbsh.readers.common.entries import member
 from cdbsh.readers.common.harness_text import HarnessMarks, Piece
+from cdbsh.text.members import member
 
 INTERRUPTED = "[Request interrupted by user"
 

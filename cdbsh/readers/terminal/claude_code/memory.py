@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from msgspec import Struct, field
 
 from cdbsh.core.events import About, Entry, Event, Rewind
-from cdbsh.readers.common.entries import member
 from cdbsh.readers.common.paths import repository_of
 from cdbsh.readers.terminal.claude_code.conversation import Shared
 from cdbsh.readers.terminal.claude_code.records import LogRecord
+from cdbsh.text.members import member
 
 
 class _Branches(Struct):

@@ -3,9 +3,9 @@
 import re
 
 from cdbsh.core.pages import Flag
-from cdbsh.readers.common.entries import member
 from cdbsh.readers.terminal.claude_code.harness import INTERRUPTED
 from cdbsh.readers.terminal.claude_code.records import LogRecord, ToolUseResult
+from cdbsh.text.members import member
 
 _REFUSED = ("The user doesn't want to proceed", "The user doesn't want to take", "Permission for this tool use was den")
 _STOPPED_LATE = "this call was stopped while running"

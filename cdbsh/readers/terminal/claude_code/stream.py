@@ -8,7 +8,6 @@ import msgspec
 from cdbsh.core.events import About, Entry, Event, Spawn, Usage
 from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.content import dollars, moment
-from cdbsh.readers.common.entries import listed, member
 from cdbsh.readers.common.paths import repository_of
 from cdbsh.readers.terminal.claude_code.conversation import Conversation, Shared
 from cdbsh.readers.terminal.claude_code.records import LogRecord
@@ -16,6 +15,7 @@ from cdbsh.readers.terminal.claude_code.side_files import SideFiles
 from cdbsh.readers.terminal.claude_code.usage import less, totals_by_model
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
+from cdbsh.text.members import listed, member
 
 _CAVEAT = "a stream leaves out the first prompt and what the harness added, and has output tokens only as totals"
 _FOR_THE_SCREEN = (

@@ -8,8 +8,9 @@ import msgspec
 from cdbsh.core.events import Usage
 from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.content import count, dollars
-from cdbsh.readers.common.entries import EntryMaker, member
+from cdbsh.readers.common.entries import EntryMaker
 from cdbsh.readers.terminal.claude_code.records import LogRecord, Message, Tokens, ToolUseResult
+from cdbsh.text.members import member
 
 # Threads with no pages, for what is paid for but is no part of any conversation that we have.
 ADVISOR, OVERHEAD = "advisor", "overhead"

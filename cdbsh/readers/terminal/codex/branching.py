@@ -13,7 +13,6 @@ from cdbsh.core.protocols import AgentCopy, Branch, BranchPlan
 from cdbsh.readers.common.content import count
 from cdbsh.readers.common.copies.branches import as_lines
 from cdbsh.readers.common.copies.stand_ins import picked
-from cdbsh.readers.common.entries import member
 from cdbsh.readers.terminal.codex import places
 from cdbsh.readers.terminal.codex.family import Family
 from cdbsh.readers.terminal.codex.header import RolloutHeader
@@ -21,6 +20,7 @@ from cdbsh.readers.terminal.codex.places import Neighbourhood, RolloutFile
 from cdbsh.readers.terminal.codex.rollout import Rollout, records_through
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
+from cdbsh.text.members import member
 
 _LINKS = ("history_base", "forked_from_ordinal_exclusive")  # into other files
 _HARMLESS_IN_HEADER = ("originator", "cli_version", "source", "base_instructions", "history_mode")

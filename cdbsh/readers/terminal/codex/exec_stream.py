@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from cdbsh.core.events import About, Entry, Event, Skipped
-from cdbsh.readers.common.entries import EntryMaker, member
+from cdbsh.readers.common.entries import EntryMaker
 from cdbsh.readers.common.tools.command_lines import script_of
 from cdbsh.readers.terminal.codex.usage import tokens_of
 from cdbsh.sources.source import Record, Source
-from cdbsh.text.members import readable
+from cdbsh.text.members import member, readable
 
 _CAVEAT = "`codex exec --json` prints no prompt, times or patch text, and only the total of its usage."
 _BOOKKEEPING = ("turn.started", "item.updated", "item.plan.delta", "request_user_input")

@@ -10,13 +10,13 @@ from operator import attrgetter
 
 from cdbsh.core.errors import CdbshError
 from cdbsh.core.events import About, Event, Spawn
-from cdbsh.readers.common.entries import member
 from cdbsh.readers.terminal.codex.header import RolloutHeader
 from cdbsh.readers.terminal.codex.places import Neighbourhood, RolloutFile
 from cdbsh.readers.terminal.codex.rollout import Rollout
 from cdbsh.readers.terminal.codex.usage import marks_in, usage_first
 from cdbsh.sources.source import Source
 from cdbsh.sources.transcript import Transcript
+from cdbsh.text.members import member
 
 _MAX_BASES = 50  # in a chain of forks
 _TIME_ZONES = timedelta(days=1)  # files are named by local time, and records carry UTC

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from cdbsh.core.events import About
 from cdbsh.readers.common.content import count, moment
-from cdbsh.readers.common.entries import member
 from cdbsh.readers.common.paths import repository_of
 from cdbsh.sources.source import Source
+from cdbsh.text.members import member
 
 _OLD_FIELDS = frozenset({"id", "timestamp", "instructions", "git", "cwd"})
 _TIME_IN_ID = slice(0, 13)  # ids are UUIDs of version 7, which open with the time

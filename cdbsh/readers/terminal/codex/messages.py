@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from cdbsh.core.events import Entry
 from cdbsh.readers.common.content import text_and_pictures
-from cdbsh.readers.common.entries import EntryMaker, listed, member
+from cdbsh.readers.common.entries import EntryMaker
 from cdbsh.readers.common.harness_text import EDITOR_MARKS
 from cdbsh.sources.source import Record
+from cdbsh.text.members import listed, member
 
 
 def is_input(item: Record) -> bool:

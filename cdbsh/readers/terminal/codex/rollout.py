@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Set
 from cdbsh.core.events import About, Compacted, Entry, Event, Skipped, Usage
 from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.content import count, moment
-from cdbsh.readers.common.entries import SYSTEM_PROMPT, EntryMaker, each, listed, member
+from cdbsh.readers.common.entries import SYSTEM_PROMPT, EntryMaker, each
 from cdbsh.readers.common.messages.responses_items import item_events
 from cdbsh.readers.terminal.codex import messages
 from cdbsh.readers.terminal.codex.header import RolloutHeader, is_old_header
@@ -14,6 +14,7 @@ from cdbsh.readers.terminal.codex.past import Past
 from cdbsh.readers.terminal.codex.runs import Runs
 from cdbsh.readers.terminal.codex.usage import Meter
 from cdbsh.sources.source import Record
+from cdbsh.text.members import listed, member
 
 _BOOKKEEPING = frozenset(
     {"world_state", "inter_agent_communication_metadata", "security_risk_score", "retained_context", "realtime_item"}

@@ -10,11 +10,12 @@ from collections.abc import Iterable, Iterator
 
 from cdbsh.core.events import Entry, Event
 from cdbsh.readers.common.content import exit_status
-from cdbsh.readers.common.entries import EntryMaker, listed, member
+from cdbsh.readers.common.entries import EntryMaker
 from cdbsh.readers.common.tools.command_lines import command_line
 from cdbsh.readers.common.tools.outcomes import REJECTED
 from cdbsh.readers.terminal.codex.changes import AppliedChanges
 from cdbsh.sources.source import Record
+from cdbsh.text.members import listed, member
 
 _SCRIPT, _WAIT = "exec", "wait"
 _STILL_RUNNING = r"(?m)^(?:Process running with session|Script running with (cell)) ID (\w+)"

@@ -5,9 +5,10 @@ from typing import Any
 
 from cdbsh.core.events import Compacted, Entry, Event, Rewind, Usage
 from cdbsh.readers.common.content import count
-from cdbsh.readers.common.entries import EntryMaker, member
+from cdbsh.readers.common.entries import EntryMaker
 from cdbsh.readers.common.records import sound_records
 from cdbsh.sources.source import Record, Source
+from cdbsh.text.members import member
 
 _TOKENS = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
 

@@ -7,12 +7,13 @@ from hashlib import sha256
 from cdbsh.core.events import About, Compacted, Event, Rewind, Skipped, Spawn
 from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.content import count, moment
-from cdbsh.readers.common.entries import SYSTEM_PROMPT, listed
+from cdbsh.readers.common.entries import SYSTEM_PROMPT
 from cdbsh.readers.common.paths import repository_of
 from cdbsh.readers.terminal.copilot.ledger import CopilotLedger
 from cdbsh.readers.terminal.copilot.tools import ToolEvents
 from cdbsh.sources.source import Record
 from cdbsh.text.encoding import encode
+from cdbsh.text.members import listed
 
 _BOOKKEEPING = (
     r"(?:hook|permission|subagent|mcp|model|user_input|elicitation|external_tool|command|exit_plan_mode)\."

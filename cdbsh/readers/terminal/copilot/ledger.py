@@ -6,8 +6,9 @@ from typing import Any
 
 from cdbsh.core.events import Usage
 from cdbsh.readers.common.content import count
-from cdbsh.readers.common.entries import EntryMaker, member
+from cdbsh.readers.common.entries import EntryMaker
 from cdbsh.sources.source import Record
+from cdbsh.text.members import member
 
 _TOKENS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")  # the first includes the last two
 

@@ -6,10 +6,11 @@ from typing import Any
 
 from cdbsh.core.events import Entry
 from cdbsh.core.pages import FileFact, Flag
-from cdbsh.readers.common.entries import EntryMaker, listed, member
+from cdbsh.readers.common.entries import EntryMaker
 from cdbsh.readers.common.tools import hunks
 from cdbsh.readers.common.tools.outcomes import stated_exit_code
 from cdbsh.sources.source import Record
+from cdbsh.text.members import listed, member
 
 _SHELL = r"<[^\n]*shellId: ([^\s>]+)"
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from cdbsh.core.events import About, Event, Spawn
 from cdbsh.readers.common.copies.stand_ins import links
-from cdbsh.readers.common.entries import listed, member
 from cdbsh.readers.common.paths import agent_folder, logs_or_documents, repository_of
 from cdbsh.readers.common.places.beside import text_in
 from cdbsh.readers.terminal.gemini.chat import Chat
 from cdbsh.readers.terminal.gemini.log import ChangeLog
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
+from cdbsh.text.members import listed, member
 
 
 class Gemini:

@@ -7,12 +7,13 @@ from typing import Any
 from cdbsh.core.events import Compacted, Entry, Event, Rewind, Skipped
 from cdbsh.core.pages import MAIN, FileFact
 from cdbsh.readers.common.content import count, moment, text_and_pictures
-from cdbsh.readers.common.entries import EntryMaker, each, listed, member
+from cdbsh.readers.common.entries import EntryMaker, each
 from cdbsh.readers.common.messages.gemini_parts import function_calls, typed_and_attached
 from cdbsh.readers.terminal.gemini import compression, outcomes
 from cdbsh.readers.terminal.gemini.log import ChangeLog
 from cdbsh.sources.source import Record
 from cdbsh.text.encoding import encode
+from cdbsh.text.members import listed, member
 
 _CANCELLED = "Request cancelled."
 _RANGE_HEADER = (

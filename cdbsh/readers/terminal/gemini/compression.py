@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from cdbsh.readers.common.entries import listed, member
 from cdbsh.sources.source import Record
+from cdbsh.text.members import listed, member
 
 _SNAPSHOT = "<state_snapshot>"
 

@@ -6,10 +6,11 @@ from itertools import accumulate
 from typing import Any
 
 from cdbsh.core.events import Compacted, Event, Rewind, Skipped
-from cdbsh.readers.common.entries import each, listed, member
+from cdbsh.readers.common.entries import each
 from cdbsh.readers.terminal.gemini import compression
 from cdbsh.sources.source import Record
 from cdbsh.text.encoding import encode
+from cdbsh.text.members import listed, member
 
 
 class ChangeLog:

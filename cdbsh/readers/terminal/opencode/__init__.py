@@ -8,12 +8,12 @@ from typing import Any
 from cdbsh.core.events import Event, Spawn
 from cdbsh.core.protocols import StoredSession
 from cdbsh.readers.common.copies.stand_ins import picked
-from cdbsh.readers.common.entries import member
 from cdbsh.readers.common.paths import agent_folder
 from cdbsh.readers.terminal.opencode import database, stream
 from cdbsh.readers.terminal.opencode.messages import ExportedSession, thread_name
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
+from cdbsh.text.members import member
 
 _ID_PREFIX = "ses_"
 

@@ -6,9 +6,10 @@ from typing import Any
 from cdbsh.core.events import About, Compacted, Entry, Event, Rewind, Skipped, Spawn
 from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.content import count, moment
-from cdbsh.readers.common.entries import EntryMaker, each, listed, member
+from cdbsh.readers.common.entries import EntryMaker, each
 from cdbsh.readers.terminal.opencode import results
 from cdbsh.sources.source import Record
+from cdbsh.text.members import listed, member
 
 _BOOKKEEPING = ("step-start", "snapshot", "patch", "agent")
 _RANDOM_LENGTH = 14

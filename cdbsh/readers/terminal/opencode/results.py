@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from cdbsh.core.events import Entry
 from cdbsh.core.pages import FileFact, Flag
-from cdbsh.readers.common.entries import EntryMaker, listed, member
+from cdbsh.readers.common.entries import EntryMaker
 from cdbsh.sources.source import Record
+from cdbsh.text.members import listed, member
 
 _FIRST_LINE = r"(?m)^(\d{1,9})[:|] "
 _TOTAL_LINES = r"(?m)^\((?:End of file - total|Showing lines \d+-\d+ of) (\d{1,9})"

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from cdbsh.core.events import About, Event, Skipped
-from cdbsh.readers.common.entries import each, member
+from cdbsh.readers.common.entries import each
 from cdbsh.readers.terminal.opencode.messages import ExportedSession
 from cdbsh.sources.source import Record, Source
+from cdbsh.text.members import member
 
 _CAVEAT = "OpenCode's JSON output has no prompts, models, folder or subagents' steps; its database has them."
 

@@ -6,11 +6,12 @@ from typing import Any
 
 from cdbsh.core.events import About, Compacted, Entry, Event, Rewind, Skipped
 from cdbsh.readers.common.content import count, moment
-from cdbsh.readers.common.entries import SYSTEM_PROMPT, member
+from cdbsh.readers.common.entries import SYSTEM_PROMPT
 from cdbsh.readers.common.paths import repository_of
 from cdbsh.readers.terminal.pi.messages import PiMessages
 from cdbsh.readers.terminal.pi.tree import Tree
 from cdbsh.sources.source import Record
+from cdbsh.text.members import member
 
 _BOOKKEEPING = frozenset({"model_change", "thinking_level_change", "custom", "label"})
 _PROGRESS = (

@@ -7,11 +7,11 @@ from typing import Any
 from cdbsh.core.events import Entry, Event, Skipped
 from cdbsh.core.pages import Flag
 from cdbsh.readers.common.content import count, text_and_pictures
-from cdbsh.readers.common.entries import EntryMaker, each, listed, member
+from cdbsh.readers.common.entries import EntryMaker, each
 from cdbsh.readers.common.harness_text import HarnessMarks
 from cdbsh.readers.common.tools import hunks
 from cdbsh.sources.source import Record
-from cdbsh.text.members import readable
+from cdbsh.text.members import listed, member, readable
 
 _CUT_SHORT = r"(?:\[|\.\.\. \().*(?:offset=|truncated|exceeds)"
 _EXITED = r"Command exited with code (-?\d{1,9})"

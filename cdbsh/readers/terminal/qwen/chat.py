@@ -7,12 +7,13 @@ from typing import Any
 from cdbsh.core.events import About, Compacted, Entry, Event, Rewind, Skipped, Spawn
 from cdbsh.core.pages import MAIN, FileFact, Flag
 from cdbsh.readers.common.content import count, moment
-from cdbsh.readers.common.entries import EntryMaker, each, listed, member
+from cdbsh.readers.common.entries import EntryMaker, each
 from cdbsh.readers.common.messages.gemini_parts import function_calls, typed_and_attached
 from cdbsh.readers.common.paths import repository_of
 from cdbsh.readers.common.tools.hunks import from_unified_diff
 from cdbsh.sources.source import Record, Source
 from cdbsh.sources.transcript import Transcript
+from cdbsh.text.members import listed, member
 
 _TYPED = (None, "mid_turn_user_message", "realtime_message")  # the subtypes of what a person says
 _REFUSAL = "User did not allow tool call"
