@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from cdbsh.core.pages import MAIN, Page
+from cdbsh.core.pages import Page
 from cdbsh.image.safe import Image
 
 
@@ -35,7 +35,7 @@ def _is_said(page: Page) -> bool:
 
 def exchanges(image: Image) -> list[range]:
     """The pages from each of the person's prompts up to the next. The first may be an opening with no prompt."""
-    starts = [page.number for page in image.pages if (page.kind, page.thread) == ("prompt", MAIN)]
+    starts = [page.number for page in image.pages if page.is_request]
     if not starts or any(page.kind in ("call", "reply") for page in image.pages[: starts[0]]):
         starts.insert(0, 0)
     return [range(start, end) for start, end in zip(starts, [*starts[1:], len(image.pages)], strict=True)]

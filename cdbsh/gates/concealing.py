@@ -6,7 +6,6 @@ from cdbsh.core.verdict import Finding
 from cdbsh.gates import known
 from cdbsh.gates.masking import mask_in_place
 from cdbsh.gates.tracing.trail import Trail
-from cdbsh.text.encoding import decode, encode
 
 
 def all_findings(body: bytes, kind: Kind, gate: Gate) -> list[Finding]:
@@ -22,10 +21,3 @@ def concealed(body: bytes, findings: list[Finding]) -> bytes | None:
     if not all(found.is_maskable for found in findings):
         return None
     return mask_in_place(body, ((found.start, found.end) for found in findings))
-
-
-def concealed_text(text: str, gate: Gate, kind: Kind = "prompt") -> str | None:
-    """Both steps. A prompt may give orders, so by default only credentials count."""
-    body = encode(text)
-    masked = concealed(body, all_findings(body, kind, gate))
-    return None if masked is None else decode(masked)

@@ -114,6 +114,10 @@ def _spellings(file: Path) -> set[bytes]:
 
     try:
         values = msgpack.unpackb(file.read_bytes().translate(_SCRAMBLE))
-        return {form for value in values for form in (encodings(value) if len(value) >= _SHORTEST_ENCODED else [value])}
+        return {form for value in values for form in _forms(value)}
     except (AttributeError, TypeError, ValueError):
         raise GateError(f"{file} is damaged; delete it, and `mask` again any value that then shows") from None
+
+
+def _forms(value: bytes) -> Iterable[bytes]:
+    return encodings(value) if len(value) >= _SHORTEST_ENCODED else [value]

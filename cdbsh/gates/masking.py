@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cdbsh.core.verdict import MASK, Finding
 from cdbsh.gates.credentials.vendors import MARKED, VENDORS
 from cdbsh.gates.patterns import Pattern
+from cdbsh.text.encoding import continues_character
 from cdbsh.text.spans import Span, merged
 from cdbsh.text.wording import counted
 
@@ -73,10 +74,6 @@ def _whole_characters(body: bytes, start: int, end: int) -> Span:
     while continues_character(body, end):
         end += 1
     return start, end
-
-
-def continues_character(body: bytes, position: int) -> bool:
-    return position < len(body) and body[position] & 0xC0 == 0x80
 
 
 class Preview(NamedTuple):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from cdbsh.core.pages import Page
@@ -16,6 +17,13 @@ def folder_for(image_folder: Path) -> Path:
 def file_for(image_folder: Path, kind: str, state: str) -> Path:
     """Where the file of this kind goes, for the image as it is in this state."""
     return folder_for(image_folder) / f"{kind}.{state[:32]}"
+
+
+def keep(file: Path, content: bytes) -> None:
+    """A cache that cannot be written costs only time."""
+    with suppress(OSError):
+        make_room(file)
+        files.write(file, content, durable=False)
 
 
 def make_room(file: Path) -> None:

@@ -14,18 +14,12 @@ from cdbsh.image import cache, words
 from cdbsh.image.format.swap import Swap
 from cdbsh.image.format.table import Table
 from cdbsh.system import files
-from cdbsh.system.home import home
 from cdbsh.text.spans import merged
 
 
 class KnownPlaces(NamedTuple):
     seals: dict[int, list[Seal]]  # beyond the table's own
     in_words: bool  # whether the table's words hold any
-
-
-def teaches(folder: Path) -> bool:
-    """Only the images that cdbsh keeps for this user's transcripts: any other may be a stranger's."""
-    return folder.parent in (home() / "library", home() / "attached")
 
 
 def known_places(folder: Path, table: Table, swap: Swap, *, table_state: str, values_state: str) -> KnownPlaces:
@@ -47,9 +41,7 @@ def known_places(folder: Path, table: Table, swap: Swap, *, table_state: str, va
         seals=dict(_seals(table, found)), in_words=any(values.find(words.as_one_text(words.words_of(table))))
     )
     clean = [digest for digest, findings in found.items() if not findings]
-    with suppress(OSError):
-        cache.make_room(file)
-        files.write(file, msgpack.packb([table_state, [*places.seals.items()], places.in_words, clean]), durable=False)
+    cache.keep(file, msgpack.packb([table_state, [*places.seals.items()], places.in_words, clean]))
     return places
 
 

@@ -16,11 +16,12 @@ from cdbsh.gates import known
 from cdbsh.image import journal, words
 from cdbsh.image.format.swap import Swap
 from cdbsh.image.format.table import Table
-from cdbsh.image.known_places import known_places, teaches
+from cdbsh.image.known_places import known_places
 from cdbsh.image.masks import MaskedPage
 from cdbsh.image.policy import Policy
 from cdbsh.system import files
 from cdbsh.system.files import Stamp
+from cdbsh.system.home import is_shelved
 from cdbsh.text.encoding import encode
 
 if TYPE_CHECKING:  # most commands trace nothing, and so never import these
@@ -71,7 +72,7 @@ class RawImage:
 
     def _teach(self) -> None:
         """Have this session's credentials masked in all the others, but for those that were waived."""
-        if not teaches(self.folder):
+        if not is_shelved(self.folder):
             return
         origins = {
             (self.table.pages[number].digest, seal.rule): self.table.pages[number]

@@ -14,7 +14,7 @@ from cdbsh.image.opening import open_image
 from cdbsh.image.raw import RawImage
 from cdbsh.system import files
 from cdbsh.system.files import Stamp
-from cdbsh.system.home import home
+from cdbsh.system.home import LIBRARY, home, is_shelved
 
 
 def open_target(target: str, gate: Chain, store: str | None = None) -> RawImage:
@@ -43,7 +43,7 @@ def is_stale(image: RawImage) -> bool:
     """Whether the image was moved or written again since it was opened, or its transcript has changed."""
     if tables.header_of(image.folder / "table").checksum != image.checksum:
         return True
-    if not _is_shelved(image) or not _may_have_changed(image):
+    if not is_shelved(image.folder) or not _may_have_changed(image):
         return False
     from cdbsh.library import lookup
 
@@ -54,11 +54,11 @@ def is_stale(image: RawImage) -> bool:
 
 def reopened(image: RawImage, gate: Chain, store: str | None = None) -> RawImage:
     """The same session as it now stands. Pages are renumbered if a subagent's come in among them."""
-    if not _is_shelved(image):
+    if not is_shelved(image.folder):
         return open_image(image.folder, gate)
     from cdbsh.library import lookup
 
-    for folder in (image.folder, home() / "library" / image.folder.name):  # a sync moves what was only attached
+    for folder in (image.folder, home() / LIBRARY / image.folder.name):  # a sync moves what was only attached
         if folder.is_dir():
             return lookup.open_folder(folder, gate, store)
     raise CdbshError("this session has been forgotten; `attach` another")
@@ -66,15 +66,11 @@ def reopened(image: RawImage, gate: Chain, store: str | None = None) -> RawImage
 
 def other_versions(image: RawImage) -> list[str]:
     """The ids under which `attach` finds the other versions of a session whose transcript was rewritten."""
-    if not _is_shelved(image):
+    if not is_shelved(image.folder):
         return []
     from cdbsh.library import lookup
 
     return lookup.other_versions(image)
-
-
-def _is_shelved(image: RawImage) -> bool:
-    return image.folder.parent in (home() / "library", home() / "attached")
 
 
 def _may_have_changed(image: RawImage) -> bool:

@@ -8,6 +8,8 @@ from pathlib import Path
 from cdbsh.system import files
 
 KEY_BYTES = 32
+LIBRARY = "library"  # the folder for the images of synced sessions
+ATTACHED = "attached"  # and for those of transcripts that were only attached
 
 
 def home() -> Path:
@@ -19,6 +21,11 @@ def home() -> Path:
 def _parsed(*parts: str) -> Path:
     """A sync asks for the home many times for each session, and pathlib is slow."""
     return Path(*parts)
+
+
+def is_shelved(image_folder: Path) -> bool:
+    """Whether cdbsh keeps this image for one of the user's transcripts. Any other may be a stranger's."""
+    return image_folder.parent in (home() / LIBRARY, home() / ATTACHED)
 
 
 def shared_cache() -> Path:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from cdbsh.analysis.cost.prices import MILLION, PriceList
-from cdbsh.core.pages import MAIN, Turn
+from cdbsh.core.pages import Turn
 from cdbsh.image.safe import Image
 
 Key = TypeVar("Key")
@@ -88,7 +88,7 @@ class Spending:
         """By the page of the person's prompt that was in force, subagents included. 0 stands for the opening."""
         prompts: Sequence[int] = [
             0,
-            *(page.number for page in self._image.pages if (page.kind, page.thread) == ("prompt", MAIN)),
+            *(page.number for page in self._image.pages if page.is_request),
         ]
         return self.by(lambda turn: prompts[bisect_right(prompts, turn.page) - 1])
 

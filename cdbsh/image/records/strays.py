@@ -15,13 +15,13 @@ from cdbsh.gates import known, masking
 from cdbsh.gates.tracing.exact_values import encodings
 from cdbsh.gates.tracing.trail import followed_values
 from cdbsh.image import cache
-from cdbsh.image.known_places import teaches
 from cdbsh.image.raw import RawImage
 from cdbsh.image.records.kept import SessionFiles, kept_files
 from cdbsh.image.records.leaves import is_id
 from cdbsh.image.records.nodes import Node
 from cdbsh.image.records.secrets import Secrets
 from cdbsh.system import files
+from cdbsh.system.home import is_shelved
 from cdbsh.text.encoding import encode
 
 
@@ -68,7 +68,7 @@ def _by_the_gate(image: RawImage) -> list[Sighting]:
         if one.reason != "credential" and page.number not in image.withheld and not secrets.is_waived(text, one)
     ]
     fresh = _distinct(found, _values_in_pages(image, known_too=False))
-    if teaches(image.folder):
+    if is_shelved(image.folder):
         values = sorted({value for one in fresh for value in followed_values(image.gate, one.text, one.finding)})
         with suppress(OSError):  # a home that cannot be written keeps what it has learnt
             known.learn(f"{image.folder.name}+outside", files.checksum(values) if values else "", lambda: values)
@@ -137,7 +137,5 @@ def _cached(image: RawImage, kind: str, state: str, find: Callable[[], list[Sigh
     with suppress(OSError, TypeError, ValueError):
         return [Sighting(*row) for row in msgpack.unpackb(file.read_bytes(), unicode_errors="surrogatepass")]
     found = find()
-    with suppress(OSError):
-        cache.make_room(file)
-        files.write(file, msgpack.packb(found, unicode_errors="surrogatepass"), durable=False)
+    cache.keep(file, msgpack.packb(found, unicode_errors="surrogatepass"))
     return found

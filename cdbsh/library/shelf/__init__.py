@@ -10,18 +10,18 @@ from cdbsh.gates import known
 from cdbsh.image import cache
 from cdbsh.system import files
 from cdbsh.system.files import Stamp
-from cdbsh.system.home import home
+from cdbsh.system.home import ATTACHED, LIBRARY, home
 from cdbsh.text.encoding import encode
 
 ID_LENGTH = 12
 
 
 def library() -> Path:
-    return home() / "library"
+    return home() / LIBRARY
 
 
 def attached() -> Path:
-    return home() / "attached"
+    return home() / ATTACHED
 
 
 def id_of(place: str | Path) -> str:

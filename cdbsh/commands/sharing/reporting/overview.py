@@ -111,7 +111,7 @@ def course(image: Image, runs: Sequence[Run], found: Sequence[Diagnosis], shown:
     def milestone(page: int, lane: Lane, style: Style, text: str) -> Milestone:
         return Milestone(page=page, lane=lane, style=style, text=text if page in shown else "")
 
-    prompts = (page for page in image.pages if (page.kind, page.thread) == ("prompt", MAIN))
+    prompts = (page for page in image.pages if page.is_request)
     milestones = [milestone(page.number, "Prompts", "tool", opening(open_text(image, page) or "")) for page in prompts]
     milestones += [
         milestone(run.page, "Tests", _RUN_STYLES[run.outcome], f"{_RUN_WORDS[run.outcome]}: {run.command}")

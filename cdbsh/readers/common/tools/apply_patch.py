@@ -34,7 +34,7 @@ def effect(patch: str, cwd: str) -> Effect | None:
         for verb, name, body in zip(sections[::3], sections[1::3], sections[2::3], strict=True)
         for fact in _section(verb, absolute(name.strip(), cwd), body.split("\n")[:-1], cwd)
     ]
-    paths = [path for fact in facts for path in ((fact.path, fact.text) if fact.verb == "move" else (fact.path,))]
+    paths = [path for fact in facts for path in fact.paths]
     placed = all(fact.old for fact in facts if fact.verb == "edit")  # a hunk with no old lines could go anywhere
     distinct = tuple(dict.fromkeys(paths))
     return Effect(" ".join(distinct), "edit", paths=distinct, facts=tuple(facts) if placed else ()) if paths else None
