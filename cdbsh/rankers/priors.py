@@ -7,7 +7,7 @@ import re
 from functools import lru_cache
 from math import log
 
-from cdbsh.core.pages import MAIN, Page
+from cdbsh.core.pages import Page
 from cdbsh.core.ranking import Question
 from cdbsh.text.encoding import encode
 from cdbsh.text.words import spaced
@@ -86,7 +86,7 @@ class Priors:
 
     def is_own_prompt(self, page: Page) -> bool:
         """People remember what they said in other words than they used."""
-        return self._personal and page.kind == "prompt" and page.thread == MAIN
+        return self._personal and page.is_request
 
     def of_page(self, page: Page, progress: float) -> float:
         """`progress` is how late it is in its session, from 0 to 1."""

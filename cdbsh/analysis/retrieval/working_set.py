@@ -9,7 +9,7 @@ from cdbsh.analysis.retrieval.chunks import line_chunks, slices_of
 from cdbsh.analysis.retrieval.packing import Excerpt, Packing, Repeats
 from cdbsh.analysis.retrieval.questions import parse
 from cdbsh.core.errors import CdbshError, PluginError
-from cdbsh.core.pages import MAIN, TOKEN_BYTES, Page, Slice
+from cdbsh.core.pages import TOKEN_BYTES, Page, Slice
 from cdbsh.core.protocols import Ranker
 from cdbsh.core.ranking import Chunk, Question
 from cdbsh.image.index import PASSAGE_BYTES, Index, Passage, part_count, part_start
@@ -68,9 +68,7 @@ def is_talk(page: Page) -> bool:
 
 def prompts_for(question: Question, image: Image, session: int = 0) -> list[Passage]:
     """A question about what the person said is often answered by a prompt that shares no word with it."""
-    prompts = (
-        [page for page in image.pages if page.kind == "prompt" and page.thread == MAIN] if question.personal else []
-    )
+    prompts = [page for page in image.pages if page.is_request] if question.personal else []
     return [Passage(session, page.number, 0) for page in prompts[-MOST_PROMPTS:]]
 
 
