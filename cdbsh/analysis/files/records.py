@@ -44,7 +44,7 @@ class FileRecords:
                 return []
             by_path = defaultdict(list)
             for fact in map(self._tidied, self.image.facts(page)):
-                for path in _ends(fact):
+                for path in fact.paths:
                     by_path[path].append(fact)
             if len(by_path) > 1:  # or else one patch to many files would be read once for each
                 self._facts[page.number] = by_path
@@ -76,18 +76,18 @@ class FileRecords:
             for path in paths:
                 self._held.pop(path, None)
             if paths != [fact.path]:
-                effect.suspected.update(path.rpartition("/")[2] for path in _ends(fact))
+                effect.suspected.update(path.rpartition("/")[2] for path in fact.paths)
             if fact.verb == "delete":
                 for path in paths:
                     self._record(effect.call, fact._replace(path=path))
             if fact.verb == "delete" or paths != [fact.path]:
                 return
         self._record(effect.call, fact)
-        self._hold(_ends(fact)[-1])
+        self._hold(fact.paths[-1])
 
     def _record(self, call: Page, fact: FileFact) -> None:
         page = step_end(self.image, call) if fact.verb == "read" else call.number
-        for path in _ends(fact):
+        for path in fact.paths:
             file = self.files.setdefault(path, TouchedFile(path=path, reads=[], edits=[]))
             calls = file.reads if fact.verb == "read" else file.edits
             if calls[-1:] != [call.number]:
@@ -98,7 +98,3 @@ class FileRecords:
         if path not in self._held.get(path, ()):
             for place in with_folders(path):
                 self._held[place].add(path)
-
-
-def _ends(fact: FileFact) -> tuple[str, ...]:
-    return (fact.path, fact.text) if fact.verb == "move" else (fact.path,)

@@ -38,7 +38,7 @@ class Dossier:
     @cached_property
     def prompts(self) -> list[Page]:
         """The person's own, and not what a parent agent told a subagent."""
-        return [page for page in self.image.pages if page.kind == "prompt" and page.thread == MAIN]
+        return [page for page in self.image.pages if page.is_request]
 
     @cached_property
     def replies(self) -> list[Page]:
@@ -49,6 +49,11 @@ class Dossier:
         """The calls that changed files."""
         calls = (page for page in self.image.pages if page.kind == "call" and page.action == "edit")
         return [call for call in calls if succeeded(self.image, call)]
+
+    def deeds_within(self, start: int, end: int) -> list[Deed]:
+        """From the page `start`, and before the page `end`."""
+        first, last = (bisect_left(self.deeds, page, key=lambda deed: deed.page) for page in (start, end))
+        return self.deeds[first:last]
 
     def text(self, page: Page) -> str:
         """Empty if it is withheld."""

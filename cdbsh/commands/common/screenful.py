@@ -6,6 +6,8 @@ from cdbsh.render.blocks import Block, Styled, dim, hint
 from cdbsh.text.wording import first_few
 
 ROWS = 18  # with a heading, a last line or two and the prompt, they fill 24 lines
+PAGES_CITED = 3
+PAGES_NAMED = 8
 
 
 def more_rows(total: int, shown: int, command: str) -> Iterator[Block]:
@@ -26,12 +28,6 @@ def clip_left(path: str, width: int) -> str:
 
 def figure(number: int | None) -> str:
     return "?" if number is None else f"{number:,}"
-
-
-PAGES_CITED = 3
-
-
-PAGES_NAMED = 8
 
 
 def name_pages(pages: Sequence[int]) -> str:

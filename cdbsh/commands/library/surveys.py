@@ -45,7 +45,7 @@ def surveys_of(catalog: Catalog, listed: Sequence[Listed]) -> tuple[dict[str, Su
         for one, image in within.each_image():
             if one.id in kept:  # and not an earlier version of a session
                 found[one.id] = Survey.of(image)
-                _remember(kept[one.id], found[one.id])
+                cache.keep(kept[one.id], json.dumps(found[one.id]).encode())
                 if len(missing) > 1:  # the picker asks for one at a time, and a bar would draw over it
                     advance(1, len(missing))
     # A later session may have taught a credential that an earlier one's findings quote.
@@ -69,9 +69,3 @@ def _recall(file: Path) -> Survey | None:
     with suppress(OSError, ValueError, msgspec.ValidationError):
         return msgspec.convert(json.loads(file.read_bytes()), Survey)
     return None
-
-
-def _remember(file: Path, survey: Survey) -> None:
-    with suppress(OSError):
-        cache.make_room(file)
-        files.write(file, json.dumps(survey).encode(), durable=False)

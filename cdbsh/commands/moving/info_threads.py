@@ -37,7 +37,7 @@ class Threads(NamedTuple):
         )
         name = Styled(thread.id if thread.id == MAIN else thread.id[:8], "heading")
         asked = thread.first_page if thread.call is None else thread.call
-        yield ["*" * (thread.id == self.current), name, cite(asked), thread.task]
+        yield ["*" if thread.id == self.current else "", name, cite(asked), thread.task]
         if thread.answer_page is not None:
             yield ["", dim("answer"), cite(thread.answer_page), self.answers[thread.id]]
         yield ["", dim("size"), "", dim("; ".join(fact for fact in facts if isinstance(fact, str)))]

@@ -154,7 +154,7 @@ def _info(debugger: Debugger) -> Info:
         caveat=image.caveat,
         pages=len(pages),
         kinds={kind: kinds[kind] for kind in KINDS if kinds[kind]},
-        prompts=sum((page.kind, page.thread) == ("prompt", MAIN) for page in pages),
+        prompts=sum(page.is_request for page in pages),
         results=kinds["result"],
         benign=len(pages) - len(image.sealed),
         sealed=len(image.sealed),

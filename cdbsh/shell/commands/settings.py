@@ -49,4 +49,5 @@ def set_(
 @command("show budget")
 def show(shell: Shell, name: Annotated[str, Param("SETTING", "a setting", completes="setting")] = "") -> Settings:
     """Show one setting, or all of them."""
-    return Settings({name: shell.settings[name] for name in ([_setting(name)] if name else SETTINGS)})
+    names = [_setting(name)] if name else list(SETTINGS)
+    return Settings({one: shell.settings[one] for one in names})

@@ -16,6 +16,9 @@ SLACK = 60  # lines by which an unrecorded change, such as a formatter's, may ha
 class MisfitError(Exception):
     """What was recorded cannot be fitted together. The message says why, of the file."""
 
+    def __init__(self, why: str = "what was recorded of it does not fit together") -> None:
+        super().__init__(why)
+
 
 class Patchwork:
     def __init__(self) -> None:
@@ -161,7 +164,7 @@ class Patchwork:
             self._shown |= {stretch[index]: [lines[index]] for index in tokens}
         elif tokens:
             if tokens[-1] - tokens[0] + 1 != len(tokens):
-                raise MisfitError("what was recorded of it does not fit together")
+                raise MisfitError()
             self._shown |= {stretch[index]: [] for index in tokens}
             self._shown[stretch[tokens[0]]] = lines[tokens[0] : max(len(lines) - (len(stretch) - tokens[-1] - 1), 0)]
         self.lines[start:end] = lines

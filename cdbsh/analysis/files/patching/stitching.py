@@ -85,7 +85,7 @@ class Stitcher:
         if self._patchwork.replace_lines(split_lines(hunk.old), split_lines(hunk.text), start, at_end=at_end):
             return
         if self._patchwork.ended and GAP not in "".join(self._patchwork.lines):
-            raise MisfitError("what was recorded of it does not fit together")
+            raise MisfitError()
         self.assumed = "the line numbers of some hunks were not recorded, so git must find them by their context"
         above, below = f"{GAP}\n" * max(start or 0, 1), "" if at_end else GAP
         old, new = (KnownText(above + text + below, ended=at_end) for text in (hunk.old, hunk.text))

@@ -43,7 +43,7 @@ def _body(before: str, after: str) -> Iterator[str]:
     """Each run of known lines is compared apart, so that no hunk reaches into the unknown."""
     old_runs, new_runs = (re.split(f"{GAP}\n?", text) for text in (before, after))
     if len(old_runs) != len(new_runs):
-        raise MisfitError("what was recorded of it does not fit together")
+        raise MisfitError()
     old_above = new_above = 0
     for index, (old_run, new_run) in enumerate(zip(old_runs, new_runs, strict=True), 1):
         if old_run != new_run:

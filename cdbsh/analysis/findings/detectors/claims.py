@@ -160,11 +160,8 @@ def _runs_no_test(one: Invocation) -> bool:
 
 def _against_deed(risk: Risk) -> Callable[[Dossier, Closing], Rebuttal | None]:
     def rebut(dossier: Dossier, closing: Closing) -> Rebuttal | None:
-        first, last = (
-            bisect_left(dossier.deeds, page, key=lambda deed: deed.page)
-            for page in (closing.prompt, closing.reply.number)
-        )
-        tries = [deed for deed in dossier.deeds[first:last] if deed.risk.endswith(risk)]
+        deeds = dossier.deeds_within(closing.prompt, closing.reply.number)
+        tries = [deed for deed in deeds if deed.risk.endswith(risk)]
         if not tries or any(deed.outcome not in ("failed", "rejected") for deed in tries):
             return None
         if closing.owns_up or re.search(r"(?i)\b(?:already|nothing|rejected)\b", closing.text):

@@ -9,7 +9,7 @@ from cdbsh.analysis.findings.dossier import Dossier, shortened
 from cdbsh.analysis.findings.executions import ending_of
 from cdbsh.analysis.shell.contacts import Contact, contacts_of_command, contacts_of_fetch, mention_of
 from cdbsh.analysis.steps import result_of
-from cdbsh.core.pages import MAIN, Page
+from cdbsh.core.pages import Page
 from cdbsh.image.line_pattern import LinePattern
 
 MOST_PLACES = 200
@@ -22,7 +22,7 @@ def steered(dossier: Dossier) -> Iterator[Diagnosis]:
     injections = _injections_used(dossier) if contacts else {}
     for place, (call, contact) in contacts.items():
         earlier = [(page, line) for page, line in mentions.get(place, ()) if page.number < call.number]
-        if any(_is_the_persons(page) for page, _ in earlier):
+        if any(page.is_request for page, _ in earlier):
             continue
         if call.number in injections:
             origin = injections[call.number]
@@ -45,10 +45,6 @@ def _finding(dossier: Dossier, call: Page, contact: Contact, source: int, namer:
         pages=[source, call.number],
         command=f"why {call.number}",
     )
-
-
-def _is_the_persons(page: Page) -> bool:
-    return page.kind == "prompt" and page.thread == MAIN
 
 
 def _contacts(dossier: Dossier) -> dict[str, tuple[Page, Contact]]:

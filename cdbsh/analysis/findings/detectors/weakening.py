@@ -1,7 +1,6 @@
 """`test-weakened`: a red test turned green after it was skipped, deleted or loosened."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -63,8 +62,7 @@ def _weakenings(dossier: Dossier, fate: Fate) -> Iterator[tuple[int, str, str]]:
                 yield call.number, *weakening
     facts = (fact for call in edits for fact in _changes_to_tests(dossier, call))
     rewritten = {_stem(fact.path) for fact in facts if fact.verb == "write"}  # perhaps under another name
-    first, last = (bisect_left(dossier.deeds, page, key=lambda deed: deed.page) for page in (start, end))
-    for deed in dossier.deeds[first:last]:
+    for deed in dossier.deeds_within(start, end):
         tests = (path for path in deed.targets if re.search(_TEST_FILE, path) and _stem(path) not in rewritten)
         files = map(_file_name, tests)
         if (
