@@ -1,15 +1,14 @@
 """Syntax highlighting that no page can make slow."""
 
-import signal
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
 from pygments.util import ClassNotFound
 from rich.style import Style
 from rich.syntax import ANSI_LIGHT, ANSISyntaxTheme
+
+from cdbsh.system.timers import every
 
 MAX_CHARACTERS = 200_000
 MAX_LINE = 2000
@@ -22,7 +21,7 @@ def highlighted(text: str, language: str) -> list[tuple[str, Style | None]]:
     """The text in styled parts, or in one plain part if it is too large or its lexer too slow."""
     lexer = _lexer(language) if language else None
     if lexer and len(text) <= MAX_CHARACTERS and max(map(len, text.split("\n"))) <= MAX_LINE:
-        with suppress(TimeoutError), _deadline(MAX_SECONDS):
+        with suppress(TimeoutError), every(MAX_SECONDS, _give_up):
             tokens = [(part, token) for _, token, part in lexer.get_tokens_unprocessed(text + "\n")]
             if "".join(part for part, _ in tokens) == text + "\n":
                 tokens[-1] = (tokens[-1][0].removesuffix("\n"), tokens[-1][1])
@@ -39,20 +38,6 @@ def _lexer(language: str) -> Lexer | None:
     return None
 
 
-@contextmanager
-def _deadline(seconds: float) -> Iterator[None]:
-    """Lexers backtrack, and only a signal can stop a match. Windows has none, so there the size limits must do."""
-    if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-
-    def expire(*_: object) -> None:
-        raise TimeoutError
-
-    previous = signal.signal(signal.SIGVTALRM, expire)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, previous)
+def _give_up() -> None:
+    """Lexers backtrack. Where there is no timer to call this, the size limits must do."""
+    raise TimeoutError

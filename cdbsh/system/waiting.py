@@ -2,8 +2,10 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+
+from cdbsh.system.timers import every
 
 AFTER_SECONDS = 1.0
 _CLEAR_LINE = "\r\x1b[K"
@@ -37,29 +39,11 @@ def _notice() -> Iterator[None]:
         _write(f"{_CLEAR_LINE}Working for {time.monotonic() - started:.0f} s. Ctrl-C stops it.")
 
     try:
-        with _now_and_then(show):
+        with every(AFTER_SECONDS, show):
             yield
     finally:
         if is_shown:
             _write(_CLEAR_LINE)
-
-
-@contextmanager
-def _now_and_then(tick: Callable[[], None]) -> Iterator[None]:
-    """The timer counts our own CPU time, so it rests while we wait for a person. A thread would rule out forks."""
-    import signal
-    import threading
-
-    if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    signal.signal(signal.SIGVTALRM, lambda *_: tick())
-    signal.setitimer(signal.ITIMER_VIRTUAL, AFTER_SECONDS, AFTER_SECONDS / 2)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, signal.SIG_IGN)
 
 
 def _write(text: str) -> None:

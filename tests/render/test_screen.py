@@ -59,7 +59,7 @@ def test_highlighting_keeps_the_text_and_gives_up_on_a_slow_lexer(monkeypatch):
     parts = highlight.highlighted(source, "C:\\src\\a.py")
     assert len(parts) > 3
     assert "".join(part for part, _ in parts) == source
-    monkeypatch.setattr(highlight, "MAX_SECONDS", 0.001)
+    monkeypatch.setattr(highlight, "MAX_SECONDS", 0.01)
     assert len(highlight.highlighted(source * 8000, "a.py")) == 1
 
 
