@@ -1,12 +1,15 @@
 """The built-in gate and any others as one: the strictest verdict wins, and a gate that fails refuses."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from cdbsh.core.errors import GateError, PluginError
 from cdbsh.core.pages import Kind
-from cdbsh.core.protocols import Gate
 from cdbsh.core.verdict import REASONS, Finding, is_rule_name
 from cdbsh.system import plugins
+
+if TYPE_CHECKING:  # a hook, which must start quickly, imports this module
+    from cdbsh.core.protocols import Gate
 
 BUILT_IN = "rules"
 

@@ -3,9 +3,8 @@
 import binascii
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from cdbsh.core.protocols import Gate
 from cdbsh.core.verdict import Finding, Reason
 from cdbsh.gates.credentials.values import KEY_LINE, is_distinctive
 from cdbsh.gates.disguises.layers import peel, surface
@@ -14,6 +13,9 @@ from cdbsh.gates.patterns import FloodError, Pattern
 from cdbsh.gates.rewriting import Rewriting
 from cdbsh.gates.tracing.exact_values import ExactValues, encodings
 from cdbsh.gates.tracing.quotations import Quotations
+
+if TYPE_CHECKING:  # a hook, which must start quickly, imports this module
+    from cdbsh.core.protocols import Gate
 
 _LONGEST_VALUE = 4096  # of a longer one, the start is followed
 # Every OpenSSH key without a passphrase opens with the same line.
@@ -54,7 +56,7 @@ _Source = tuple[int, Reason, str]
 class Trail:
     """The credentials and injected passages of a session, and a search for them."""
 
-    def __init__(self, gate: Gate) -> None:
+    def __init__(self, gate: "Gate") -> None:
         self._gate = gate
         self._values: ExactValues[_Source] = ExactValues()
         self._passages: Quotations[_Source] = Quotations()
@@ -90,7 +92,7 @@ class Trail:
         return [echoes[place] for place in sorted(echoes)]
 
 
-def followed_values(gate: Gate, body: bytes, found: Finding) -> list[bytes]:
+def followed_values(gate: "Gate", body: bytes, found: Finding) -> list[bytes]:
     """The values of a finding that are to be masked wherever else they turn up."""
     if found.reason != "credential" or found.weak:
         return []
@@ -98,7 +100,7 @@ def followed_values(gate: Gate, body: bytes, found: Finding) -> list[bytes]:
     return [value[:_LONGEST_VALUE] for value in values if is_distinctive(value)]
 
 
-def indicators(gate: Gate, body: bytes, findings: Sequence[Finding]) -> list[bytes]:
+def indicators(gate: "Gate", body: bytes, findings: Sequence[Finding]) -> list[bytes]:
     """The URLs, hosts, e-mail addresses, paths, files and packages that the injected passages name.
 
     A credential inside a passage is never one of them.
@@ -129,7 +131,7 @@ def _readings(text: bytes) -> list[bytes]:
         return [text]
 
 
-def _values(gate: Gate, sealed: bytes, rule: str) -> Iterator[bytes]:
+def _values(gate: "Gate", sealed: bytes, rule: str) -> Iterator[bytes]:
     """The secrets in a sealed span: a disguised run may hold one among other text."""
     for reading in _readings(sealed):
         inner = [] if reading == sealed else gate.screen(reading, "call")

@@ -4,11 +4,10 @@ A hook imports this for every result, so whatever a clean result does not need i
 """
 
 from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from cdbsh.core.errors import GateError, SealedError
 from cdbsh.core.pages import Kind
-from cdbsh.core.protocols import Gate
 from cdbsh.core.verdict import MASK, REASONS, Finding
 from cdbsh.gates import known
 from cdbsh.live.admission import marks, waivers
@@ -16,6 +15,9 @@ from cdbsh.live.admission.memory import Memory
 from cdbsh.rewrite import stubs
 from cdbsh.rewrite.excerpts import excerpt, readings
 from cdbsh.text.encoding import decode, encode
+
+if TYPE_CHECKING:
+    from cdbsh.core.protocols import Gate
 
 
 class Admitted(NamedTuple):
@@ -41,7 +43,7 @@ class _Judgement(NamedTuple):
 
 
 class Admission:
-    def __init__(self, gate: Gate, session: str = "") -> None:
+    def __init__(self, gate: "Gate", session: str = "") -> None:
         """`session` is the agent's own id. What is sealed under it is followed into later texts, by any process."""
         self._gate = gate
         self._memory = Memory(gate, session)
@@ -114,7 +116,9 @@ class Admission:
         """The gate's findings, the repeats of what it found in this session, and the known values."""
         found = [one for one in self._gate.screen(body, kind) if not self._memory.is_own(body, one)]
         waiver = waivers.name_for(body, found)
-        self._memory.add_sealed(body, found, waiver)
+        # A note opens with the harness's own words. To follow those would seal each later note of its sort.
+        followed = [one for one in found if kind != "note" or one.start or one.reason == "credential"]
+        self._memory.add_sealed(body, followed, waiver)
         if waiver and not waivers.is_granted(waiver):  # none of it will be shown, so there is nothing to mask
             return _Judgement(findings=found, waiver=waiver)
         echoes = self._memory.echoes_in(body)

@@ -4,11 +4,11 @@ import binascii
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from cdbsh.core.protocols import Gate
 from cdbsh.core.verdict import Finding
 from cdbsh.live.admission import records, waivers
 
 if TYPE_CHECKING:
+    from cdbsh.core.protocols import Gate
     from cdbsh.gates.tracing.trail import Trail
 
 _OWN = "own"
@@ -35,7 +35,7 @@ class _Fragment(NamedTuple):
 class Memory:
     """With no session, nothing is written down, and only this object remembers."""
 
-    def __init__(self, gate: Gate, session: str) -> None:
+    def __init__(self, gate: "Gate", session: str) -> None:
         self._gate = gate
         self._folder = records.folder_of(session) if session else None
         self._bytes_read = 0

@@ -10,7 +10,11 @@ from cdbsh.text.encoding import encode
 
 def folder_of(session: str) -> Path:
     """The id comes from outside, so it is never a part of a path."""
-    return home.home() / "live" / "sessions" / files.checksum([encode(session)])
+    return all_sessions() / files.checksum([encode(session)])
+
+
+def all_sessions() -> Path:
+    return home.home() / "live" / "sessions"
 
 
 def append(file: Path, lines: list[bytes]) -> None:
@@ -31,10 +35,12 @@ def read(file: Path, start: int = 0) -> bytes:
 
 
 def forget(session: str) -> None:
-    """Delete the session's records, and what was paged out of it."""
-    import shutil
+    delete(folder_of(session))
 
-    for address in read(folder_of(session) / "paged").split():
+
+def delete(folder: Path) -> None:
+    """A session's records, and what was paged out of it."""
+    for address in read(folder / "paged").split():
         if address.isalnum():
             home.paged_out(address.decode()).unlink(missing_ok=True)
-    shutil.rmtree(folder_of(session), ignore_errors=True)
+    files.remove_tree(folder)

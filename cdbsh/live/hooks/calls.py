@@ -6,12 +6,10 @@ from pathlib import Path
 
 from cdbsh.core.events import Entry
 from cdbsh.core.verdict import MASK
-from cdbsh.live.admission import records
+from cdbsh.live.hooks import consent
 from cdbsh.live.hooks.dialect import Dialect, HookEvent, Json
-from cdbsh.live.hooks.mentions import MODEL, PERSON, Mentions, addresses_in
+from cdbsh.live.hooks.mentions import MODEL, Mentions, addresses_in
 from cdbsh.readers.common.calls import call
-from cdbsh.system import files
-from cdbsh.text.encoding import decode, encode
 
 LARGEST_FILE = 16 << 20  # of which it is asked whether its masks are only text
 
@@ -35,14 +33,6 @@ def before_call(dialect: Dialect, event: HookEvent, gates: Sequence[str]) -> Jso
         return dialect.question(event, doubt)
     Mentions(event.session).add(MODEL, entry.text, is_screened=False)
     return {}
-
-
-def after_call(event: HookEvent) -> None:
-    """A call that was asked about, and then ran, had the person's consent: its places are theirs from now on."""
-    for line in records.read(_asked_file(event)).splitlines():
-        fingerprint, _, places = decode(line).partition(" ")
-        if places and fingerprint == _fingerprint(event):
-            Mentions(event.session).add(PERSON, places)
 
 
 def _has_mark(text: str) -> bool:
@@ -78,16 +68,7 @@ def _doubt(event: HookEvent, entry: Entry) -> str:
     steered = steered_contacts(event, entry)
     if not steered:
         return ""
-    places = " ".join(f"https://{contact.place}" for contact, _ in steered)
-    records.append(_asked_file(event), [encode(f"{_fingerprint(event)} {places}")])
+    consent.note_question(event, [contact.place for contact, _ in steered])
     deeds = {"sends": "sends data to", "runs": "runs code from"}
     clauses = (f"{deeds[one.way]} {one.place}, which only a result of {namer} has named" for one, namer in steered)
     return f"cdbsh: this call {'; and '.join(clauses)}."
-
-
-def _asked_file(event: HookEvent) -> Path:
-    return records.folder_of(event.session) / "asked"
-
-
-def _fingerprint(event: HookEvent) -> str:
-    return files.checksum([encode(call(event.tool, event.arguments, call_id="", thread="", time=None).text)])

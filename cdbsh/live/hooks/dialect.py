@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
-from cdbsh.readers.common.calls import readable
+from cdbsh.text.members import readable
 
 if TYPE_CHECKING:
     from cdbsh.live.hooks.results import ResultScreen

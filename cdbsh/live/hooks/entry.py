@@ -7,6 +7,7 @@ from typing import NamedTuple, NoReturn
 
 from cdbsh.core.errors import CdbshError, LimitError, UsageError
 from cdbsh.live.hooks.dialect import AGENTS, TIMEOUT_SECONDS, Dialect, HookEvent, Json, dialect_of
+from cdbsh.text.members import readable
 
 BLOCKING_EXIT = 2
 DEADLINE_SECONDS = TIMEOUT_SECONDS - 10  # an agent that gives up on a hook sends the original
@@ -95,9 +96,8 @@ def _answer(hook: Hook, dialect: Dialect, event: HookEvent) -> Json:
 
 
 def _on_result(hook: Hook, dialect: Dialect, event: HookEvent) -> Json:
-    from cdbsh.live.hooks.calls import after_call
+    from cdbsh.live.hooks.consent import after_call
     from cdbsh.live.hooks.results import ResultScreen
-    from cdbsh.readers.common.calls import readable
 
     screen = ResultScreen(event, hook.gates, hook.page_out)
     screen.admission.hear(readable(event.arguments))

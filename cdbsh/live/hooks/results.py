@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from cdbsh.core.pages import Kind
 from cdbsh.live.hooks.dialect import HookEvent
 from cdbsh.live.hooks.mentions import Mentions
-from cdbsh.readers.common.calls import call
 from cdbsh.text.wording import counted
 
 if TYPE_CHECKING:
@@ -69,6 +68,8 @@ class ResultScreen:
     @cached_property
     def _is_wanted_whole(self) -> bool:
         """A file that is cut is only read again, and a fetch that is paged out can never be had."""
+        from cdbsh.readers.common.calls import call
+
         entry = call(self._event.tool, self._event.arguments, call_id="", thread="", time=None)
         if not entry.command:
             return entry.action in ("read", "edit") or entry.tool.lower() in ("read_many_files", "skill")

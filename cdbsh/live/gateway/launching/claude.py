@@ -12,6 +12,7 @@ from cdbsh.live.gateway.launching.plans import Launch, Rerouting, nested, option
 from cdbsh.live.gateway.upstream import Upstream, only
 from cdbsh.live.hooks.claude import DIALECT
 from cdbsh.live.hooks.entry import Hook
+from cdbsh.readers.common.paths import agent_folder
 from cdbsh.system import files
 
 VARIABLE = "ANTHROPIC_BASE_URL"
@@ -59,7 +60,7 @@ def _with_our_guard(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _config_folder() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+    return DIALECT.settings_file().parent
 
 
 def _settings_files(arguments: Sequence[str]) -> list[Path]:
@@ -87,6 +88,6 @@ def _given_settings(value: str) -> dict[str, Any]:
 def _trusts_the_project(arguments: Sequence[str]) -> bool:
     if "-p" in arguments or "--print" in arguments:  # it never asks then
         return True
-    state = settings_in(Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json")
+    state = settings_in(agent_folder("CLAUDE_CONFIG_DIR", "") / ".claude.json")
     folders = (Path.cwd(), *Path.cwd().parents)
     return any(nested(state, "projects", str(folder), "hasTrustDialogAccepted") for folder in folders)

@@ -10,6 +10,7 @@ from typing import Any
 from cdbsh.core.errors import CdbshError
 from cdbsh.live.gateway.launching.plans import Launch, Rerouting, nested, options, settings_in
 from cdbsh.live.gateway.upstream import Upstream, only
+from cdbsh.readers.common.paths import agent_folder
 
 WITH_A_KEY = "https://api.openai.com/v1"
 WITH_A_LOGIN = "https://chatgpt.com/backend-api/codex"
@@ -47,7 +48,7 @@ def _by_login(_path: str, headers: Mapping[str, str]) -> str:
 
 def _layers(arguments: Sequence[str], overrides: list[dict[str, Any]]) -> list[Any]:
     """The weakest first."""
-    folder = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+    folder = agent_folder("CODEX_HOME", ".codex")
     config = {} if "--ignore-user-config" in arguments else settings_in(folder / "config.toml", tomllib.loads)
     named = [layer["profile"] for layer in (config, *overrides) if "profile" in layer]
     named += [option.value for option in options(arguments, "-p", "--profile")]

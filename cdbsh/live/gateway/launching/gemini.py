@@ -9,6 +9,7 @@ from pathlib import Path
 from cdbsh.core.errors import CdbshError
 from cdbsh.live.gateway.launching.plans import Launch, Rerouting, untrusted
 from cdbsh.live.gateway.upstream import Upstream, checked
+from cdbsh.readers.common.paths import agent_folder
 
 KEY, LOGIN, VERTEX = "GOOGLE_GEMINI_BASE_URL", "CODE_ASSIST_ENDPOINT", "GOOGLE_VERTEX_BASE_URL"
 _USUAL = {KEY: "https://generativelanguage.googleapis.com", LOGIN: "https://cloudcode-pa.googleapis.com"}
@@ -68,7 +69,7 @@ def _env_file() -> Path | None:
 
 
 def _home() -> Path:
-    return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home())
+    return agent_folder("GEMINI_CLI_HOME", "")
 
 
 def _is_trusted(file: Path, arguments: Sequence[str]) -> bool:

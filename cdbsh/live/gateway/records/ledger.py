@@ -121,11 +121,14 @@ def _parsed(entry: bytes) -> LedgerLink | None:
         return None
 
 
+def unnamed_ledgers(since: float) -> list[Path]:
+    return [file for file in records.all_sessions().glob(f"*/{_UNNAMED}") if file.stat().st_mtime >= since]
+
+
 def links_for(session: str, since: float) -> Iterator[LedgerLink]:
     """A session's own links. If it has no ledger, those of the unnamed conversations that went on after `since`."""
     own = ledger_file(session, is_named=True)
-    unnamed = own.parent.parent.glob(f"*/{_UNNAMED}")
-    for file in [own] if own.exists() else [file for file in unnamed if file.stat().st_mtime >= since]:
+    for file in [own] if own.exists() else unnamed_ledgers(since):
         ledger = Ledger(file)
         ledger.refresh()
         if not ledger.is_damaged:

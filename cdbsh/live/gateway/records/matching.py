@@ -1,9 +1,10 @@
 """Finding the turns of a finished session in the gateway's ledgers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from cdbsh.core.pages import Turn
-from cdbsh.live.gateway.records.ledger import LedgerLink, links_for, name_for
+from cdbsh.live.gateway.records.ledger import Ledger, LedgerLink, links_for, name_for, unnamed_ledgers
 
 FARTHEST_SECONDS = 900  # between a request and the time that the transcript gives its response
 
@@ -29,3 +30,16 @@ def links_by_page(session: str, turns: Sequence[Turn]) -> dict[int, LedgerLink]:
             found[turn.page] = min(near, key=lambda link: link.time)
             alike.remove(found[turn.page])
     return found
+
+
+def unnamed_folders(turns: Sequence[Turn]) -> Iterator[Path]:
+    """The live folders of a session whose agent sent no id: those whose ledger has one of its turns."""
+    times = {(turn.window, turn.cache_read, turn.output): turn.time for turn in turns if turn.time and turn.window}
+    if not times:
+        return
+    for file in unnamed_ledgers(since=min(times.values()) - FARTHEST_SECONDS):
+        ledger = Ledger(file)
+        ledger.refresh()
+        alike = ((link, times.get((link.turn.window, link.cache_read, link.output))) for link in ledger.links)
+        if any(time and abs(link.time - time) <= FARTHEST_SECONDS for link, time in alike):
+            yield file.parent

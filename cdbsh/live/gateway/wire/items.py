@@ -15,10 +15,21 @@ ItemKind = Literal["system", "prompt", "note", "reply", "thinking", "call", "res
 DIGEST_BYTES = 16
 _TEXT_NAMES = frozenset({"text", "content", "output", "stdout", "stderr", "title", "context"})
 _HARNESS_OPENINGS = ("<system-reminder>", "<environment_context>", "<session_context>", "# AGENTS.md instructions")
-_FROM_OUTSIDE = re.compile(
-    r"\s*(?:<system-reminder>\s*)?"
-    r"(?:Result of calling the Read tool|<(?:task-notification|bash-stdout|subagent_notification|user_shell_command)>)"
+# How agents open a message that is sent as the person's or the system's, but holds a file or a program's output.
+_OUTSIDE_OPENINGS = (
+    # Claude Code
+    "Result of calling the Read tool",
+    r"Note: [^\n]{1,1000} (?:changed on disk since|was modified, either by)",
+    r"\[[A-Z -]+ - NOT USER INPUT\]",
+    "<(?:task-notification|bash-stdout|bash-stderr|new-diagnostics|ide_selection)>",
+    "The user selected the (?:lines|following) ",
+    # Codex
+    "<(?:subagent_notification|user_shell_command)>",
+    # Gemini CLI
+    "I ran the following shell command:\n```sh\n",
+    "Background execution update:\n<background_output>",
 )
+_FROM_OUTSIDE = re.compile(rf"\s*(?:<system-reminder>\s*)?(?:{'|'.join(_OUTSIDE_OPENINGS)})")
 
 
 class WireText(NamedTuple):
