@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from cdbsh.core.errors import CdbshError
-from cdbsh.live.gateway.launching.plans import Launch, Rerouting, nested, options, settings_in, untrusted
+from cdbsh.live.gateway.launching.plans import Launch, Rerouting, options, settings_in, untrusted
 from cdbsh.live.gateway.upstream import Upstream, only
 from cdbsh.live.hooks.claude import DIALECT
 from cdbsh.live.hooks.entry import Hook
 from cdbsh.readers.common.paths import agent_folder
 from cdbsh.system import files
+from cdbsh.text.members import member
 
 VARIABLE = "ANTHROPIC_BASE_URL"
 USUAL = "https://api.anthropic.com"
@@ -28,7 +29,7 @@ def rerouting(arguments: Sequence[str]) -> Rerouting:
 
     def variable(name: str) -> tuple[str, Path | None]:
         found = [
-            (str(value), file) for file, settings in layers if (value := nested(settings, "env", name)) is not None
+            (str(value), file) for file, settings in layers if (value := member(settings, "env", name)) is not None
         ]
         return found[-1] if found else (os.environ.get(name, ""), None)
 
@@ -44,7 +45,7 @@ def rerouting(arguments: Sequence[str]) -> Rerouting:
 
     def through(url: str, folder: Path) -> Launch:
         """Settings on the command line outrank the files. They may hold a key, so they go in a private file."""
-        settings = own | {"env": (nested(own, "env") or {}) | {VARIABLE: url}, "hooks": _with_our_guard(own)}
+        settings = own | {"env": (member(own, "env") or {}) | {VARIABLE: url}, "hooks": _with_our_guard(own)}
         files.write(folder / "settings.json", json.dumps(settings).encode(), durable=False)
         start, end = (given[0].start, given[0].end) if given else (0, 0)
         return Launch([*arguments[:start], f"--settings={folder / 'settings.json'}", *arguments[end:]], {VARIABLE: url})
@@ -54,7 +55,7 @@ def rerouting(arguments: Sequence[str]) -> Rerouting:
 
 def _with_our_guard(settings: dict[str, Any]) -> dict[str, Any]:
     """The gateway sees a call only after it has run, so a hook must refuse one that writes a mask over a credential."""
-    hooks = dict(nested(settings, "hooks") or {})
+    hooks = dict(member(settings, "hooks") or {})
     handler = DIALECT.handler("call", shlex.join(Hook("claude").program))
     return hooks | {"PreToolUse": [*hooks.get("PreToolUse", ()), {"matcher": _WRITING_TOOLS, "hooks": [handler]}]}
 
@@ -90,4 +91,4 @@ def _trusts_the_project(arguments: Sequence[str]) -> bool:
         return True
     state = settings_in(agent_folder("CLAUDE_CONFIG_DIR", "") / ".claude.json")
     folders = (Path.cwd(), *Path.cwd().parents)
-    return any(nested(state, "projects", str(folder), "hasTrustDialogAccepted") for folder in folders)
+    return any(member(state, "projects", str(folder), "hasTrustDialogAccepted") for folder in folders)

@@ -8,9 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from cdbsh.core.errors import CdbshError
-from cdbsh.live.gateway.launching.plans import Launch, Rerouting, nested, options, settings_in
+from cdbsh.live.gateway.launching.plans import Launch, Rerouting, options, settings_in
 from cdbsh.live.gateway.upstream import Upstream, only
+<<<<<<< ours
 from cdbsh.readers.common.paths import agent_folder
+=======
+from cdbsh.text.members import member
+>>>>>>> theirs
 
 WITH_A_KEY = "https://api.openai.com/v1"
 WITH_A_LOGIN = "https://chatgpt.com/backend-api/codex"
@@ -22,7 +26,7 @@ def rerouting(arguments: Sequence[str]) -> Rerouting:
     layers = _layers(arguments, [_override(option.value) for option in overrides])
 
     def setting(*names: str) -> Any:
-        return next((value for layer in reversed(layers) if (value := nested(layer, *names)) is not None), None)
+        return next((value for layer in reversed(layers) if (value := member(layer, *names)) is not None), None)
 
     provider = str(setting("model_provider") or BUILT_IN)
     if "--oss" in arguments or "." in provider or (provider != BUILT_IN and not setting("model_providers", provider)):
@@ -55,7 +59,7 @@ def _layers(arguments: Sequence[str], overrides: list[dict[str, Any]]) -> list[A
     if not named:
         return [config, *overrides]
     own_file = settings_in(folder / f"{named[-1]}.config.toml", tomllib.loads)
-    return [config, nested(config, "profiles", str(named[-1])), own_file, *overrides]
+    return [config, member(config, "profiles", str(named[-1])), own_file, *overrides]
 
 
 def _override(text: str) -> dict[str, Any]:

@@ -52,12 +52,6 @@ def settings_in(file: Path, parse: Callable[[str], Any] = json.loads) -> dict[st
     return settings
 
 
-def nested(settings: Any, *names: str) -> Any:
-    for name in names:
-        settings = settings.get(name) if isinstance(settings, dict) else None
-    return settings
-
-
 def untrusted(file: Path) -> CdbshError:
     """A project that the agent does not trust yet must not get to say where the person's key goes."""
     return CdbshError(f"{file} names an address for the API; if you trust it, give that address with --upstream")

@@ -4,6 +4,8 @@ import json
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from cdbsh.text.members import listed, member
+
 LONGEST_EVENT_BYTES = 16 << 20
 
 
@@ -46,16 +48,16 @@ class UsageWatcher:
         if b'"usage' in event:
             with suppress(RecursionError, ValueError):
                 value = json.loads(event.removeprefix(b"data:"))
-                for one in value if isinstance(value, list) else [value]:
-                    self._note(_member(one, "message") or _member(one, "response") or one)
+                for one in listed(value):
+                    self._note(member(one, "message") or member(one, "response") or one)
 
     def _note(self, response: Any) -> None:
         """Later counts replace earlier ones, as all of them are running totals."""
-        counts = _member(response, "usage") or _member(response, "usageMetadata")
+        counts = member(response, "usage") or member(response, "usageMetadata")
         if isinstance(counts, dict):
             self._counts |= {name: count for name, count in counts.items() if count}
-        self.model = str(_member(response, "model") or _member(response, "modelVersion") or self.model)
-        self.response_id = str(_member(response, "id") or _member(response, "responseId") or self.response_id)
+        self.model = str(member(response, "model") or member(response, "modelVersion") or self.model)
+        self.response_id = str(member(response, "id") or member(response, "responseId") or self.response_id)
 
 
 def _usage(counts: dict[str, Any]) -> WireUsage:
@@ -74,10 +76,6 @@ def _usage(counts: dict[str, Any]) -> WireUsage:
     )
 
 
-def _member(holder: Any, name: str) -> Any:
-    return holder.get(name) if isinstance(holder, dict) else None
-
-
 def _count(holder: Any, *names: str) -> int:
-    counts = (_member(holder, name) for name in names)
+    counts = (member(holder, name) for name in names)
     return next((count for count in counts if isinstance(count, int) and 0 < count < 1 << 40), 0)
