@@ -10,11 +10,8 @@ from typing import Any
 from cdbsh.core.errors import CdbshError
 from cdbsh.live.gateway.launching.plans import Launch, Rerouting, options, settings_in
 from cdbsh.live.gateway.upstream import Upstream, only
-<<<<<<< ours
 from cdbsh.readers.common.paths import agent_folder
-=======
 from cdbsh.text.members import member
->>>>>>> theirs
 
 WITH_A_KEY = "https://api.openai.com/v1"
 WITH_A_LOGIN = "https://chatgpt.com/backend-api/codex"
