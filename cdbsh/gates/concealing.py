@@ -1,23 +1,7 @@
-"""Masking a text that belongs to no image, such as a typed line or a live result."""
+"""Masking a text that is no page, such as a label or a live result."""
 
-from typing import TYPE_CHECKING
-
-from cdbsh.core.pages import Kind
 from cdbsh.core.verdict import Finding
-from cdbsh.gates import known
 from cdbsh.gates.masking import mask_in_place
-from cdbsh.gates.tracing.trail import Trail
-
-if TYPE_CHECKING:  # a hook, which must start quickly, imports this module
-    from cdbsh.core.protocols import Gate
-
-
-def all_findings(body: bytes, kind: Kind, gate: "Gate") -> list[Finding]:
-    """What the gate finds, each place that repeats such a credential, and the values known from elsewhere."""
-    findings = list(gate.screen(body, kind))
-    trail = Trail(gate)
-    trail.add(0, body, [found for found in findings if found.reason == "credential"])
-    return [*findings, *(echo.finding for echo in trail.find(body)), *known.findings(known.search(), body)]
 
 
 def concealed(body: bytes, findings: list[Finding]) -> bytes | None:

@@ -9,7 +9,7 @@ from cdbsh.readers.common.paths import absolute
 from cdbsh.readers.common.tools import apply_patch
 from cdbsh.readers.common.tools.apply_patch import Effect
 from cdbsh.readers.common.tools.command_lines import command_line
-from cdbsh.text.members import readable as readable
+from cdbsh.text.members import readable
 
 _TOOLS: dict[Action, str] = {
     "read": "read read_files notebookread read_file readfile view view_image",
