@@ -11,7 +11,7 @@ from cdbsh.core.errors import CdbshError
 from cdbsh.system import memory
 from cdbsh.system.progress import progress
 
-Job = TypeVar("Job")
+Chore = TypeVar("Chore")
 Done = TypeVar("Done")
 
 BYTES_PER_WORKER = 6 << 20  # less than this takes less time than a worker's start
@@ -20,7 +20,7 @@ MOST_WORKERS = 60  # that Windows can wait for
 
 
 def in_batches(
-    work: Callable[[list[Job]], list[Done]], jobs: Sequence[tuple[Job, int]], description: str
+    work: Callable[[list[Chore]], list[Done]], jobs: Sequence[tuple[Chore, int]], description: str
 ) -> Iterator[Done]:
     """The outcomes of jobs, each of which is given with its size in bytes. `work` gets several at a time."""
     total = sum(size for _, size in jobs)
@@ -32,11 +32,11 @@ def in_batches(
                 advance(size, total)
 
 
-def _batches(jobs: Sequence[tuple[Job, int]], total: int) -> list[tuple[list[Job], int]]:
+def _batches(jobs: Sequence[tuple[Chore, int]], total: int) -> list[tuple[list[Chore], int]]:
     """With their sizes. Of work for several cores the last batches are small, so that all finish together."""
     largest = max(total // MOST_BATCHES, BYTES_PER_WORKER)
     smallest = largest if total < 2 * BYTES_PER_WORKER else largest // 3
-    batches: list[tuple[list[Job], int]] = []
+    batches: list[tuple[list[Chore], int]] = []
     left = total
     for job, size in sorted(jobs, key=lambda pair: -pair[1]):
         if batches and batches[-1][1] + size <= min(largest, max(left // 3, smallest)):
@@ -49,11 +49,11 @@ def _batches(jobs: Sequence[tuple[Job, int]], total: int) -> list[tuple[list[Job
     return batches
 
 
-def _sized(work: Callable[[list[Job]], list[Done]], batch: tuple[list[Job], int]) -> tuple[list[Done], int]:
+def _sized(work: Callable[[list[Chore]], list[Done]], batch: tuple[list[Chore], int]) -> tuple[list[Done], int]:
     return work(batch[0]), batch[1]
 
 
-def in_parallel(work: Callable[[Job], Done], jobs: Sequence[Job], total_bytes: int) -> Iterator[Done]:
+def in_parallel(work: Callable[[Chore], Done], jobs: Sequence[Chore], total_bytes: int) -> Iterator[Done]:
     """The outcomes, as they are ready. Give the largest jobs first, so that no core is left with one at the end."""
     count = min(core_count(), len(jobs), total_bytes // BYTES_PER_WORKER, MOST_WORKERS)
     if count < 2:
