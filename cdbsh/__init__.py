@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from cdbsh.live.admission import Admitted
 
 __all__ = ["CdbshError", "DamageError", "SealedError", "admit", "attach", "fetch"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def attach(

@@ -2,7 +2,7 @@
 
 # ruff: noqa: E501
 # fmt: off
-VERSION = 'cf7e01924390a6c2'
+VERSION = '3adeee28f31658bb'
 DISGUISES = frozenset(('ansi', 'emphasis', 'backslash', 'percent', 'entity', 'tag', 'invisible', 'letters', 'spacing', 'digits', 'rot13', 'hex', 'base64'))
 CREDENTIAL_RULES = {
     'vendor-token': 'credentials.tokens',

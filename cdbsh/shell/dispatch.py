@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from cdbsh.core.errors import LimitError
+from cdbsh.core.errors import LimitError, UsageError
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import Command
 from cdbsh.framework.failures import attempt
@@ -43,7 +43,12 @@ class Shell(Debugger):
         name, rest = split_name(line)
         if name in self.definitions:
             return self.evaluate_all(_expanded(self.definitions[name], rest))
-        declared, slash, rest = resolve(line)
+        try:
+            declared, slash, rest = resolve(line)
+        except UsageError as error:
+            if rest.rstrip().endswith("?"):
+                raise UsageError(f"{error}. To ask a question, put `ws` before it") from None
+            raise
         return invoke(declared, self, bind(declared.parameters, words(rest), slash))
 
     def evaluate_all(self, lines: Iterable[str]) -> Answer[Several]:

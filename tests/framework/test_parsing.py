@@ -52,3 +52,8 @@ def test_an_rc_file_prints_json_only_when_it_is_all_that_runs(cdbsh, save, scrat
     assert cdbsh("attach", path, "--json", "-c", "show budget").answers == [{"settings": {"budget": 3000}}]
     assert len(cdbsh("attach", path, "--json", stdin=b"info\n").answers) == 1
     assert cdbsh("attach", path, "--json", "--batch").answers == [{"message": ""}]
+
+
+def test_a_question_that_is_no_command_is_pointed_to_ws(attach):
+    with pytest.raises(UsageError, match="put `ws` before it"):
+        attach(Transcript()).evaluate("which test failed?")
