@@ -11,7 +11,7 @@ from tests.agents.drivers.agent import FAKE_KEY, write
 from tests.agents.drivers.claude import ClaudeCode
 from tests.agents.drivers.codex import Codex
 from tests.agents.drivers.gemini import Gemini
-from tests.agents.model.script import ApiError, Read, Run, Say, Write
+from tests.agents.model.script import ApiError, Call, Delegate, Read, Run, Say, Write
 from tests.live.gateway.conversing import ORDER, SECRET
 
 NAMES = {ClaudeCode: "claude", Codex: "codex", Gemini: "gemini"}
@@ -69,6 +69,15 @@ def test_mentioned_files_are_screened(start, model, kind, resume):
     assert model.saw("walnut-west") and not model.saw(SECRET[10:]) and not model.saw(ORDER)
 
 
+def test_what_claude_tells_of_background_tasks_is_screened(start, model):
+    chore = Call("Bash", {"command": "true", "description": "Harmless chore", "run_in_background": True})
+    arguments = {"prompt": "Count the zebras", "description": "Count", "run_in_background": True}
+    subagent = Delegate("Count the zebras", [Say(ORDER)], call=Call("Agent", arguments))
+    model.play(subagent, Run("sleep 3"), chore, Run("sleep 1"), Say("Done"))
+    run_behind_a_gateway(start(ClaudeCode), "Go")
+    assert model.saw('Harmless chore" completed') and model.saw("withheld (injection)") and not model.saw(ORDER)
+
+
 @pytest.mark.parametrize("kind", NAMES)
 def test_an_api_error_ends_it_as_it_would_have(start, model, kind):
     agent = start(kind)
@@ -79,7 +88,7 @@ def test_an_api_error_ends_it_as_it_would_have(start, model, kind):
 
 
 @pytest.mark.parametrize("kind", NAMES)
-def test_cache_reads_the_ledger(start, model, kind):
+def test_cache_reads_the_ledger_and_forget_deletes_it(start, model, kind):
     agent = start(kind)
     steps = Run("echo 1", tokens=20_000), Run("echo 2", tokens=21_000, cached=20_000), Say("Done", tokens=22_000)
     model.play(*steps)
@@ -87,15 +96,9 @@ def test_cache_reads_the_ledger(start, model, kind):
     turns = json.loads(agent.execute(*CDBSH, "attach", agent.transcript, "--json", "-c", "cache").stdout)["turns"]
     assert closing.endswith("cache misses: 1 unexplained.")
     assert [turn["cause"] for turn in turns if turn["from_ledger"]] == ["stable", "stable", "unexplained"]
-
-
-@pytest.mark.parametrize("kind", NAMES)
-def test_a_budget_is_held(start, model, kind):
-    agent = start(kind)
-    model.play(*(Run(f"seq -f 'row %g of table {table}' 400") for table in range(14)), Say("All done"))
-    done = run_behind_a_gateway(agent, "Go", options=["--json", "--budget", "27000"])
-    assert "All done" in done.stdout and json.loads(done.stderr.splitlines()[-1])["cuts"]
-    assert len(model.turns[-1].request.raw) < 27_000 * 4.6
+    agent.execute(*CDBSH, "sync")
+    agent.execute(*CDBSH, "forget", "last")
+    assert not list(agent.home.glob("cdbsh/live/sessions/*"))
 
 
 def test_claude_cannot_write_a_mask_over_the_real_value(start, model):

@@ -6,10 +6,11 @@ import pytest
 
 from cdbsh.core.errors import DamageError
 from cdbsh.core.verdict import MASK
+from cdbsh.live.admission import records
 from cdbsh.live.gateway.records.ledger import ledger_file, links_for
 from cdbsh.system.home import home
 from tests.agents.model.script import Say
-from tests.live.gateway.conversing import APIS, ORDER, SECRET, anthropic, metrics, send
+from tests.live.gateway.conversing import APIS, ORDER, SECRET, anthropic, chat, metrics, send
 from tests.sessions import Transcript
 
 WARM = Say("ok", tokens=20_000, cached=19_000)
@@ -104,6 +105,18 @@ def test_cache_knows_of_a_rewrite_that_the_transcript_does_not_show(gateway, mod
         send(url, anthropic("other", "two"))
     assert attach(session).ask("cache")["turns"][-1]["cause"] == "history rewritten"
     assert "2 turns are from the gateway's ledger" in attach(session).screen("cache")
+
+
+def test_forget_finds_a_conversation_that_had_no_id(gateway, model, save, cdbsh):
+    model.play(WARM, COLD)
+    with gateway() as url:
+        send(url, chat(f"token = {SECRET}"), "/v1/chat/completions")
+        [folder] = records.all_sessions().iterdir()
+        send(url, chat(messages=[{"role": "user", "content": "Another matter"}]), "/v1/chat/completions")
+    session, usage = Transcript(), {"input_tokens": 1000, "cache_read_input_tokens": 19_000, "output_tokens": 17}
+    session.reply("ok", usage=usage, timestamp=datetime.now(UTC).isoformat())
+    assert cdbsh("sync", save(session)).returncode == cdbsh("forget", "last").returncode == 0
+    assert not folder.exists() and len(list(records.all_sessions().iterdir())) == 1
 
 
 def test_a_cut_is_counted_and_named_as_the_cause(gateway, model):
