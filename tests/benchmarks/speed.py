@@ -123,7 +123,7 @@ def command_rows(session):
 
 
 async def over_mcp(session, calls):
-    async with Client(StdioServerParameters(command=CDBSH, args=["mcp"], env=dict(os.environ))) as client:
+    async with Client(StdioServerParameters(command=CDBSH, args=["mcp", "--all"], env=dict(os.environ))) as client:
         await client.call_tool("info", {"session": session})
         taken = {}
         for declared, given, *_ in calls:
