@@ -73,7 +73,7 @@ def slowest_completion(image):
     complete = ShellCompleter(shell).get_completions
     typed = ("w", "x ", "x 5", "bt --tool ", "file module8", "grep --k")
     jobs = {line: lambda line=line: list(complete(Document(line), CompleteEvent())) for line in typed}
-    list(shell.evaluate("help").commands)
+    shell.evaluate("help")  # which imports every command
     return [max(medians(jobs, rounds).values()) for rounds in (1, 5)]
 
 
