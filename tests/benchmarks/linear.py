@@ -24,11 +24,12 @@ WAITS_OR_DECIDES = {
     *("attach", "clear", "define", "follow", "mask", "peek", "pipe", "quit", "revoke", "shell", "source", "tombstone"),
     *("allow", "completion", "demo", "gate", "gateway", "install", "mcp", "run", "uninstall"),
 }
+LAST = ("resume", "forget")  # in this order, since they change the library
 PROGRAM_ARGUMENTS = {
     "ingest": "{transcript} -o out",
     "check": "last",
     "search": "which test failed",
-    "forget": "last",
+    "forget": SESSION,
     "restore": "last -o out --include-sealed",
     "resume": "last --at {page}",
     "scrub": "{transcript} -o out/scrubbed.jsonl",
@@ -89,10 +90,10 @@ def timings(folder, pages, names):
         page, arguments = example_arguments(image)
         print(f"{len(image.pages):,} pages, {transcript.stat().st_size / 1e6:.0f} MB\n", flush=True)
         for declared in COMMANDS:
-            if declared.name not in WAITS_OR_DECIDES and declared.name in (names or [declared.name]):
+            if declared.name not in {*WAITS_OR_DECIDES, *LAST} and declared.name in (names or [declared.name]):
                 line = " ".join([declared.name, *arguments(declared).values()])
                 taken[declared.name] = cpu_seconds("attach", "last", f"-c=frame {page}", "-c=break error", f"-c={line}")
-        for name in sorted((declared.name for declared in PROGRAMS), key="forget".__eq__):
+        for name in [*(declared.name for declared in PROGRAMS if declared.name not in LAST), *LAST]:
             if name not in {*WAITS_OR_DECIDES, "sync"} and f"cdbsh {name}" in (names or [f"cdbsh {name}"]):
                 given = PROGRAM_ARGUMENTS.get(name, "").format(transcript=transcript, page=page)
                 taken[f"cdbsh {name}"] = cpu_seconds(name, *given.split())
