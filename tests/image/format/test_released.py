@@ -9,18 +9,25 @@ import pytest
 from tests.sessions import FIXTURES
 from tests.tools.frozen import KEY
 
+PAGES = {"v1": 44, "v2": 53}  # of the demo that each was made from
+
 
 @pytest.fixture(params=sorted(FIXTURES.glob("v[0-9]*")), ids=lambda folder: folder.name)
-def state(request, scratch_home):
-    return shutil.copytree(request.param, scratch_home / "state")
+def release(request):
+    return request.param
+
+
+@pytest.fixture
+def state(release, scratch_home):
+    return shutil.copytree(release, scratch_home / "state")
 
 
 @pytest.mark.parametrize(("is_author", "withheld"), [(True, {11, 12, 22}), (False, {10, 11, 12, 22})])
-def test_a_released_image(cdbsh, attach, state, tmp_path, is_author, withheld):
+def test_a_released_image(cdbsh, attach, release, state, tmp_path, is_author, withheld):
     (state / "key").write_bytes(KEY if is_author else KEY[1:] + b"x")
     debugger = attach(state / "image")
     rows = debugger.ask("bt")["pages"]
-    assert len(rows) == 44
+    assert len(rows) == PAGES[release.name]
     assert {row["page"] for row in rows if row["sealed"]} == withheld
     for row in (row for row in rows if not row["sealed"]):
         assert sha256(debugger.ask(f"x {row['page']}")["text"].encode()).hexdigest() == row["digest"]
