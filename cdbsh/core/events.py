@@ -27,6 +27,7 @@ class Entry(NamedTuple):
     description: str = ""
     exit_code: int | None = None
     flag: Flag = ""
+    folder: str = ""  # where a call asks for its command to start
 
 
 class Usage(NamedTuple):

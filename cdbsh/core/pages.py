@@ -11,11 +11,13 @@ Action = Literal["", "read", "edit", "run", "search", "fetch", "delegate"]
 
 # What an agent's record says of a page, beyond its kind:
 # "rejected" is on the result of a call that the person turned down;
+# "blocked" is on the result of a call that a hook or a rule refused, so that it never ran;
 # "interrupted" is on the result or the note which says that the person stopped the agent;
 # "poll" is on a call that only waits for, or types into, the command of an earlier call.
-Flag = Literal["", "rejected", "interrupted", "poll"]
+Flag = Literal["", "rejected", "blocked", "interrupted", "poll"]
 
 MAIN = "main"
+UNKNOWN_FOLDER = "$PWD"  # as for a script whose commands start in several
 HEAVY_BYTES = 4096
 TOKEN_BYTES = 4
 
@@ -45,6 +47,7 @@ class Page(NamedTuple):
     description: str = ""  # the model's own words on what a call is for
     exit_code: int | None = None  # on a command's result, if it was recorded
     flag: Flag = ""
+    folder: str | None = None  # where a call asks for its command to start, if it does; None in an older table
 
     @property
     def tokens(self) -> int:

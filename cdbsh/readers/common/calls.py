@@ -34,7 +34,7 @@ _NEW = ("new_string", "newString", "new_str", "newText", "new_text")
 _EVERYWHERE = ("replace_all", "replaceAll", "allow_multiple")
 _CONTENT = ("content", "file_text", "contents")
 _PATCH = ("input", "patch", "patchText")
-_FOLDER = ("workdir", "working_directory")
+_FOLDER = ("workdir", "working_directory", "dir_path", "directory")
 _COMMAND = ("command", "cmd", "commands", "keystrokes", "chars")
 _DESCRIPTION = ("description", "explanation", "justification")
 _SUBJECT = ("command", "url", "pattern", "query", "search_term", "description", "subject", "skill", *_PATH, "dir_path")
@@ -68,15 +68,16 @@ def call(
 
 def _running(arguments: Mapping[str, Any], cwd: str) -> Effect:
     command = _first(arguments, _COMMAND) or _joined_command(arguments)
-    if apply_patch.OPENING in command:
-        folder = absolute(_first(arguments, _FOLDER) or ".", cwd)
-        if effect := apply_patch.in_command(command, folder):
-            return effect
-    return Effect(command, "run", command=command)
+    folder = _first(arguments, _FOLDER) or ""
+    if apply_patch.OPENING in command and (effect := apply_patch.in_command(command, absolute(folder or ".", cwd))):
+        return effect
+    return Effect(command, "run", command=command, folder=folder)
 
 
 def _joined_command(arguments: Mapping[str, Any]) -> str:
     match arguments:
+        case {"command": ["apply_patch" | "applypatch", str(patch)]}:
+            return f"apply_patch {patch}"
         case {"command": list(words)}:
             return command_line(words)
         case {"commands": list(commands)}:

@@ -4,8 +4,10 @@ import ntpath
 import os
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
+
+from cdbsh.core.pages import UNKNOWN_FOLDER
 
 _EDITORS = ("Code", "Code - Insiders", "VSCodium", "Cursor")
 _WORKTREE = r"[/\\]\.(?:(?:claude|gemini|qwen)[/\\])?worktrees[/\\]"
@@ -18,6 +20,21 @@ def absolute(path: str, cwd: str) -> str:
         return path
     system = ntpath if cwd[1:2] == ":" or cwd.startswith("\\\\") else posixpath
     return str(system.normpath(system.join(cwd, path)))
+
+
+def path_of(address: str) -> str:
+    """The path in an address such as `file:///srv/my%20shop`. A plain path stays as it is."""
+    if not (start := re.match(r"[\w-]+://[^/]*", address)):
+        return address
+    from urllib.parse import unquote  # slow to import
+
+    path = unquote(address[start.end() :])
+    return path[1:] if path[2:3] == ":" else path  # a Windows drive
+
+
+def shared_folder(folders: Collection[str]) -> str:
+    """The one in which all of a call's commands start."""
+    return UNKNOWN_FOLDER if len(set(folders)) > 1 else next(iter(folders), "")
 
 
 def repository_of(cwd: str) -> str:

@@ -1,7 +1,8 @@
 import pytest
 
-from cdbsh.core.pages import FileFact
+from cdbsh.core.pages import UNKNOWN_FOLDER, FileFact
 from cdbsh.readers.common.calls import call
+from cdbsh.readers.common.tools import exec_scripts
 from cdbsh.readers.common.tools.outcomes import outcome
 
 PATCH = "*** Begin Patch\n*** Update File: a.py\n@@ def f():\n keep\n-old\n+new\n*** End Patch"
@@ -97,3 +98,37 @@ def test_a_command_fails_by_its_exit_code(header, body, failed):
 
 def test_a_file_that_ends_like_a_failure_is_not_one():
     assert outcome("Exit Code: 1", is_command=False) == (False, 0)
+
+
+@pytest.mark.parametrize(
+    ("words", "command"),
+    [
+        (["/bin/zsh", "-lc", "ls; pwd"], "ls; pwd"),
+        (["C:\\Windows\\powershell.exe", "-NoProfile", "-Command", "dir"], "dir"),
+        (["python3", "-c", "rm = 1"], "python3 -c 'rm = 1'"),
+        (["git", "commit", "-m", "Tidy; rm -rf old"], "git commit -m 'Tidy; rm -rf old'"),
+    ],
+)
+def test_words_mean_the_same_as_a_line(words, command):
+    assert made("shell", {"command": words}).command == command
+
+
+@pytest.mark.parametrize("name", ["workdir", "working_directory", "dir_path", "directory"])
+def test_a_command_starts_in_the_folder_that_its_call_names(name):
+    assert made("bash", {"command": "ls", name: "sub"}).folder == "sub"
+    assert made("bash", {"command": "ls", "description": f"List\n{name}: sub"}).folder == ""
+
+
+@pytest.mark.parametrize(
+    ("objects", "folder"),
+    [
+        (['{cmd: "ls"}'], ""),
+        (['{cmd: "ls", workdir: "/a"}', '{"workdir":"/a","cmd":"pwd"}'], "/a"),
+        (['{cmd: "ls", workdir: "/a"}', '{cmd: "pwd"}'], UNKNOWN_FOLDER),
+        (['{cmd: "ls", workdir: root}'], UNKNOWN_FOLDER),
+        (['{cmd: "ls", workdir}'], UNKNOWN_FOLDER),
+    ],
+)
+def test_the_folder_of_a_script_is_that_of_all_its_commands(objects, folder):
+    script = "\n".join(f"await tools.exec_command({one});" for one in objects)
+    assert exec_scripts.described(made("exec", script), "/p").folder == folder

@@ -16,6 +16,7 @@ class Effect(NamedTuple):
     paths: tuple[str, ...] = ()
     facts: tuple[FileFact, ...] = ()
     command: str = ""
+    folder: str = ""
 
 
 OPENING, CLOSING = "*** Begin Patch", "*** End Patch"

@@ -1,13 +1,12 @@
 """Copilot Chat in VS Code: one document a chat, or a log of the changes to that document."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from cdbsh.core.events import About, Event, Rewind
 from cdbsh.readers.common.entries import each
-from cdbsh.readers.common.paths import editor_user_folders, logs_or_documents, repository_of
+from cdbsh.readers.common.paths import editor_user_folders, logs_or_documents, path_of, repository_of
 from cdbsh.readers.common.places.beside import setting_in
 from cdbsh.sources.transcript import Transcript
 
@@ -46,10 +45,7 @@ def _folder_of(chat: Path) -> str:
     """A chat does not name its project, but the folder in which it is stored does."""
     if chat.parent.name != "chatSessions":
         return ""
-    from urllib.parse import unquote  # slow to import
-
-    path = unquote(re.sub(r"^[\w-]+://[^/]*", "", setting_in(chat.parent.parent / "workspace.json", "folder")))
-    return path[1:] if path[2:3] == ":" else path  # a Windows drive
+    return path_of(setting_in(chat.parent.parent / "workspace.json", "folder"))
 
 
 PLUGIN = VSCode

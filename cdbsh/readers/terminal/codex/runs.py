@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from cdbsh.core.events import Entry, Event
 from cdbsh.readers.common.content import exit_status
 from cdbsh.readers.common.entries import EntryMaker
+from cdbsh.readers.common.paths import path_of, shared_folder
 from cdbsh.readers.common.tools.command_lines import command_line
 from cdbsh.readers.common.tools.outcomes import REJECTED
 from cdbsh.readers.terminal.codex.changes import AppliedChanges
@@ -30,6 +31,7 @@ class _OpenCall:
         self.call = call
         self.awaited = [cell + name for cell, name in re.findall(_AWAITED, call.text)] if _may_poll(call) else []
         self.commands: list[str] = []
+        self.folders: set[str] = set()  # in which those started
         self.exit_code: int | None = None  # the first that is not 0
         self.failed = False
         self.declined = False
@@ -136,6 +138,8 @@ class Runs:
             opened.exit_code = exit_code
         if command := _command_of(event):
             opened.commands.append(command)
+            if isinstance(folder := event.get("cwd"), str):
+                opened.folders.add(path_of(folder))
         opened.declined |= status == "declined"
 
     def _amend(self, opened: _OpenCall, is_over: bool) -> None:
@@ -144,7 +148,8 @@ class Runs:
         if opened.commands and call.flag != "poll":
             unfinished = [] if is_over else [line for line in call.command.split("\n") if line not in opened.commands]
             command = self._maker.commands[call.call_id] = "\n".join(filter(None, opened.commands + unfinished))
-            call = call._replace(command=command)
+            folders = opened.folders | {call.folder or self._maker.cwd} if any(unfinished) else opened.folders
+            call = call._replace(command=command, folder=shared_folder(folders) or call.folder)
             if call.action != "edit":
                 call = call._replace(action="run", label=command)
         if paths := opened.changes.paths:
