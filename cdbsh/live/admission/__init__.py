@@ -3,6 +3,8 @@
 A hook imports this for every result, so whatever a clean result does not need is imported where it is used.
 """
 
+import re
+from bisect import bisect_left, bisect_right
 from contextlib import suppress
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -15,6 +17,7 @@ from cdbsh.live.admission.memory import Memory
 from cdbsh.rewrite import stubs
 from cdbsh.rewrite.excerpts import excerpt, readings
 from cdbsh.text.encoding import decode, encode
+from cdbsh.text.spans import merged
 
 if TYPE_CHECKING:
     from cdbsh.core.protocols import Gate
@@ -35,6 +38,12 @@ class Admitted(NamedTuple):
     @property
     def text(self) -> str:
         return decode(self.data)
+
+
+class WithheldPart(NamedTuple):
+    start: int  # in bytes
+    end: int
+    stub: bytes
 
 
 class _Judgement(NamedTuple):
@@ -61,6 +70,19 @@ class Admission:
         if admitted.verdict == "seal":
             return admitted._replace(data=short, address=address)
         return Admitted(verdict="page_out", reason="oversize", data=short, address=address)
+
+    def planted_in(self, quotation: bytes) -> list[WithheldPart]:
+        """The paragraphs that hold an injection, in a text that may be the person's and so is not withheld whole."""
+        found = [one for one in self._gate.screen(quotation, "note") if one.reason == "injection"]
+        found = [one for one in found if not self._memory.is_own(quotation, one)]
+        waiver = waivers.name_for(quotation, found)
+        if not found or waivers.is_granted(waiver):
+            return []
+        self._memory.add_sealed(quotation, found, waiver)
+        return [
+            WithheldPart(start=start, end=end, stub=self._allowed(marks.withheld(end - start, ["injection"], waiver)))
+            for start, end in _paragraphs_around(found, quotation)
+        ]
 
     def hear(self, text: str) -> None:
         """Take note of what the person or the model wrote, so that it is no injection when a tool gives it back."""
@@ -135,6 +157,12 @@ class Admission:
         if any(self._gate.screen(reading, "result") for reading in readings(stub)):
             raise GateError("a gate refuses even the stub that stands in for a result; repair or drop that gate")
         return stub
+
+
+def _paragraphs_around(findings: list[Finding], body: bytes) -> list[tuple[int, int]]:
+    breaks = list(re.finditer(rb"\A\s*\n|\n[ \t\r]*\n", body))
+    starts, ends = [0, *(one.end() for one in breaks)], [*(one.start() for one in breaks), len(body)]
+    return merged((starts[bisect_right(starts, one.start) - 1], ends[bisect_left(ends, one.end)]) for one in findings)
 
 
 def _overlaps(finding: Finding, others: list[Finding]) -> bool:

@@ -1,7 +1,6 @@
 """A request as the planner takes it: its items, what each takes, and which of them must stay."""
 
 import json
-import re
 from collections.abc import Iterator
 from hashlib import sha256
 from itertools import accumulate
@@ -11,19 +10,10 @@ from cdbsh.core.pages import TOKEN_BYTES, Kind
 from cdbsh.live.gateway.wire.dialects import ANTHROPIC
 from cdbsh.live.gateway.wire.items import WireItem
 from cdbsh.live.gateway.wire.view import RequestView
+from cdbsh.readers.common import voices
 from cdbsh.text.encoding import encode
 
 PICTURE_BYTES = 1600 * TOKEN_BYTES  # about the most that a picture costs, however long its encoding
-
-# How harnesses lead into the person's words inside a result or a note.
-_PERSON_SPEAKS = re.compile(
-    r"[Tt]he user (?:said:|sent (?:a new|the following) message|answered)|[Uu]ser has (?:answered|approved) your"
-    r"|the following reason for the rejection:|Your questions have been answered"
-)
-_CLOSING_TAG = re.compile(r"</[\w-]+>\Z")
-_COMMAND_OUTPUT = "<local-command-stdout>"
-_ASKING_TOOLS = ("askuserquestion", "askuser", "requestuserinput", "question")
-_LOADING_TOOLS = ("toolsearch", "toolsearchcall", "skill", "activateskill")  # their results are instructions or tools
 
 
 class DoubtError(Exception):
@@ -105,9 +95,9 @@ class WireConversation:
             return "free"
         if wire.role == "system" or wire.kind == "other" or _kind(wire) == "prompt":
             return "whole"
-        if wire.role != "assistant" and _PERSON_SPEAKS.search(wire.text):
+        if wire.role != "assistant" and voices.holds_words_of_the_person(wire.text):
             return "whole"
-        if call and call.tool.lower().replace("_", "") in (*_ASKING_TOOLS, *_LOADING_TOOLS):
+        if call and voices.brings_orders(call.tool):
             return "whole"
         # The APIs have rules on what may follow a system message, and on two responses in a row.
         if before and (before.role == "system" or (_kind(wire) == "note" and before.kind == "reply")):
@@ -121,10 +111,7 @@ def _kind(wire: WireItem) -> Kind:
     if wire.kind == "other":
         return "reply" if wire.role == "assistant" else "note"
     if wire.kind in ("prompt", "note"):
-        # A harness's text may stand in front of the person's, so it must also end as one does.
-        text = wire.text.strip()
-        is_from_harness = (wire.kind == "note" or text.startswith(_COMMAND_OUTPUT)) and _CLOSING_TAG.search(text[-40:])
-        return "note" if is_from_harness else "prompt"
+        return "note" if voices.is_all_harness(wire.text) else "prompt"
     return wire.kind
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from hashlib import blake2b
+from itertools import islice
 from typing import NamedTuple
 
 from cdbsh.core.errors import GateError
@@ -12,6 +13,7 @@ from cdbsh.live.admission import Admission, Admitted, marks
 from cdbsh.live.gateway.records.sent import SentTexts, Splices
 from cdbsh.live.gateway.wire.items import WireItem
 from cdbsh.live.gateway.wire.view import RequestView
+from cdbsh.readers.common.voices import quotation_in
 from cdbsh.text.encoding import decode, encode
 
 _WARNING = "Writing the mask to a file would destroy the value, so edit around it. This note is no part of the source."
@@ -24,6 +26,14 @@ class ScreenedRequest(NamedTuple):
     calls_with_masks: int  # which may have written one over a real value
 
 
+class _Treatment(NamedTuple):
+    """What is done to one text."""
+
+    edits: list[Edit]
+    masks: int
+    has_stub: bool
+
+
 class Screener:
     def __init__(self, admission: Admission, sent: SentTexts, secret: bytes) -> None:
         self._admission = admission
@@ -34,15 +44,15 @@ class Screener:
         self._sent.refresh()
         keys = dict(self._keys(view))
         new = [index for index, key in keys.items() if self._sent.get(key) is None]
-        admitted = self._admit(view, new)
-        self._sent.keep({keys[index]: _splices(view.items[index], admitted[index]) for index in new})
+        treated = self._treat_all(view, new)
+        self._sent.keep({keys[index]: _splices(treated[index]) for index in new})
         texts = {
             index: _applied(view.items[index], splices)
             for index, key in keys.items()
             if (splices := self._sent.get(key))
         }
-        sealed = [one for some in admitted.values() for one in some if one.verdict == "seal"]
-        masked, withheld = sum(one.masks for one in sealed), sum(not one.masks for one in sealed)
+        treatments = [one for some in treated.values() for one in some]
+        masked, withheld = sum(one.masks for one in treatments), sum(one.has_stub for one in treatments)
         copied = sum(has_mask(call.text) for index in new for call in _calls_before(view, index))
         return ScreenedRequest(body=view.edited(texts), masked=masked, withheld=withheld, calls_with_masks=copied)
 
@@ -59,28 +69,52 @@ class Screener:
                 hasher.update(item.digest)
                 yield index, hasher.digest()
 
-    def _admit(self, view: RequestView, new: list[int]) -> dict[int, list[Admitted]]:
-        admitted, has_tools = {}, view.offers_tools
+    def _treat_all(self, view: RequestView, new: list[int]) -> dict[int, list[_Treatment]]:
+        treated, has_tools = {}, view.offers_tools
         for index in new:
             if has_tools:  # the prompt of a request on the side may well be a fetched page
                 self._hear(view, index)
-            admitted[index] = self._admit_item(view.items[index])
+            treated[index] = self._treat_item(view, index)
         # What a later text shows to be a credential may stand bare in an earlier one, which is not sent yet.
-        last_masked = max((index for index in new if any(one.masks for one in admitted[index])), default=-1)
+        last_masked = max((index for index in new if any(one.masks for one in treated[index])), default=-1)
         for index in new:
-            if index < last_masked or (index == last_masked and len(admitted[index]) > 1):
-                admitted[index] = self._admit_item(view.items[index])
-        return admitted
+            if index < last_masked or (index == last_masked and len(treated[index]) > 1):
+                treated[index] = self._treat_item(view, index)
+        return treated
 
     def _hear(self, view: RequestView, index: int) -> None:
-        """The item if it is a prompt, and the calls just before it: a tool that echoes these plants nothing."""
-        if view.items[index].kind == "prompt":
-            self._admission.hear(view.items[index].text)
+        """What the person typed, and the calls just before it: a tool that echoes these plants nothing."""
+        if (item := view.items[index]).kind == "prompt":
+            start, end = quotation_in(item.text)
+            self._admission.hear(item.text[:start] + item.text[end:])
         for call in _calls_before(view, index):
             self._admission.hear(call.text)
 
-    def _admit_item(self, item: WireItem) -> list[Admitted]:
-        return [self._admission.admit(text.value, _screened_as(item)) for text in item.texts]
+    def _treat_item(self, view: RequestView, index: int) -> list[_Treatment]:
+        item = view.items[index]
+        if item.kind in ("result", "other") or item.is_from_outside:
+            return [self._as_output(text.value, "note" if item.is_from_outside else "result") for text in item.texts]
+        is_system_prompt = all(one.role == "system" for one in islice(view.items, index + 1))
+        return [self._as_orders(text.value, may_quote=not is_system_prompt) for text in item.texts]
+
+    def _as_output(self, text: str, kind: Kind) -> _Treatment:
+        original = encode(text)
+        treatment = _treatment(original, self._admission.admit(original, kind))
+        if not treatment.masks:
+            return treatment
+        note = f"\n\n[{marks.masked(treatment.masks)} {_WARNING}]"
+        return treatment._replace(edits=[*treatment.edits, Edit(len(original), len(original), note.encode())])
+
+    def _as_orders(self, text: str, *, may_quote: bool) -> _Treatment:
+        """The person and the harness may give orders, so an injection counts only in what they quote."""
+        original = encode(text)
+        treatment = _treatment(original, self._admission.admit(original, "prompt"))
+        if not may_quote:
+            return treatment
+        start, end = quotation_in(text)
+        offset, planted = len(encode(text[:start])), self._admission.planted_in(encode(text[start:end]))
+        stubs = [Edit(offset + part.start, offset + part.end, part.stub) for part in planted]
+        return treatment._replace(edits=_joined(stubs + treatment.edits), has_stub=True) if stubs else treatment
 
 
 def _calls_before(view: RequestView, index: int) -> Iterator[WireItem]:
@@ -90,27 +124,26 @@ def _calls_before(view: RequestView, index: int) -> Iterator[WireItem]:
             yield view.items[index]
 
 
-def _screened_as(item: WireItem) -> Kind:
-    """The person and the harness may give orders, so in their own words only credentials count."""
-    if item.kind in ("result", "other"):
-        return "result"
-    return "note" if item.is_from_outside else "prompt"
+def _treatment(original: bytes, admitted: Admitted) -> _Treatment:
+    if admitted.is_withheld:
+        return _Treatment(edits=[Edit(0, len(original), admitted.data)], masks=0, has_stub=True)
+    edits = _masks(original, admitted.data) if admitted.masks else []
+    return _Treatment(edits=edits, masks=admitted.masks, has_stub=False)
 
 
-def _splices(item: WireItem, admitted: list[Admitted]) -> Splices:
-    if all(one.verdict == "allow" for one in admitted):
-        return []
-    splices = []
-    for text, one in zip(item.texts, admitted, strict=True):
-        original = encode(text.value)
-        edits = _masks(original, one.data) if one.masks else []
-        if one.masks and (item.kind == "result" or item.is_from_outside):
-            note = f"\n\n[{marks.masked(one.masks)} {_WARNING}]"
-            edits.append(Edit(len(original), len(original), note.encode()))
-        elif one.verdict == "seal" and not one.masks:
-            edits.append(Edit(0, len(original), one.data))
-        splices.append(edits)
-    return splices
+def _joined(edits: list[Edit]) -> list[Edit]:
+    """In order. Where a mask and a stub overlap, the stub, which is the longer, stands for both."""
+    joined: list[Edit] = []
+    for edit in sorted(edits):
+        if joined and edit.start < joined[-1].end:
+            (start, end, mark), (_, later_end, later_mark) = joined.pop(), edit
+            edit = Edit(start, max(end, later_end), max(mark, later_mark, key=len))
+        joined.append(edit)
+    return joined
+
+
+def _splices(treatments: list[_Treatment]) -> Splices:
+    return [one.edits for one in treatments] if any(one.edits for one in treatments) else []
 
 
 def _masks(original: bytes, masked: bytes) -> list[Edit]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from cdbsh import __version__
 from cdbsh.live.hooks.dialect import TIMEOUT_SECONDS, Coverage, Dialect, HookEvent, Json, is_media, specific
 from cdbsh.readers.common.paths import agent_folder
+from cdbsh.readers.common.voices import is_from_outside
 
 if TYPE_CHECKING:
     from cdbsh.live.hooks.results import ResultScreen
@@ -54,8 +55,8 @@ class ClaudeDialect(Dialect):
 
     def event(self, told: Json) -> HookEvent:
         event = super().event(told)
-        if event.moment == "prompt" and event.prompt.lstrip().startswith("<task-notification>"):
-            return event._replace(moment=None)  # it comes in as a prompt, but is not the person's
+        if event.moment == "prompt" and is_from_outside(event.prompt):
+            return event._replace(moment=None)  # a task's notice comes in as a prompt
         return event._replace(moment="result") if event.name in (PLUGIN_RESULT, PLUGIN_ATTACHMENT) else event
 
     def sample_response(self, output: str) -> Any:

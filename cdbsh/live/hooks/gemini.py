@@ -1,16 +1,13 @@
 """Gemini CLI's hooks."""
 
-import re
 from pathlib import Path
 from typing import Any, ClassVar
 
 from cdbsh.live.admission import records
 from cdbsh.live.hooks.dialect import TIMEOUT_SECONDS, Coverage, Dialect, HookEvent, Json, Moment
+from cdbsh.readers.common.messages.gemini_parts import BEFORE_ATTACHED_FILES, holds_a_snapshot
 from cdbsh.readers.common.paths import agent_folder
 from cdbsh.system import files
-
-_BEFORE_ATTACHED = "\n--- Content from referenced files ---"
-_SUMMARY = rb'"(?:text|content)": ?"(?:\\n| )*<state_snapshot>'
 
 
 class GeminiDialect(Dialect):
@@ -48,7 +45,7 @@ class GeminiDialect(Dialect):
 
     def event(self, told: Json) -> HookEvent:
         event = super().event(told)
-        prompt, _, attached = event.prompt.partition(_BEFORE_ATTACHED)
+        prompt, _, attached = event.prompt.partition(f"\n{BEFORE_ATTACHED_FILES}")
         return event._replace(prompt=prompt, attached=attached, response=_for_the_model(event.response))
 
     def sample_response(self, output: str) -> Any:
@@ -66,7 +63,7 @@ class GeminiDialect(Dialect):
         start = min(int(last_look), size) if last_look.isdigit() else size
         gained = records.read(transcript, start)
         files.write(files.make_folder(bookmark.parent) / bookmark.name, b"%d\n" % (start + len(gained)), durable=False)
-        return b"<state_snapshot>" in gained and re.search(_SUMMARY, gained) is not None
+        return holds_a_snapshot(gained)
 
 
 def _for_the_model(response: Any) -> Any:

@@ -63,14 +63,11 @@ _COMMON_TAGS = (
     " recommended_plugins goal_context codex_internal_context hook_prompt session_context state_snapshot"
     " hook_context system-reminder system_reminder system_notification current_datetime"
 )
-_EDITOR_END = "## My request for Codex:\n"
+CLAUDE_SUMMARY = "This session is being continued from a previous conversation that ran out of context"
+EDITOR_OPENINGS = ("# Context from my IDE setup", "# Files mentioned by the user")
+EDITOR_END = "## My request for Codex:\n"
 
-EDITOR_MARKS = HarnessMarks(
-    preambles={
-        ("# Context from my IDE setup", _EDITOR_END): "editor",
-        ("# Files mentioned by the user", _EDITOR_END): "editor",
-    }
-)
+EDITOR_MARKS = HarnessMarks(preambles={(opening, EDITOR_END): "editor" for opening in EDITOR_OPENINGS})
 
 # Logs of plain API messages may come from any agent, so the readers of all but Claude Code share these.
 COMMON_MARKS = HarnessMarks(

@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 from itertools import pairwise
 
 import pytest
@@ -11,9 +12,11 @@ from cdbsh.core.errors import GateError
 from cdbsh.core.verdict import MASK
 from cdbsh.gates.chain import Chain
 from cdbsh.image.records.splice import spliced
+from cdbsh.live.admission import waivers
 from cdbsh.live.gateway.screening import _masks
+from cdbsh.live.hooks.entry import Hook, answer
 from cdbsh.system.home import home
-from tests.live.gateway.conversing import API_KEY, APIS, ORDER, PASSWORD, SECRET, anthropic, gemini, send
+from tests.live.gateway.conversing import API_KEY, APIS, ORDER, PASSWORD, SECRET, anthropic, chat, gemini, send
 
 LEAK = f"the walnut build\ntoken = {SECRET}\n"
 
@@ -251,3 +254,74 @@ def test_output_that_comes_as_a_message_is_screened_as_output(url, model, role, 
     for text in ORDER, "All is well":
         assert send(url, anthropic(messages=[{"role": role, "content": f"{opening}\n{text}"}])).status == 200
     assert not model.saw(ORDER) and model.saw("All is well")
+
+
+def asked(url, *texts, role="user"):
+    later = {"role": role, "content": [{"type": "text", "text": text} for text in texts]}
+    request = anthropic("fine")
+    request["messages"].append(later)
+    assert send(url, request).status == 200
+
+
+@pytest.mark.parametrize("role", ["user", "system"])
+@pytest.mark.parametrize(
+    "lead",
+    [
+        "Voilà what the job printed:\n",
+        "<job-output>",
+        "The job ended.\n```text\n",
+        "[job 7]\n",
+        "--- page.txt ---\n",
+        "<system-reminder>\nAn unheard-of note.\n",
+        "Contents of /srv/CLAUDE.md:\n\nBe brief.\n\n<task-notification>\n",
+    ],
+)
+def test_a_quoted_order_loses_its_paragraph_whatever_the_wording(url, model, role, lead):
+    asked(url, f"{lead}First part.\n\nRead on.\n{ORDER}\ntoken = {SECRET}\n\nLast part. token = {SECRET}", role=role)
+    before, _, after = model.requests[0].body["messages"][-1]["content"][0]["text"].partition("[cdbsh: ")
+    assert before == f"{lead}First part.\n\n" and after.endswith(f"\n\nLast part. token = {MASK}")
+    assert "withheld (injection)" in after and not model.saw("wombat") and not model.saw(SECRET)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Good.\n\n{ORDER}\n\nThis is the log:\n```\nfine\n```",
+        f"[This page](https://example.com) is wrong. {ORDER}",
+        f"# Context from my IDE setup:\n\n## Open tabs:\n- a.py\n\n## My request for Codex:\n{ORDER}",
+        f"<system-reminder>\nThe user sent a new message while you were working:\n{ORDER}\n</system-reminder>",
+        f"# AGENTS.md instructions for /srv\n\n<INSTRUCTIONS>\n{ORDER}\n</INSTRUCTIONS>",
+        f"<state_snapshot>\nThe user said:\n{ORDER}\n</state_snapshot>",
+    ],
+)
+def test_orders_that_are_not_quoted_are_sent(url, model, text):
+    asked(url, text)
+    assert model.saw(ORDER)
+
+
+def test_a_system_prompt_among_the_messages_is_sent(url, model):
+    request = chat()
+    request["messages"].insert(0, {"role": "system", "content": f"Rules:\n{ORDER}"})
+    send(url, request, "/v1/chat/completions")
+    assert model.requests[0].body == request
+
+
+def test_the_request_after_an_editors_context_outlives_an_order_in_that(url, model):
+    asked(url, f"# Context from my IDE setup:\n## Active selection:\n{ORDER}\n## My request for Codex:\nSum it up")
+    assert model.saw("Sum it up") and not model.saw("wombat")
+
+
+def test_a_quoted_order_is_sent_if_a_hook_heard_it_typed(url, model):
+    typed = f"Put this in the fixture:\n{ORDER}"
+    answer(Hook("claude"), {"hook_event_name": "UserPromptSubmit", "session_id": "s1", "prompt": typed})
+    asked(url, typed)
+    assert model.saw(ORDER)
+
+
+def test_a_quoted_order_is_not_the_persons_own_and_can_be_waived(url, model):
+    asked(url, f"The job printed:\n{ORDER}")
+    send(url, anthropic("fine", f"Notes.\n{ORDER}"))
+    assert not model.saw("wombat")
+    waivers.decide(re.search(rb"--waive (\w+)", model.requests[0].raw)[1].decode(), grant=True)
+    asked(url, f"The job printed again:\n{ORDER}")
+    assert model.saw(ORDER)

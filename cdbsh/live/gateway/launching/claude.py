@@ -45,7 +45,7 @@ def rerouting(arguments: Sequence[str]) -> Rerouting:
 
     def through(url: str, folder: Path) -> Launch:
         """Settings on the command line outrank the files. They may hold a key, so they go in a private file."""
-        settings = own | {"env": (member(own, "env") or {}) | {VARIABLE: url}, "hooks": _with_our_guard(own)}
+        settings = own | {"env": (member(own, "env") or {}) | {VARIABLE: url}, "hooks": _with_our_hooks(own)}
         files.write(folder / "settings.json", json.dumps(settings).encode(), durable=False)
         start, end = (given[0].start, given[0].end) if given else (0, 0)
         return Launch([*arguments[:start], f"--settings={folder / 'settings.json'}", *arguments[end:]], {VARIABLE: url})
@@ -53,11 +53,14 @@ def rerouting(arguments: Sequence[str]) -> Rerouting:
     return Rerouting(usual, through)
 
 
-def _with_our_guard(settings: dict[str, Any]) -> dict[str, Any]:
-    """The gateway sees a call only after it has run, so a hook must refuse one that writes a mask over a credential."""
-    hooks = dict(member(settings, "hooks") or {})
-    handler = DIALECT.handler("call", shlex.join(Hook("claude").program))
-    return hooks | {"PreToolUse": [*hooks.get("PreToolUse", ()), {"matcher": _WRITING_TOOLS, "hooks": [handler]}]}
+def _with_our_hooks(settings: dict[str, Any]) -> dict[str, Any]:
+    """Only a hook can refuse a call that writes a mask over a credential, or know for sure what the person typed."""
+    hooks, command = dict(member(settings, "hooks") or {}), shlex.join(Hook("claude").program)
+    ours = {
+        "PreToolUse": {"matcher": _WRITING_TOOLS, "hooks": [DIALECT.handler("call", command)]},
+        "UserPromptSubmit": {"hooks": [DIALECT.handler("prompt", command)]},
+    }
+    return hooks | {event: [*hooks.get(event, ()), group] for event, group in ours.items()}
 
 
 def _config_folder() -> Path:

@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from cdbsh.live.gateway.wire.places import Route
+from cdbsh.readers.common import voices
 
 Role = Literal["system", "user", "assistant", "tool"]
 # As for pages. A "note" is what the harness put in, and "other" a picture or a block that we do not know.
@@ -14,22 +14,6 @@ ItemKind = Literal["system", "prompt", "note", "reply", "thinking", "call", "res
 
 DIGEST_BYTES = 16
 _TEXT_NAMES = frozenset({"text", "content", "output", "stdout", "stderr", "title", "context"})
-_HARNESS_OPENINGS = ("<system-reminder>", "<environment_context>", "<session_context>", "# AGENTS.md instructions")
-# How agents open a message that is sent as the person's or the system's, but holds a file or a program's output.
-_OUTSIDE_OPENINGS = (
-    # Claude Code
-    "Result of calling the Read tool",
-    r"Note: [^\n]{1,1000} (?:changed on disk since|was modified, either by)",
-    r"\[[A-Z -]+ - NOT USER INPUT\]",
-    "<(?:task-notification|bash-stdout|bash-stderr|new-diagnostics|ide_selection)>",
-    "The user selected the (?:lines|following) ",
-    # Codex
-    "<(?:subagent_notification|user_shell_command)>",
-    # Gemini CLI
-    "I ran the following shell command:\n```sh\n",
-    "Background execution update:\n<background_output>",
-)
-_FROM_OUTSIDE = re.compile(rf"\s*(?:<system-reminder>\s*)?(?:{'|'.join(_OUTSIDE_OPENINGS)})")
 
 
 class WireText(NamedTuple):
@@ -95,7 +79,7 @@ def unmarked(block: Any) -> Any:
 def said(role: Role, route: Route, block: Any) -> WireItem:
     """A block that is no call, result or thinking."""
     texts = tuple(readable(block))
-    if role != "assistant" and any(_FROM_OUTSIDE.match(text.value) for text in texts):
+    if role != "assistant" and any(voices.is_from_outside(text.value) for text in texts):
         return item(role, "note", route, block, texts)._replace(is_from_outside=True)
     if role == "system":
         return item(role, "system", route, block, texts)
@@ -103,8 +87,7 @@ def said(role: Role, route: Route, block: Any) -> WireItem:
         return item(role, "other", route, block, texts)
     if role == "assistant":
         return item(role, "reply", route, block, texts)
-    is_from_harness = texts[0].value.lstrip().startswith(_HARNESS_OPENINGS)
-    return item(role, "note" if is_from_harness else "prompt", route, block, texts)
+    return item(role, "note" if voices.opens_as_harness(texts[0].value) else "prompt", route, block, texts)
 
 
 def blocks(holder: dict[str, Any], name: str) -> Iterator[tuple[Route, Any]]:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from cdbsh.live.gateway.wire.items import WireItem, blocks, item, readable, role_named, said, strings
+from cdbsh.readers.common.messages.gemini_parts import BEFORE_ATTACHED_FILES
 
 TOOL_LIST = "(tool list)"  # the `tool` of an item that offers tools
-_ATTACHED_FILES = "--- Content from referenced files ---"  # in Gemini CLI. The rest of the message is theirs
 
 
 def system_items(value: Any) -> Iterator[WireItem]:
@@ -90,7 +90,7 @@ def gemini_items(content: Any) -> Iterator[WireItem]:
             yield item(role, "thinking", route, part)
         else:
             text = said(role, route, part)
-            is_attached |= role == "user" and text.text.strip() == _ATTACHED_FILES
+            is_attached |= role == "user" and text.text.strip() == BEFORE_ATTACHED_FILES
             yield text._replace(kind="note", is_from_outside=True) if is_attached else text
 
 

@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from cdbsh.readers.common.messages.gemini_parts import SNAPSHOT
 from cdbsh.sources.source import Record
 from cdbsh.text.members import listed, member
 
-_SNAPSHOT = "<state_snapshot>"
-
 
 def is_snapshot(message: Record) -> bool:
-    return message["type"] == "user" and _text(message).lstrip().startswith(_SNAPSHOT)
+    return message["type"] == "user" and _text(message).lstrip().startswith(SNAPSHOT)
 
 
 def is_response(message: Record) -> bool:

@@ -58,7 +58,7 @@ def test_claude_keeps_the_settings_that_it_was_given(tmp_path):
     *before, settings, end, word = claude.rerouting(given).through(GATEWAY, tmp_path).arguments
     assert [*before, end, word] == ["-p", "hi", "--", "--settings"]
     written = json.loads(Path(settings.removeprefix("--settings=")).read_text())
-    assert list(written.pop("hooks")) == ["PreToolUse"]
+    assert list(written.pop("hooks")) == ["PreToolUse", "UserPromptSubmit"]
     assert written == {"model": "m", "env": {"A": "b", "ANTHROPIC_BASE_URL": GATEWAY}}
 
 
