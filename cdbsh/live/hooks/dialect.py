@@ -97,8 +97,9 @@ class Dialect(ABC):
         text = screen(readable(without_media(event.response)))
         if not screen.has_changed:
             return {}
-        preface = "[cdbsh: the tool did run, so do not repeat the call. Its result follows, as screened.]"
-        return {"decision": "block", "reason": "\n".join(filter(None, [preface, screen.explanation, text]))}
+        from cdbsh.readers.common.tools.outcomes import DID_RUN
+
+        return {"decision": "block", "reason": "\n".join(filter(None, [DID_RUN, screen.explanation, text]))}
 
     def refusal(self, event: HookEvent, reason: str) -> Json:
         return specific(event, permissionDecision="deny", permissionDecisionReason=reason)

@@ -73,3 +73,8 @@ def test_a_request_that_two_libraries_traced_counts_once(read):
 def test_spans_without_content_say_what_to_do(read):
     with pytest.raises(NotASessionError, match="capture of content"):
         read(span(1, operation__name="chat", usage__input_tokens=5))
+
+
+@pytest.mark.parametrize("code", [2, 2.0, "2", "STATUS_CODE_ERROR"])
+def test_a_failure_is_read_however_its_code_was_saved(read, code):
+    assert read(tool(1) | {"status": {"status_code": code}}).entries("result")[0].error

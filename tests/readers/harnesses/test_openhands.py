@@ -69,7 +69,7 @@ def test_a_subagents_usage_counts_once(read):
 def test_the_persons_reason_for_a_refusal_is_a_prompt(read):
     refused = {"id": "r", "kind": "UserRejectObservation", "tool_call_id": "c", "rejection_reason": "Not that file"}
     reading = read(STATE, acted("c", "terminal", command="rm a"), refused, refused | {"rejection_source": "hook"})
-    assert [result.flag for result in reading.entries("result")] == ["rejected", ""]
+    assert [result.flag for result in reading.entries("result")] == ["rejected", "blocked"]
     assert reading.texts("prompt") == ["Not that file"]
 
 

@@ -86,6 +86,11 @@ def test_who_spoke(read):
     assert [note.flag for note in reading.entries("note")] == ["", "", "interrupted"]
 
 
+def test_a_rules_refusal(read):
+    denied = event("tool.execution_complete", toolCallId="c", success=False, error={"message": "no", "code": "denied"})
+    assert read(START, denied).first("no").flag == "blocked"
+
+
 def test_what_is_recorded_again_counts_once(read):
     systems = [event("system.message", content=text) for text in ("a\nb\n", "a\nb\n", "a\nc\n")]
     skill = event("skill.invoked", content="Steep.\n"), event("user.message", content="<Steep.>", source="skill-tea")

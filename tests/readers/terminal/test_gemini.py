@@ -4,6 +4,7 @@ import pytest
 
 from cdbsh.core.events import About, Compacted, Rewind, Spawn
 from cdbsh.core.pages import FileFact
+from cdbsh.readers.common.tools.outcomes import DID_RUN
 from cdbsh.readers.terminal.gemini import Gemini
 from tests.readers.reading import Reading, write
 
@@ -164,3 +165,17 @@ def test_an_old_qwen_file_is_not_half_read():
 def test_a_command_s_template_is_not_the_prompt(read):
     reading = read(HEADER, user("u", {"text": "Brew with care: tea"}) | {"displayContent": [{"text": "/brew tea"}]})
     assert (reading.texts("prompt"), reading.texts("note")) == (["/brew tea"], ["Brew with care: tea"])
+
+
+@pytest.mark.parametrize(
+    ("said", "error", "flag"),
+    [
+        ("Tool execution blocked: not here", True, "blocked"),
+        ("Tool execution denied by policy.", True, "blocked"),
+        (f"{DID_RUN}\nOutput: masked\nProcess Group PGID: 7", False, ""),
+        (f"{DID_RUN}\nOutput: masked\nExit Code: 1\nProcess Group PGID: 7", True, ""),
+    ],
+)
+def test_an_error_may_be_a_hooks_doing(read, said, error, flag):
+    result = read(HEADER, model("m", shell("c", said) | {"status": "error"})).first(said)
+    assert (result.error, result.flag) == (error, flag)

@@ -83,6 +83,11 @@ def test_the_words_of_a_refusal_are_a_prompt(read):
     assert (reading.first(said).flag, reading.texts("prompt")) == ("rejected", ["use make"])
 
 
+def test_a_rules_refusal(read):
+    said = "The user has specified a rule which prevents you from using this specific tool call. Here are some"
+    assert read(export(message(1, "assistant", tool("a", "error", error=said)))).first(said).flag == "blocked"
+
+
 def test_a_stop_is_no_api_error(read):
     stopped = message(1, "assistant", error={"name": "MessageAbortedError", "data": {"message": "Aborted"}})
     (note,) = read(export(stopped)).entries("note")

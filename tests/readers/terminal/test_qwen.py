@@ -55,6 +55,11 @@ def test_a_refusal(read):
     assert (result.error, result.flag) == (True, "rejected")
 
 
+def test_a_rules_refusal(read):
+    refused = answer(error='Qwen Code requires permission to use "edit", but that permission was declined.')
+    assert [result.flag for result in read(record("a", "tool_result", refused)).entries("result")] == ["blocked"]
+
+
 def test_thoughts_count_once_in_the_output(read):
     used = {"promptTokenCount": 100, "candidatesTokenCount": 10, "thoughtsTokenCount": 4}
     replies = [record(str(n), "assistant", "Yes", usageMetadata=used | {"totalTokenCount": n}) for n in (110, 114)]

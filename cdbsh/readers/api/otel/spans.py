@@ -10,7 +10,7 @@ from cdbsh.sources.source import Record, Source
 from cdbsh.text.members import listed, member
 
 _PREFIX = "gen_ai."
-_FAILED = (2, "STATUS_CODE_ERROR", "ERROR")
+_FAILED = (2, "2", "STATUS_CODE_ERROR", "ERROR")
 
 
 class TracedSpan(NamedTuple):

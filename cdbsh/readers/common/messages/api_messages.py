@@ -14,6 +14,7 @@ from cdbsh.readers.common.entries import EntryMaker, each
 from cdbsh.readers.common.messages.api_usage import api_usage
 from cdbsh.readers.common.messages.look_alikes import has_foreign_blocks, opens_another_format
 from cdbsh.readers.common.messages.responses_items import item_events
+from cdbsh.readers.common.tools.outcomes import is_editor_failure
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
 from cdbsh.text.members import listed, member
@@ -101,8 +102,7 @@ class Messages(EntryMaker):
         elif role is None:
             yield from item_events(self, message) if "type" in message else [Skipped("record with no role")]
         elif role in ("tool", "function"):
-            call_id = message.get("tool_call_id") or message.get("name") or ""
-            yield self.result(call_id, message.get("content"), message.get("is_error") is True)
+            yield self._tool_result(message)
         elif role == "assistant":
             yield from self._assistant(message)
         elif role == "user":
@@ -116,6 +116,11 @@ class Messages(EntryMaker):
         if isinstance(member(response, "usage"), dict):
             self.time = moment(response.get("created") or response.get("created_at")) or self.time
             yield from api_usage(self, str(response.get("id") or next(self.numbers)), response, self.request)
+
+    def _tool_result(self, message: Record) -> Entry:
+        call_id = message.get("tool_call_id") or message.get("name") or ""
+        result = self.result(call_id, message.get("content"), message.get("is_error") is True)
+        return result._replace(error=True) if call_id in self.paths and is_editor_failure(result.text) else result
 
     def _assistant(self, message: Record) -> Iterator[Event]:
         yield from self.said("thinking", message.get("reasoning_content") or message.get("reasoning"))
@@ -164,11 +169,12 @@ class _Log(Messages):
         if isinstance(cwd := record.get("cwd"), str):
             self.cwd = cwd
             yield About(cwd=cwd)
-        held = self.given.copy() if request.get("previous_response_id") else Counter()
+        is_all_new = bool(request.get("previous_response_id"))  # the provider holds the history
+        held: Counter[Hashable] = Counter()
         for event in self._exchange(request, record.get("response")):
             key = (event.kind, event.call_id, hash((event.text, event.pictures))) if isinstance(event, Entry) else event
             held[key] += 1
-            if held[key] > self.given[key]:
+            if is_all_new or held[key] > self.given[key]:
                 self.given[key] += 1
                 yield event
 

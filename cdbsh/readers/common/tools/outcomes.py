@@ -5,7 +5,9 @@ import re
 from cdbsh.core.pages import Flag
 from cdbsh.text.encoding import encode
 
-REJECTED = "rejected by user"
+# Where a hook can change a result only by blocking it, the agent records a failure. Ours then says so first.
+DID_RUN = "[cdbsh: the tool did run, so do not repeat the call. Its result follows, as screened.]"
+SCRIPT_ERROR = "Script error:\n"
 
 _HEADER_STARTS = ("Chunk ID: ", "Command: ", "Exit code: ", "Wall time", "Script ")
 _HEADER_CODE = r"(?m)^(?:Process exited with code|Exit code:) (-?\d{1,10})$"
@@ -14,9 +16,15 @@ _WRAPPED_CODE = r'"metadata": ?\{"exit_code": ?(-?\d{1,10})[^{}]*\}\}\Z'
 _TRAILER = r"(?m)^(?:[<\[][^\n]* with exit code|Exit Code:) (-?\d{1,10})[.\]>]*$"
 _TRAILER_REACH = 600
 _ABORTED = r"(?:Wall time: [\d.]+ seconds\n)?aborted(?: by user|\Z)"
+_REJECTED = r"rejected by user(?! approval settings)"
+_BLOCKED = r"(?:Command|Tool call) blocked by PreToolUse hook|(?:patch|exec command) rejected|approval policy is "
+_FORBIDDEN = 'CreateProcess { message: "Rejected('
+_EDITOR_FAILURE = (
+    r"(?:ERROR:\s+|Error: )?(?:Ran into \[|Invalid `\w+` param|Parameter `\w+` is|No replacement was perf)"
+)
 _REFUSAL = (
     r"(?:\w+ )?\w+ (?:verification )?failed(?::| for `)|failed to parse function arguments|failed in sandbox"
-    rf"|(?:patch|exec command) rejected|{_ABORTED}|unsupported call|execution error:"
+    rf"|{_BLOCKED}|{_ABORTED}|unsupported call|execution error:"
 )
 
 
@@ -46,7 +54,19 @@ def is_refusal(text: str) -> bool:
 def flag_of_refusal(text: str) -> Flag:
     if re.match(_ABORTED, text):
         return "interrupted"
-    return "rejected" if REJECTED in text[-_TRAILER_REACH:] else ""
+    if says_rejected(text[-_TRAILER_REACH:]):
+        return "rejected"
+    return "blocked" if re.match(_BLOCKED, text) or _FORBIDDEN in text else ""
+
+
+def says_rejected(text: str) -> bool:
+    """By the person, and not by their settings."""
+    return re.search(_REJECTED, text) is not None
+
+
+def is_editor_failure(text: str) -> bool:
+    """Whether this is what `str_replace_editor` and its copies say when they did nothing."""
+    return re.match(_EDITOR_FAILURE, text) is not None
 
 
 def _header(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cdbsh.core.events import Entry
-from cdbsh.core.pages import FileFact
+from cdbsh.core.pages import FileFact, Flag
 from cdbsh.readers.common.content import text_and_pictures
 from cdbsh.readers.common.entries import EntryMaker
 from cdbsh.sources.source import Record
@@ -21,7 +21,8 @@ def entries(maker: EntryMaker, event: Record) -> Iterator[Entry]:
         yield maker.result(call_id, event["error"], failed=True)
     elif event["kind"] == "UserRejectObservation":
         reason, by_person = event["rejection_reason"], event.get("rejection_source", "user") == "user"
-        yield maker.result(call_id, f"Action rejected: {reason}", failed=True, flag="rejected" if by_person else "")
+        flag: Flag = "rejected" if by_person else "blocked"
+        yield maker.result(call_id, f"Action rejected: {reason}", failed=True, flag=flag)
         if by_person and reason != _NO_REASON:
             yield from maker.said("prompt", reason, unseen=True)  # the model saw it in the result
     else:

@@ -9,11 +9,12 @@ import re
 from collections.abc import Iterable, Iterator
 
 from cdbsh.core.events import Entry, Event
+from cdbsh.core.pages import Flag
 from cdbsh.readers.common.content import exit_status
 from cdbsh.readers.common.entries import EntryMaker
 from cdbsh.readers.common.paths import path_of, shared_folder
 from cdbsh.readers.common.tools.command_lines import command_line
-from cdbsh.readers.common.tools.outcomes import REJECTED
+from cdbsh.readers.common.tools.outcomes import DID_RUN, SCRIPT_ERROR, flag_of_refusal, is_refusal, says_rejected
 from cdbsh.readers.terminal.codex.changes import AppliedChanges
 from cdbsh.sources.source import Record
 from cdbsh.text.members import listed, member
@@ -35,6 +36,7 @@ class _OpenCall:
         self.exit_code: int | None = None  # the first that is not 0
         self.failed = False
         self.declined = False
+        self.has_run_any = False
         self.changes = AppliedChanges()
 
 
@@ -93,11 +95,12 @@ class Runs:
             self._amend(opened, is_over=not running)
         self._started_by |= {name: result.call_id for name in running if name not in opened.awaited}
         exit_code = result.exit_code or (result.exit_code if opened.exit_code is None else opened.exit_code)
+        was_only_screened = opened.has_run_any and _script_error(result).startswith(DID_RUN)
         return result._replace(
-            error=result.error or opened.failed,
+            error=opened.failed or (result.error and not was_only_screened),
             exit_code=exit_code,
             facts=opened.changes.found,
-            flag="rejected" if opened.declined and REJECTED in result.text else result.flag,
+            flag=_flag(opened, result),
         )
 
     def turn_ended(self) -> None:
@@ -141,6 +144,7 @@ class Runs:
             if isinstance(folder := event.get("cwd"), str):
                 opened.folders.add(path_of(folder))
         opened.declined |= status == "declined"
+        opened.has_run_any |= status != "declined"
 
     def _amend(self, opened: _OpenCall, is_over: bool) -> None:
         """What was recorded outranks what the script's text suggests, which is all there is of what still runs."""
@@ -155,6 +159,19 @@ class Runs:
         if paths := opened.changes.paths:
             call = call._replace(action="edit", label=" ".join(paths), paths=paths, facts=tuple(opened.changes.made))
         self._amended[call.call_id] = call
+
+
+def _flag(opened: _OpenCall, result: Entry) -> Flag:
+    if opened.declined and says_rejected(result.text):
+        return "rejected"
+    error = _script_error(result)
+    is_blocked = not opened.has_run_any and is_refusal(error) and flag_of_refusal(error) == "blocked"
+    return "blocked" if is_blocked else result.flag
+
+
+def _script_error(result: Entry) -> str:
+    """What ended a script that failed."""
+    return result.text.partition(SCRIPT_ERROR)[2] if result.text.startswith("Script failed") else ""
 
 
 def _may_poll(call: Entry) -> bool:

@@ -8,11 +8,11 @@ from cdbsh.core.events import Entry
 from cdbsh.core.pages import FileFact, Flag
 from cdbsh.readers.common.entries import EntryMaker
 from cdbsh.readers.common.tools import hunks
-from cdbsh.readers.common.tools.outcomes import stated_exit_code
 from cdbsh.sources.source import Record
 from cdbsh.text.members import listed, member
 
 _SHELL = r"<[^\n]*shellId: ([^\s>]+)"
+_FLAGS: dict[str, Flag] = {"rejected": "rejected", "denied": "blocked"}  # by an error's code
 
 
 class ToolEvents(EntryMaker):
@@ -42,7 +42,7 @@ class ToolEvents(EntryMaker):
     def completed(self, data: Record) -> Iterator[Entry]:
         call_id, error = data["toolCallId"], data.get("error")
         text = member(data, "result", "content") or member(error, "message") or error or ""
-        flag: Flag = "rejected" if call_id in self.refusals or member(error, "code") == "rejected" else ""
+        flag = "rejected" if call_id in self.refusals else _FLAGS.get(str(member(error, "code")), "")
         result = self.result(
             call_id,
             [text, *self.pictures(member(data, "result", "binaryResultsForLlm"))],
@@ -50,8 +50,6 @@ class ToolEvents(EntryMaker):
             exit_code=member(data, "shellExecution", "exitCode"),
             flag=flag,
         )
-        if call_id in self.commands and result.exit_code is None:
-            result = result._replace(exit_code=stated_exit_code(result.text, is_command=True))
         if call_id in self.commands and (shell := re.match(_SHELL, result.text.rstrip().rpartition("\n")[2])):
             self.shells[shell[1]] = call_id
         made = [edit["path"] for edit in listed(data.get("fileEdits")) if edit["kind"] == "create"]

@@ -9,6 +9,7 @@ from cdbsh.core.pages import MAIN, FileFact
 from cdbsh.readers.common.content import count, moment, text_and_pictures
 from cdbsh.readers.common.entries import EntryMaker, each
 from cdbsh.readers.common.messages.gemini_parts import function_calls, typed_and_attached
+from cdbsh.readers.common.tools.outcomes import DID_RUN
 from cdbsh.readers.terminal.gemini import compression, outcomes
 from cdbsh.readers.terminal.gemini.log import ChangeLog
 from cdbsh.sources.source import Record
@@ -111,7 +112,7 @@ class Chat(EntryMaker):
         failed = call.get("status") in ("error", "cancelled") or bool(member(response, "error"))
         result = self._outcome(call, parts, failed)
         display, path = call.get("resultDisplay"), self.paths.get(call["id"])
-        if call["name"] == "read_file":
+        if call["name"] == "read_file" and not failed:
             result = self._read(result)
         elif path and isinstance(display, dict) and "originalContent" in display and not result.error:
             result = result._replace(facts=(FileFact(path, "before", text=display["originalContent"] or ""),))
@@ -122,7 +123,7 @@ class Chat(EntryMaker):
             return self.result(call["id"], parts)
         text, is_command = text_and_pictures(parts[:1])[0], call["id"] in self.commands
         flag = outcomes.flag(text, call.get("status"))
-        failed = failed or bool(flag) or outcomes.was_cut_off(text)
+        failed = (failed and not text.startswith(DID_RUN)) or bool(flag) or outcomes.was_cut_off(text)
         exit_code = outcomes.exit_code(text) if is_command else None
         result = self.result(call["id"], parts, failed, exit_code=exit_code, flag=flag)
         return result._replace(preamble=outcomes.wrapper_size(text, is_command))

@@ -13,6 +13,7 @@ _ENDING_REACH = 600
 _STOPPED = "Command was cancelled by user"
 _GAVE_UP = r"Command was automatically cancelled|Subagent '[^'\n]*' finished\.\nTermination Reason: (?!GOAL\n)"
 _REFUSED = r"\[Operation Cancelled\] (?:Reason: )?User (?:denied|did not allow)"
+_BLOCKED = r'Tool execution (?:blocked: |(?:for "[^\n]*" )?(?:denied by policy|requires user confirmation))'
 
 
 def wrapper_size(text: str, is_command: bool) -> int:
@@ -38,6 +39,8 @@ def was_cut_off(text: str) -> bool:
 def flag(text: str, status: object) -> Flag:
     if re.match(_REFUSED, text):
         return "rejected"
+    if status == "error" and re.match(_BLOCKED, text):
+        return "blocked"
     return "interrupted" if status == "cancelled" or re.match(f"(?:{_OPENING})?{_STOPPED}", text) else ""
 
 

@@ -12,6 +12,7 @@ from cdbsh.text.members import listed, member
 _FIRST_LINE = r"(?m)^(\d{1,9})[:|] "
 _TOTAL_LINES = r"(?m)^\((?:End of file - total|Showing lines \d+-\d+ of) (\d{1,9})"
 _REJECTED = "The user rejected permission to use this specific tool call"
+_BLOCKED = "The user has specified a rule which prevents you from using this specific tool call"
 _FEEDBACK = " with the following feedback: "
 _STOPPED = r"User aborted the command\n</\w*metadata>\s*\Z"
 _TIMED_OUT = r"terminated command after exceeding timeout [^\n]*\n</\w*metadata>\s*\Z"
@@ -33,6 +34,8 @@ def entries(maker: EntryMaker, call: Entry, state: Record, pictures: list[Record
 def _flag(state: Record, error: str, output: str) -> Flag:
     if error.startswith(_REJECTED):
         return "rejected"
+    if error.startswith(_BLOCKED):
+        return "blocked"
     stopped = member(state, "metadata", "interrupted") or error == "Tool execution aborted"
     return "interrupted" if stopped or re.search(_STOPPED, output) else ""
 

@@ -17,6 +17,7 @@ from cdbsh.text.members import listed, member
 
 _TYPED = (None, "mid_turn_user_message", "realtime_message")  # the subtypes of what a person says
 _REFUSAL = "User did not allow tool call"
+_BLOCKED = r"Qwen Code requires permission to use [^\n]*, but that permission was declined"
 _FILE_OF_A_SUBAGENT = r"agent-(.+)\.jsonl"
 
 
@@ -133,6 +134,8 @@ class _Chat(EntryMaker):
         flag: Flag = ""
         if status == "cancelled":
             flag = "rejected" if _REFUSAL in str(said) else "interrupted"
+        elif response.get("error") and re.match(_BLOCKED, str(said)):
+            flag = "blocked"
         failed = status in ("error", "cancelled") or bool(response.get("error"))
         content = [said, *listed(answer.get("parts"))]
         result = self.result(call_id, content, failed, exit_code=member(display, "exitCode"), flag=flag)

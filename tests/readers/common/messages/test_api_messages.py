@@ -105,3 +105,13 @@ def test_mini_swe_gives_the_words_of_a_refusal_and_the_cost(read):
     reading = read(mini_run(said("assistant", "```bash\nrm a\n```", extra=extra), said("user", refusal)))
     assert (reading.first(refusal).flag, reading.texts("prompt")) == ("rejected", ["task", "use ls"])
     assert reading.of(Usage)[0].usd == 0.25
+
+
+@pytest.mark.parametrize(
+    ("output", "error"),
+    [("Ran into [Errno 2] No such file", True), ("ERROR:\nInvalid `path` parameter: a", True), ("ERROR: a log", False)],
+)
+def test_an_editor_fails_in_words(read, output, error):
+    call = {"id": "c", "function": {"name": "str_replace_editor", "arguments": {"command": "view", "path": "a"}}}
+    reading = read(said("assistant", "", tool_calls=[call]), said("tool", output, tool_call_id="c"))
+    assert reading.first(output).error == error

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from cdbsh.core.pages import FileFact
+from cdbsh.core.pages import UNKNOWN_FOLDER, FileFact
+from cdbsh.readers.common.tools.outcomes import DID_RUN
 from tests.readers.terminal.codex.records import HEADER, call, event, output, patched, printed, ran, script
 
 UPDATE = {"type": "update", "unified_diff": "@@ -4,2 +4,2 @@\n one\n-two\n+TWO\n"}
@@ -141,3 +142,38 @@ def test_what_a_slow_script_does_between_calls_shows_in_the_next_wait(read):
 def test_a_call_that_was_stopped_says_by_whom(read, records, flag):
     (result,) = read(HEADER, script("c", "work()"), *records).entries("result")
     assert (result.error, result.flag) == (True, flag)
+
+
+HOOK_SAID = "Command blocked by PreToolUse hook: not here"
+
+
+@pytest.mark.parametrize(
+    ("said", "flag"),
+    [
+        (HOOK_SAID, "blocked"),
+        ('exec_command failed: CreateProcess { message: "Rejected(`rm a` rejected: policy forbids it)" }', "blocked"),
+        ("patch rejected: writing outside of the project; rejected by user approval settings", "blocked"),
+        ('exec_command failed: CreateProcess { message: "Rejected(rejected by user)" }', "rejected"),
+    ],
+)
+def test_a_refusal_is_the_persons_or_a_rules(read, said, flag):
+    (result,) = read(HEADER, call("c", "exec_command", cmd="rm a"), output("c", said)).entries("result")
+    assert (result.error, result.flag) == (True, flag)
+
+
+@pytest.mark.parametrize(("before", "flag"), [([], "blocked"), ([ran("make", 0)], "")])
+def test_a_script_is_blocked_only_if_none_of_it_ran(read, before, flag):
+    ending = printed("c", f"\nScript error:\n{HOOK_SAID}", "failed")
+    assert read(HEADER, script("c", "work()"), *before, ending).entries("result")[0].flag == flag
+
+
+@pytest.mark.parametrize("exit_code", [0, 1])
+def test_a_result_that_our_hook_changed_ends_as_its_command_did(read, exit_code):
+    ending = printed("c", f"\nScript error:\n{DID_RUN}\nmasked", "failed")
+    assert outcomes(read(HEADER, script("c", "work()"), ran("make", exit_code), ending)) == [(exit_code > 0, exit_code)]
+
+
+def test_a_script_has_the_folder_that_was_recorded(read):
+    here, there = ran("make", 0, cwd="file:///p/my%20app"), ran("ls", 0, cwd="/q")
+    reading = read(HEADER, script("a", "work()"), here, printed("a"), script("b", "work()"), here, there, printed("b"))
+    assert [entry.folder for entry in reading.entries("call")] == ["/p/my app", UNKNOWN_FOLDER]
