@@ -135,7 +135,7 @@ def test_what_a_slow_script_does_between_calls_shows_in_the_next_wait(read):
         ([output("c", 'exec_command failed for `ls`: CreateProcess { "Rejected("rejected by user")" }')], "rejected"),
         ([ran("ls", -1, status="declined"), printed("c", "Script error: rejected by user", "failed")], "rejected"),
         ([output("c", "Wall time: 2.5 seconds\naborted by user")], "interrupted"),
-        ([output("c", "patch rejected: writing outside of the project")], ""),
+        ([output("c", "patch rejected: writing outside of the project")], "blocked"),
         ([output("c", "collab spawn failed: agent thread limit reached")], ""),
     ],
 )
