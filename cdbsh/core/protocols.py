@@ -143,6 +143,14 @@ class Gate(Protocol):
         """Everything in `body`, which is UTF-8 but for lone surrogates, that must not be passed on."""
 
 
+@runtime_checkable
+class ClearsMany(Protocol):
+    """A gate for which a call costs more than a short body does."""
+
+    def clears(self, bodies: Sequence[bytes], kind: Kind) -> bool:
+        """True only if `screen` would find nothing in any of them. After a False, each is screened."""
+
+
 class BlobWriter(Protocol):
     def put(self, digest: bytes, blob: bytes, cold: bool) -> None:
         """Called once for each digest. A cold blob is seldom read, and often much like the cold one before it."""

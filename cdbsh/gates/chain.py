@@ -1,6 +1,6 @@
 """The built-in gate and any others as one: the strictest verdict wins, and a gate that fails refuses."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from cdbsh.core.errors import GateError, PluginError
@@ -30,9 +30,22 @@ class Chain:
                 for finding in gate.screen(body, kind):
                     findings.append(_checked(finding, len(body)))
             except Exception as error:
-                # Its message, or a traceback, might quote the page.
-                raise GateError(f"the gate '{name}' failed ({type(error).__name__}); repair or drop it") from None
+                raise _failure(name, error) from None
         return findings
+
+    def clears(self, bodies: Sequence[bytes], kind: Kind) -> bool:
+        for name, gate in self._gates.items():
+            try:
+                if not hasattr(gate, "clears") or not gate.clears(bodies, kind):
+                    return False
+            except Exception as error:
+                raise _failure(name, error) from None
+        return True
+
+
+def _failure(name: str, error: Exception) -> GateError:
+    """The error's own message, or a traceback, might quote the page."""
+    return GateError(f"the gate '{name}' failed ({type(error).__name__}); repair or drop it")
 
 
 def _checked(finding: Finding, size: int) -> Finding:

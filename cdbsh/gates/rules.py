@@ -27,6 +27,11 @@ class RuleGate:
             findings.append(Finding("pollution", "repetition", 0, len(body)))
         return findings
 
+    def clears(self, bodies: Sequence[bytes], kind: Kind) -> bool:
+        """A cue that is on a body is on the joined text too, since there the body has a line break on each side."""
+        together = surface(b"\n".join(bodies), phrases=kind in _FROM_OUTSIDE)
+        return not together.cues and not any(map(is_repetition, bodies))
+
 
 def _findings(top: Layer, kind: Kind) -> list[Finding]:
     found: list[Finding] = []

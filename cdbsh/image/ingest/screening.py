@@ -11,18 +11,14 @@ from cdbsh.gates.tracing.trail import Echo, Trail
 from cdbsh.image import words
 from cdbsh.image.format.swap import Swap
 from cdbsh.image.format.table import Table, changed_rows
-
-Content = tuple[bytes, Kind]  # a digest, and the kind of page as which it was screened
-BATCH_BYTES = 4 << 20  # the gate is twice as fast on many bodies in a row, since its automata stay in the CPU's cache
+from cdbsh.image.ingest.verdicts import Content, Verdicts
 
 
 class Screening:
     def __init__(self, gate: Gate, earlier: Table | None = None) -> None:
         """`earlier` is this user's table of the session before it grew. What today's gate passed there is passed."""
         self._gate = gate
-        self._findings: dict[Content, list[Finding]] = {}
-        self._waiting: dict[Content, bytes] = {}
-        self._waiting_bytes = 0
+        self._verdicts = Verdicts(gate)
         self._earlier = earlier if earlier and earlier.gate == gate.version else None
         self._passed: dict[bytes, Kind] = {}  # by digest
         if self._earlier:
@@ -31,22 +27,13 @@ class Screening:
                 self._passed.pop(self._earlier.pages[number].digest, None)
 
     def see(self, digest: bytes, kind: Kind, body: bytes) -> None:
-        if self._passed.get(digest) != kind and (digest, kind) not in self._findings:
-            self._waiting[digest, kind] = body
-            self._waiting_bytes += len(body)
-            if self._waiting_bytes >= BATCH_BYTES:
-                self._screen_waiting()
-
-    def _screen_waiting(self) -> None:
-        for (digest, kind), body in self._waiting.items():
-            self._findings[digest, kind] = list(self._gate.screen(body, kind))
-        self._waiting, self._waiting_bytes = {}, 0
+        if self._passed.get(digest) != kind:
+            self._verdicts.show(digest, kind, body)
 
     def sealed(self, table: Table, swap: Swap) -> Table:
         """The table with today's seals, pages that were not yet seen included. Its old seals stay, as stale."""
-        self._screen_waiting()
         doubted = [page for page in table.pages if self._passed.get(page.digest) != page.kind]
-        found = {page: findings for page in doubted if (findings := self._findings_in(page, swap))}
+        found = self._findings_in(doubted, swap)
         excused = _own_passages(found, table.pages, swap)
         standing = {page: [one for one in found[page] if (page.number, one) not in excused] for page in found}
         trail, followed = self._trail(standing, swap)
@@ -64,10 +51,12 @@ class Screening:
                 seals[number] = kept
         return self._with_clean_words(table._replace(gate=self._gate.version, seals=seals), trail, earlier)
 
-    def _findings_in(self, page: Page, swap: Swap) -> list[Finding]:
-        if (page.digest, page.kind) not in self._findings:
-            self._findings[page.digest, page.kind] = list(self._gate.screen(swap.get(page.digest), page.kind))
-        return self._findings[page.digest, page.kind]
+    def _findings_in(self, pages: list[Page], swap: Swap) -> dict[Page, list[Finding]]:
+        for page in pages:
+            if (page.digest, page.kind) not in self._verdicts.shown:
+                self._verdicts.show(page.digest, page.kind, swap.get(page.digest))
+        found = self._verdicts.found()
+        return {page: found[page.digest, page.kind] for page in pages if (page.digest, page.kind) in found}
 
     def _trail(self, standing: dict[Page, list[Finding]], swap: Swap) -> tuple[Trail, set[Content]]:
         trail = Trail(self._gate)
