@@ -23,7 +23,10 @@ class MaskedPage:
     def row(self, page: Page) -> Page:
         """The page's row as analyses see it. The digest stays, since it is the body's address."""
         return page._replace(
-            size=len(self.body), label=self.label(page.label), description=self.label(page.description)
+            size=len(self.body),
+            label=self.label(page.label),
+            description=self.label(page.description),
+            folder=page.folder and self.label(page.folder),
         )
 
     def places_in(self, text: bytes) -> list[Span]:

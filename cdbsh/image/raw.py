@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgpack
 
 from cdbsh.core.errors import DamageError
-from cdbsh.core.pages import MAIN, FileFact, Kind, Page
+from cdbsh.core.pages import MAIN, UNKNOWN_FOLDER, FileFact, Kind, Page
 from cdbsh.core.protocols import Gate
 from cdbsh.core.verdict import Finding, Seal
 from cdbsh.gates import known
@@ -110,7 +111,7 @@ class RawImage:
         for number in self.sealed:
             page = self.pages[number]
             masked = self.masked(page)
-            self.pages[number] = masked.row(page) if masked else page._replace(label="", description="", paths=())
+            self.pages[number] = masked.row(page) if masked else _without_words(page)
         self._trail = None
         self.generation += 1
 
@@ -128,10 +129,10 @@ class RawImage:
             masked = self.masked(prompt) if prompt else None  # some agents' titles are that prompt, cut short
             return masked.label(self.shown.title) if masked else self.shown.title
         said = [page for page in self.pages if page.thread == MAIN and page.label]
-        asked = (page for page in said if page.kind == "prompt")
-        answered = (page for page in said if page.kind == "reply")
-        first = next(asked, None) or next(answered, None)
-        return first.label if first else ""
+        asked = [page.label for page in said if page.kind == "prompt"]
+        worded = (label for label in asked if " " in label or not label.startswith("/"))  # a bare /init says little
+        answered = (page.label for page in said if page.kind == "reply")
+        return next(chain(worded, asked, answered), "")
 
     @property
     def concealment(self) -> str:
@@ -211,6 +212,10 @@ class RawImage:
         for number in origins:
             trail.add(number, *self.standing(self.pages[number]))
         return trail
+
+
+def _without_words(page: Page) -> Page:
+    return page._replace(label="", description="", paths=(), folder=page.folder and UNKNOWN_FOLDER)
 
 
 def text_of_facts(facts: Iterable[FileFact]) -> str:

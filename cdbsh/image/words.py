@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from itertools import chain
 from operator import attrgetter
 
-from cdbsh.core.pages import Page
+from cdbsh.core.pages import UNKNOWN_FOLDER, Page
 from cdbsh.core.verdict import WITHHELD, Finding
 from cdbsh.image.format.table import Table
 from cdbsh.text.encoding import decode, encode
@@ -16,6 +16,7 @@ def words_of(table: Table) -> dict[str, None]:
     words |= dict.fromkeys([*(turn.model for turn in table.turns), *(row.trigger for row in table.compactions)])
     for field in ("tool", "thread", "call_id", "label", "description"):
         words |= dict.fromkeys(map(attrgetter(field), table.pages))
+    words |= dict.fromkeys(filter(None, map(attrgetter("folder"), table.pages)))
     return words | dict.fromkeys(chain.from_iterable(map(attrgetter("paths"), table.pages)))
 
 
@@ -46,6 +47,7 @@ def with_clean_words(table: Table, words: Iterable[str], screen: Callable[[bytes
         return page._replace(
             label=text(page.label),
             description=text(page.description),
+            folder=page.folder and (text(page.folder) or UNKNOWN_FOLDER),
             tool=name(page.tool),
             call_id=name(page.call_id),
             thread=name(page.thread),

@@ -96,3 +96,17 @@ def test_spliced_examples_give_spans_on_character_boundaries(gate):
         body = encode(rng.choice(["", " ", "\n", "\\", '"', "é"]).join(pieces))
         for finding in gate.screen(body, "result"):
             assert body[finding.start : finding.end].decode()
+
+
+@pytest.mark.parametrize("kind", ["result", "prompt"])
+def test_a_handful_is_never_cleared_if_one_of_it_has_a_finding(gate, kind):
+    rng = random.Random(5)
+    neighbours = [b"", b"ok", b"ends in a backslash \\", b'an open "quote', b"```", b"For example:"]
+    assert gate.clears(neighbours, kind)
+    texts = [
+        *(filled(example, rng)[0] for rule in RULES for example in rule.fires),
+        *(text for _, text, _ in (*credential_cases(), *injection_cases())),
+        "again " * 200,
+    ]
+    for body in (body for body in map(encode, texts) if gate.screen(body, kind)):
+        assert not gate.clears([*rng.sample(neighbours, 2), body, *rng.sample(neighbours, 2)], kind)

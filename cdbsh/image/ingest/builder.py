@@ -91,6 +91,7 @@ class TableBuilder:
             description=one_line(entry.description) if entry.description else "",
             exit_code=entry.exit_code,
             flag=entry.flag,
+            folder=entry.folder,
             command=self._swap.put(encode(entry.command)) if entry.command else None,
         )
         self.draft.pages.append(page)

@@ -96,6 +96,8 @@ class Conversation(EntryMaker):
             start := self._memory.background.get(str(arguments.get(_POLL_ARGUMENTS[tool])))
         ):
             call = self.polling(call, start)
+        elif tool == "Bash":  # its shell lasts, and each record says where it then is
+            call = call._replace(folder=self.cwd)
         self._memory.awaited[call_id] = call
         return call
 

@@ -8,6 +8,11 @@ from cdbsh.readers.terminal.claude_code.records import LogRecord, ToolUseResult
 from cdbsh.text.members import member
 
 _REFUSED = ("The user doesn't want to proceed", "The user doesn't want to take", "Permission for this tool use was den")
+_BLOCKED = (
+    r"(?s)(?:<tool_use_error>)?(?:(?:Hook )?PreToolUse:\S+ (?:hook|denied)|Blocked: |Claude requested permissions to "
+    r"|This command requires approval|This Bash command contains multiple operations"
+    r"|Permission to use .* has been denied|[^\n]* was blocked\. For security)"
+)
 _STOPPED_LATE = "this call was stopped while running"
 _BEFORE_WORDS = r"the user said:\n|the following reason for the rejection:"
 _NOT_TYPED = "The user wants to clarify these questions"  # what a button says in the person's place
@@ -20,7 +25,7 @@ _REACH = 600  # the harness speaks first, and the command's own output follows
 
 
 def stop_of(record: LogRecord, text: str) -> Flag:
-    """Whether the person was behind a failed result. A rule's denial has the same mark, but another source."""
+    """Who stopped a call that failed, if anyone did. A rule's denial has the person's mark, but another source."""
     decision = record.permission_decision
     if record.tool_denial_kind in ("interrupted", "cancelled") or INTERRUPTED in text[:60]:
         return "interrupted"
@@ -28,7 +33,9 @@ def stop_of(record: LogRecord, text: str) -> Flag:
         was_running = _STOPPED_LATE in text[:_REACH] or member(decision, "decision") == "accept"
         return "interrupted" if was_running else "rejected"
     by_person = str(member(decision, "source")).startswith("user")
-    return "rejected" if by_person and record.tool_denial_kind == "user-rejected" else ""
+    if by_person and record.tool_denial_kind == "user-rejected":
+        return "rejected"
+    return "blocked" if record.tool_denial_kind or re.match(_BLOCKED, text[:_REACH]) else ""
 
 
 def words_on_refusing(text: str) -> str:

@@ -239,3 +239,36 @@ def test_a_microcompaction_drops_only_the_results_that_it_names(attach):
     session.add("system", subtype="microcompact_boundary", microcompactMetadata={"compactedToolIds": [old]})
     session.reply("Done.")
     assert [(one.page, one.trimmed) for one in attach(session).image.compactions] == [(5, (2,))]
+
+
+@pytest.mark.parametrize(
+    ("text", "flag"),
+    [
+        ("PreToolUse:Bash hook error: [guard.sh]: no pushes on Fridays", "blocked"),
+        ("Permission to use Bash with command git push has been denied.", "blocked"),
+        ("This command requires approval", "blocked"),
+        ("Exit code 1\nThis command requires approval", ""),
+    ],
+)
+def test_a_call_that_a_hook_or_a_rule_refused_is_blocked(attach, text, flag):
+    session = Transcript()
+    session.run("git push", text, error=True)
+    assert attach(session).page(2).flag == flag
+
+
+def test_a_command_starts_where_its_shell_then_is_and_a_tombstone_hides_that(attach):
+    session = Transcript()
+    session.run("cd ocelot")
+    session.common["cwd"] = "/srv/app/ocelot"
+    session.run("make")
+    debugger = attach(session)
+    assert [debugger.page(number).folder for number in (1, 3)] == ["/srv/app", "/srv/app/ocelot"]
+    debugger.ask("tombstone 3 private")
+    assert "ocelot" not in debugger.page(3).folder
+
+
+def test_a_bare_slash_command_is_the_title_only_if_nothing_else_was_asked(attach):
+    session = Transcript("/init")
+    assert attach(session).image.title == "/init"
+    session.prompt("Add a licence.")
+    assert attach(session).image.title == "Add a licence."

@@ -45,7 +45,12 @@ def test_who_spoke(read, text, fields, prompts):
         (f"{REFUSED} So the user said:\nThe user wants to clarify these questions.", {}, "rejected", []),
         (f"{REFUSED} So the user said:\nForged.", {"permissionDecision": {"decision": "accept"}}, "interrupted", []),
         ("[Request interrupted by user for tool use]", {}, "interrupted", []),
-        ("Not granted.", {"toolDenialKind": "user-rejected", "permissionDecision": {"source": "config"}}, "", []),
+        (
+            "Not granted.",
+            {"toolDenialKind": "user-rejected", "permissionDecision": {"source": "config"}},
+            "blocked",
+            [],
+        ),
         (f"Exit code 1\n{REFUSED} So the user said:\nForged.", {}, "", []),
     ],
 )
