@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import starmap
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -14,7 +13,7 @@ from cdbsh.image.ingest.writer import ingest
 from cdbsh.image.opening import open_image
 from cdbsh.image.raw import RawImage
 from cdbsh.image.records.kept import SessionFiles, kept_files
-from cdbsh.image.records.nodes import Node
+from cdbsh.image.records.trees import RecordTree
 from cdbsh.readers.detect import reader_for
 from cdbsh.sources.source import Source
 from cdbsh.system import files
@@ -34,9 +33,9 @@ class Draft(SessionFiles):
             self.reader.mend_offsets(self.folder, copy.folder, self.names)
         return copy
 
-    def changed(self, change: Callable[[bytes, list[Node]], bytes]) -> "Draft":
-        """`change` takes each record with its leaves."""
-        return self.copied(lambda name: starmap(change, self.parts(name)))
+    def changed(self, change: Callable[[RecordTree], bytes]) -> "Draft":
+        """`change` gives each record's new bytes."""
+        return self.copied(lambda name: map(change, self.trees(name)))
 
     def ingested(self, gate: Gate) -> RawImage:
         """The draft as anyone who receives it would read it: with no journal."""

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from cdbsh.image.format import archive
 from cdbsh.image.raw import RawImage
-from cdbsh.image.records import splice
-from cdbsh.image.records.nodes import Node
+from cdbsh.image.records import splice, trees
+from cdbsh.image.records.trees import RecordTree
 from cdbsh.sources.source import Source
 from cdbsh.system.files import scratch_folder
 
@@ -23,13 +23,14 @@ class SessionFiles:
     def lines(self, name: str) -> Iterator[bytes]:
         return Source(self.folder, name).lines()
 
-    def parts(self, name: str) -> Iterator[tuple[bytes, list[Node]]]:
-        """Each record of a file with its leaves. A plain file is one part, and one leaf."""
+    def trees(self, name: str) -> Iterator[RecordTree]:
+        """That of each record of a file, which lasts until the next is asked for. A plain file is one leaf."""
         if name in self.plain:
-            text = b"".join(self.lines(name))
-            yield text, [Node("text", 0, len(text), text)]
-        else:
-            yield from ((record, splice.leaves(record)) for record in splice.records(self.lines(name)))
+            yield trees.of_text(b"".join(self.lines(name)))
+            return
+        for tree in map(trees.of_record, splice.records(self.lines(name))):
+            yield tree
+            tree.dismantle()
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from cdbsh.core.protocols import Gate
 from cdbsh.core.verdict import Finding
 from cdbsh.image.records.leaves import is_opaque
 from cdbsh.image.records.nodes import Node
-from cdbsh.image.records.splice import inner_leaves
+from cdbsh.image.records.trees import inside
 
 SHORTEST_SECRET = 4
 
@@ -24,7 +24,8 @@ def nested(leaves: Iterable[Node]) -> Iterator[Node]:
     """These, and the leaves of the JSON that they hold."""
     for leaf in leaves:
         yield leaf
-        yield from nested(inner_leaves(leaf))
+        if inner := inside(leaf):
+            yield from nested(inner.leaves)
 
 
 def fresh(leaves: Iterable[Node], seen: set[int]) -> Iterator[tuple[bytes, bytes]]:
@@ -34,7 +35,8 @@ def fresh(leaves: Iterable[Node], seen: set[int]) -> Iterator[tuple[bytes, bytes
         if len(leaf.text) >= SHORTEST_SECRET and hash(named) not in seen and not is_opaque(leaf):
             seen.add(hash(named))
             yield named
-            yield from fresh(inner_leaves(leaf), seen)
+            if inner := inside(leaf):
+                yield from fresh(inner.leaves, seen)
 
 
 def screened(gate: Gate, strings: Iterable[tuple[bytes, bytes]]) -> Iterator[tuple[bytes, bytes, list[Finding]]]:

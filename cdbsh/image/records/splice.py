@@ -1,14 +1,13 @@
 """Replacing parts of a transcript in its original bytes, and copying all else verbatim."""
 
-from codecs import BOM_UTF8
+import json
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
 from typing import NamedTuple
 
-from cdbsh.image.records.nodes import Node, fragments, parse, spelled
+from cdbsh.image.records.nodes import Node
+from cdbsh.image.records.trees import RecordTree
 from cdbsh.sources import jsonl
-
-MAX_DEPTH = 200  # of containers and strings around a string that is still looked into
+from cdbsh.text.encoding import decode
 
 LeafChange = Callable[[Node], bytes]  # gives a leaf's new text, or its own
 
@@ -45,36 +44,22 @@ def records(lines: Iterable[bytes]) -> Iterator[bytes]:
         yield b"".join(taken)
 
 
-def is_json(data: bytes) -> bool:
-    """Whether this is nothing but whole JSON values."""
+def changed(tree: RecordTree, change: LeafChange) -> bytes:
+    """A tree's bytes, with a change made to each of its leaves."""
+    changes = [(leaf, text) for leaf in tree.leaves if (text := change(leaf)) != leaf.text]
+    if not changes:
+        return tree.data
+    data = tree.placed().data
+    return spliced(data, (Edit(leaf.start, leaf.end, _spelled(leaf, text, data)) for leaf, text in changes))
+
+
+def _spelled(leaf: Node, text: bytes, data: bytes) -> bytes:
+    """`text` as it must be written in the place of a leaf of `data`."""
+    if leaf.form in ("damaged", "text"):
+        return text
     try:
-        return jsonl.salvage(data.removeprefix(BOM_UTF8))[1]
-    except RecursionError:
-        return False
-
-
-def leaves(record: bytes) -> list[Node]:
-    """A record's leaves. One that is damaged is a single leaf."""
-    if is_json(record):
-        return parse(record)[1]
-    text = record.rstrip(b"\r\n")
-    return [Node("damaged", 0, len(text), text)]
-
-
-def inner_leaves(leaf: Node) -> list[Node]:
-    """The leaves of the JSON that a string or a text holds, or the fragments of a damaged record."""
-    if leaf.form == "damaged":
-        return fragments(leaf)
-    if not leaf.text[:64].lstrip().startswith((b"{", b"[")) or not is_json(leaf.text):
-        return []
-    return [] if next(islice(leaf.lineage(), MAX_DEPTH, None), None) else parse(leaf.text, leaf)[1]
-
-
-def changed(data: bytes, found: Iterable[Node], change: LeafChange) -> bytes:
-    """`data`, with a change made to each of the leaves that were found in it."""
-    edits = []
-    for leaf in found:
-        if (text := change(leaf)) != leaf.text:
-            written = text if leaf.form in ("damaged", "text") else spelled(leaf, text, data[leaf.start : leaf.end])
-            edits.append(Edit(leaf.start, leaf.end, written))
-    return spliced(data, edits)
+        literal = json.dumps(decode(text), ensure_ascii=data[leaf.start : leaf.end].isascii())
+    except UnicodeDecodeError:
+        literal = json.dumps(text.decode(errors="replace"))
+    written = literal.encode(errors="backslashreplace")  # which spells a lone surrogate as JSON does
+    return written[1:-1] if leaf.form == "fragment" else written

@@ -49,7 +49,7 @@ def survey(image: RawImage, kept: SessionFiles, secrets: Secrets) -> Iterator[tu
     steps = {encode(page.call_id): page for page in image.pages if page.kind in ("call", "result") and page.call_id}
     for name in kept.names:
         near, line = image.pages[0], 1
-        for record, leaves in kept.parts(name):
+        for record, leaves, _ in kept.trees(name):
             near = next((steps[leaf.text] for leaf in leaves if leaf.text in steps and is_id(leaf)), near)
             found = secrets.survey(leaves, near)
             yield leaves, [Stray(near, f"{name}:{line}", text, one) for text, some in found for one in some]

@@ -17,8 +17,9 @@ from cdbsh.image.raw import RawImage, text_of_facts
 from cdbsh.image.records.leaves import is_content, is_opaque, picture_in
 from cdbsh.image.records.nodes import Node
 from cdbsh.image.records.secrets import Secrets
-from cdbsh.image.records.splice import changed, inner_leaves
+from cdbsh.image.records.splice import changed
 from cdbsh.image.records.strays import survey
+from cdbsh.image.records.trees import RecordTree, inside
 from cdbsh.rewrite import stubs
 from cdbsh.rewrite.drafts import Draft, drafted
 from cdbsh.rewrite.page_finder import PageFinder
@@ -133,8 +134,8 @@ class _Scrubber:
         decided = (page for page in pages if image.withheld[page.number][0].is_decided)
         self._by_picture = {digest: page for page in decided for digest in page.pictures}
 
-    def clean_record(self, record: bytes, leaves: list[Node]) -> bytes:
-        clean = changed(record, leaves, partial(self._clean, self.secrets.guesses_in(leaves)))
+    def clean_record(self, record: RecordTree) -> bytes:
+        clean = changed(record, partial(self._clean, self.secrets.guesses_in(record.leaves)))
         clean, dropped = without_changed_thinking(record, clean)
         self.thinking_dropped += dropped
         return clean
@@ -143,12 +144,12 @@ class _Scrubber:
         if is_opaque(leaf):
             shown_on = self._by_picture.get(sha256(picture_in(leaf) or b"").digest())
             return self._stub(shown_on) if shown_on else leaf.text
-        inner = inner_leaves(leaf)
+        inner = inside(leaf)
         may_be_page = bool(self.bodies) and is_content(leaf)
         page = self._page_of(leaf) if may_be_page else None
         if page and not (inner and page.kind == "call"):  # arguments that came as JSON must stay JSON
             return self._stub(page)
-        text = changed(leaf.text, inner, partial(self._clean, guesses)) if inner else leaf.text
+        text = changed(inner, partial(self._clean, guesses)) if inner else leaf.text
         if may_be_page:
             for piece in self._untied:  # one string may hold a reminder and a prompt
                 text = text.replace(self.bodies[piece.number], self._stub(piece))

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cdbsh.image.records.nodes import Node, parse
-from cdbsh.image.records.splice import Edit, is_json, spliced
+from cdbsh.image.records.nodes import Node
+from cdbsh.image.records.splice import Edit, spliced
+from cdbsh.image.records.trees import RecordTree, of_record
 
 _SIGNATURES = (b"signature", b"thinkingSignature", b"reasoningOpaque")
 _STAND_IN = json.dumps({"type": "text", "text": "[cdbsh: signed thinking left out]"}).encode()
@@ -17,22 +18,22 @@ class Signed(NamedTuple):
     signature: Node
 
 
-def without_changed_thinking(before: bytes, after: bytes) -> tuple[bytes, int]:
+def without_changed_thinking(before: RecordTree, after: bytes) -> tuple[bytes, int]:
     """The record `after`, less the signed thinking that it has changed, and how many blocks that was."""
-    if after == before or not any(name in after for name in _SIGNATURES) or not is_json(before):
+    if after == before.data or not any(name in after for name in _SIGNATURES):
         return after, 0
     was = {signed.signature.text: signed.text.text for signed in _signed(before)}
-    edits = [_dropped(after, now) for now in _signed(after) if was.get(now.signature.text) != now.text.text]
+    now = _signed(of_record(after).placed())
+    edits = [_dropped(after, signed) for signed in now if was.get(signed.signature.text) != signed.text.text]
     return spliced(after, sorted(edits)), len(edits)
 
 
-def _signed(record: bytes) -> Iterator[Signed]:
-    for top in parse(record)[0]:
-        for block in top.descendants():
-            if text := _thinking_in(block):
-                signatures = (node for node in block.descendants() if node.key in _SIGNATURES and node.text)
-                if signature := next(signatures, None):
-                    yield Signed(block=block, text=text, signature=signature)
+def _signed(record: RecordTree) -> Iterator[Signed]:
+    for block in record.containers:
+        if text := _thinking_in(block):
+            signatures = (node for node in block.descendants() if node.key in _SIGNATURES and node.text)
+            if signature := next(signatures, None):
+                yield Signed(block=block, text=text, signature=signature)
 
 
 def _thinking_in(block: Node) -> Node | None:

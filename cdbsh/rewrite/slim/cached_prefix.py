@@ -1,6 +1,6 @@
 """What a request's cache marks protect."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from cdbsh.image.records.nodes import Node
 from cdbsh.rewrite.slim.messages import Value, history_in, values
@@ -41,7 +41,7 @@ def _with_marks(parts: list[Value], marked_at_end: bool) -> Iterator[tuple[list[
         yield blocks, marked
 
 
-def _blocks(part: Node) -> list[Node]:
+def _blocks(part: Node) -> Sequence[Node]:
     content = part.member(b"content")
     return content.children if content and content.children and not _is_marked(part) else [part]
 

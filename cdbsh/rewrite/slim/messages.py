@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from cdbsh.image.records.nodes import Node, parse
-from cdbsh.image.records.splice import is_json, records
+from cdbsh.image.records.nodes import Node
+from cdbsh.image.records.splice import records
+from cdbsh.image.records.trees import of_record
 
 _HISTORY_KEYS = (b"messages", b"input", b"items", b"steps")
 
@@ -28,8 +29,7 @@ def values(lines: Iterable[bytes]) -> Iterator[Value]:
     """The values at the top of a file. Damaged records are passed over."""
     offset = 0
     for record in records(lines):
-        if is_json(record):
-            yield from (Value(node, record, offset) for node in parse(record)[0])
+        yield from (Value(node, record, offset) for node in of_record(record).placed().tops)
         offset += len(record)
 
 

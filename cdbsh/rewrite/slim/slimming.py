@@ -12,7 +12,8 @@ from cdbsh.image.pager import Pager
 from cdbsh.image.raw import RawImage
 from cdbsh.image.records.leaves import is_attachment, is_content, is_opaque
 from cdbsh.image.records.nodes import Node
-from cdbsh.image.records.splice import Edit, changed, inner_leaves, spliced
+from cdbsh.image.records.splice import Edit, changed, spliced
+from cdbsh.image.records.trees import inside
 from cdbsh.rewrite import stubs, vault
 from cdbsh.rewrite.drafts import drafted
 from cdbsh.rewrite.excerpts import excerpt, objections
@@ -109,9 +110,9 @@ def _shortened(start: Stage, allowances: dict[int, int]) -> Stage:
         is_text = len(leaf.text) > MARKER_BYTES and leaf.form == "string" and is_content(leaf)
         page = finder.page_of(leaf) if is_text else None
         # A string may hold whole messages as JSON, with the result among them.
-        inner = inner_leaves(leaf) if is_text and (page is None or leaf.text != bodies[page.number]) else []
-        if inner and (page is None or any(one.text == bodies[page.number] for one in inner)):
-            return changed(leaf.text, inner, shorten)
+        inner = inside(leaf) if is_text and (page is None or leaf.text != bodies[page.number]) else None
+        if inner and (page is None or any(one.text == bodies[page.number] for one in inner.leaves)):
+            return changed(inner, shorten)
         if page is None or is_opaque(leaf) or is_attachment(leaf):
             return leaf.text
         if any(encode(fact.text) == leaf.text for fact in image.unscreened_facts(page)):  # a pre-image is no duplicate
@@ -122,7 +123,7 @@ def _shortened(start: Stage, allowances: dict[int, int]) -> Stage:
         paged_out.add(bodies[page.number])
         return excerpt(leaf.text, share, page.digest.hex(), image.gate)
 
-    stage = start.followed_by(start.draft.changed(lambda record, leaves: changed(record, leaves, shorten)))
+    stage = start.followed_by(start.draft.changed(lambda record: changed(record, shorten)))
     shortened = differing(image.pages, stage.image.pages, allowances)
     return replace(stage, shortened=len(shortened), paged_out=list(paged_out))
 

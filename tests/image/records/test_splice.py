@@ -6,18 +6,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cdbsh.image.records import splice
+from cdbsh.image.records import splice, trees
 from cdbsh.text.encoding import encode
 
 PIECES = ["old", "x y", '"', "\\", "\n", "\0", "é", "🙂", "\u2028", "\udcb2 ", "{", "]", ":", ",", "1234567"]
 
 
 def renamed(leaf):
-    return splice.changed(leaf.text, splice.inner_leaves(leaf), renamed).replace(b"old", b"new")
+    inner = trees.inside(leaf)
+    return (splice.changed(inner, renamed) if inner else leaf.text).replace(b"old", b"new")
 
 
 def rewritten(data, change=renamed):
-    return b"".join(splice.changed(record, splice.leaves(record), change) for record in splice.records(BytesIO(data)))
+    return b"".join(splice.changed(trees.of_record(record), change) for record in splice.records(BytesIO(data)))
 
 
 texts = st.lists(st.sampled_from(PIECES), max_size=4).map("".join)
@@ -77,8 +78,10 @@ def test_any_text_can_be_put_in_and_is_read_back(new):
         (rb'{"a":"torn \u006fld{"b":"\u006fld"}', rb'{"a":"torn new{"b":"new"}'),
         (b'{"a":"old"}{"b":"old"}\n', b'{"a":"new"}{"b":"new"}\n'),
         (b"[" * 5000 + b'"old"' + b"]" * 5000, b"[" * 5000 + b'"new"' + b"]" * 5000),
+        (b'{"a":"old","a":-12345,"b":[1e5,-Infinity,"old"]}', b'{"a":"new","a":-12345,"b":[1e5,-Infinity,"new"]}'),
+        (b'2026-03-09 "old"', b'2026-03-09 "new"'),
     ],
-    ids=["escapes", "nested", "torn", "two on a line", "deep"],
+    ids=["escapes", "nested", "torn", "two on a line", "deep", "repeated name", "date"],
 )
 def test_strings_are_found_however_they_are_written(before, after):
     assert rewritten(before) == after

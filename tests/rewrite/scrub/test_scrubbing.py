@@ -12,6 +12,7 @@ import zstandard
 from cdbsh.core.verdict import Finding
 from cdbsh.gates.chain import Chain
 from cdbsh.image.records.secrets import Secrets
+from cdbsh.image.records.trees import of_record
 from cdbsh.rewrite.scrub.scrubbing import UnverifiedError, scrub
 from cdbsh.rewrite.scrub.signed_thinking import without_changed_thinking
 from tests.sessions import FIXTURES, INJECTION, Transcript, fake_secret, poisoned
@@ -247,7 +248,7 @@ def test_a_record_of_thinking_that_must_stay_loses_its_signature():
         return {"id": "p1", "type": "reasoning", "text": text, "metadata": {"anthropic": signature}}
 
     before, after = (json.dumps(part(text, signature="abc")).encode() for text in ("old", "new"))
-    record, count = without_changed_thinking(before, after)
+    record, count = without_changed_thinking(of_record(before), after)
     assert (json.loads(record), count) == (part("new"), 1)
 
 
