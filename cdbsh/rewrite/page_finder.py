@@ -80,4 +80,5 @@ class PageFinder:
 
 
 def _words(text: bytes) -> frozenset[str]:
-    return frozenset(re.findall(r"[^\W\d]+", text.decode(errors="replace")))
+    distinct = b" ".join(set(text.split()))  # far less for the pattern to read
+    return frozenset(re.findall(r"[^\W\d]+", distinct.decode(errors="replace")))

@@ -20,6 +20,11 @@ _SHORTEST_PICTURE = 32
 _SHORTEST_SIGNATURE = 100
 
 
+def name_of(leaf: Node) -> bytes:
+    """What a value is called: its key, or the name beside it in a list of headers or variables."""
+    return (leaf.beside(b"name") or leaf.beside(b"key")) if leaf.key == b"value" else leaf.key
+
+
 def is_id(node: Node) -> bool:
     return node.key == b"id" or node.key.endswith(_ID_ENDINGS)
 
@@ -38,10 +43,13 @@ def is_attachment(leaf: Node) -> bool:
 
 def picture_in(leaf: Node) -> bytes | None:
     """The real picture that a leaf is: a file, base64, or a data URL."""
-    encoded = _BASE64.fullmatch(leaf.text)
-    try:
-        data = a2b_base64(encoded[1]) if encoded else leaf.text
-    except ValueError:
+    data = leaf.text
+    if encoded := _BASE64.fullmatch(data):
+        try:
+            data = a2b_base64(encoded[1])
+        except ValueError:
+            return None
+    elif leaf.form != "text":
         return None
     return data if picture_type(data) else None
 

@@ -18,7 +18,7 @@ from cdbsh.image import cache
 from cdbsh.image.raw import RawImage
 from cdbsh.image.records.kept import SessionFiles, kept_files
 from cdbsh.image.records.leaves import is_id
-from cdbsh.image.records.nodes import Node
+from cdbsh.image.records.probes import NamedText
 from cdbsh.image.records.secrets import Secrets
 from cdbsh.system import files
 from cdbsh.system.home import is_shelved
@@ -44,15 +44,15 @@ def strays(image: RawImage) -> list[Sighting]:
     return [_safe(image, one) for one in found]
 
 
-def survey(image: RawImage, kept: SessionFiles, secrets: Secrets) -> Iterator[tuple[list[Node], list[Stray]]]:
-    """Show `secrets` every record. Gives the leaves of each, and its findings."""
+def survey(image: RawImage, kept: SessionFiles, secrets: Secrets) -> Iterator[tuple[list[NamedText], list[Stray]]]:
+    """Show `secrets` every record. Gives the strings that each is the first to hold, and their findings."""
     steps = {encode(page.call_id): page for page in image.pages if page.kind in ("call", "result") and page.call_id}
     for name in kept.names:
         near, line = image.pages[0], 1
         for record, leaves, _ in kept.trees(name):
             near = next((steps[leaf.text] for leaf in leaves if leaf.text in steps and is_id(leaf)), near)
-            found = secrets.survey(leaves, near)
-            yield leaves, [Stray(near, f"{name}:{line}", text, one) for text, some in found for one in some]
+            strings = secrets.fresh(leaves)
+            yield strings, [Stray(near, f"{name}:{line}", text, found) for text, found in secrets.survey(strings, near)]
             line += record.count(b"\n")
 
 

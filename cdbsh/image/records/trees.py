@@ -79,6 +79,14 @@ def inside(leaf: Node) -> RecordTree | None:
     return tree if tree and tree.leaves else None
 
 
+def nested(leaves: Iterable[Node]) -> Iterator[Node]:
+    """These, and the leaves inside them."""
+    for leaf in leaves:
+        yield leaf
+        if inner := inside(leaf):
+            yield from nested(inner.leaves)
+
+
 def _of_json(data: bytes, outer: Node | None = None) -> RecordTree | None:
     """None unless it is nothing but whole JSON values."""
     top = Node("array", parent=outer)

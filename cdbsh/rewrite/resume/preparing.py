@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from cdbsh.core.errors import CdbshError
 from cdbsh.core.pages import Page
-from cdbsh.core.protocols import AgentCopy, Branch, BranchPlan, ReadsStores, Resumes, TakesSessionsBack
+from cdbsh.core.protocols import AgentCopy, Branch, BranchPlan, Gate, ReadsStores, Resumes, TakesSessionsBack
 from cdbsh.image.format import archive
 from cdbsh.image.format import table as tables
 from cdbsh.image.raw import RawImage
@@ -20,7 +20,8 @@ from cdbsh.image.records.kept import kept_files
 from cdbsh.readers.detect import reader_for
 from cdbsh.rewrite.drafts import Draft
 from cdbsh.rewrite.resume.ending import ending_at
-from cdbsh.rewrite.scrub.scrubbing import Clean, UnverifiedError, cleaned
+from cdbsh.rewrite.scrub.scrubber import Scrubber
+from cdbsh.rewrite.scrub.verifying import UnverifiedError, verified
 from cdbsh.sources.source import Source
 from cdbsh.sources.transcript import Transcript
 from cdbsh.system import files
@@ -61,23 +62,33 @@ def prepare(image: RawImage, at: Page | None) -> Prepared:
 def _handed_back(image: RawImage, draft: Draft, reader: TakesSessionsBack, at: Page | None) -> Prepared:
     own = reader.agent_copy(Path(image.table.origin), draft.names) if _is_signed(image) else None
     cwd = _recorded_folder(image) if own else None
-    clean = None
-    if own and cwd and at is None:
+    is_wanted_whole = cwd is not None and at is None
+    if own and cwd and is_wanted_whole:
         if own.is_archived:
             raise CdbshError("its agent has archived this session; unarchive it there, or resume a copy at `last`")
         if all(map(os.path.lexists, own.paths)):
             return _prepared(reader, own.id, cwd, "kept")
-        clean = cleaned(image, draft)
-        if not (clean.masked or clean.stubbed):  # or else it would be another session under the same id
-            prepared = _prepared(reader, own.id, cwd, "restored")
-            _put_back(image, own)
-            return prepared
+    scrubber = Scrubber(image)
+    clean = scrubber.scrubbed(draft)  # the whole session, since a later page may show what was a secret
+    if own and cwd and is_wanted_whole and not scrubber.has_hidden_any:  # or else the id would name another session
+        verified(clean, image, scrubber)
+        prepared = _prepared(reader, own.id, cwd, "restored")
+        _put_back(image, own)
+        return prepared
     ending = ending_at((at or image.pages[-1]).number, image.pages, draft.reader, _transcript(draft))
-    clean = clean or cleaned(image, draft)  # the whole session, since a later page may show what was a secret
+    waived = _waived_in(clean, image, scrubber)
     plan = BranchPlan(last_entry=ending.entry, cwd=cwd or Path.cwd(), keeps_settings=cwd is not None)
-    branch = reader.branch(_transcript(clean.draft), plan)
-    _publish(branch, clean, image)
+    branch = reader.branch(_transcript(clean), plan)
+    _publish(branch, clean, image.gate, waived)
     return _prepared(reader, branch.id, plan.cwd, "new")._replace(page=ending.page)
+
+
+def _waived_in(clean: Draft, image: RawImage, scrubber: Scrubber) -> set[bytes]:
+    """The digests of the pages that are sealed in a scrubbed draft, which passes only if the person waived them."""
+    if not (scrubber.has_hidden_any or image.seals or scrubber.secrets.followed):
+        return set()  # it is the original, and the new session is read again in any case
+    copy = verified(clean, image, scrubber)
+    return {copy.table.pages[number].digest for number in copy.sealed}
 
 
 def _prepared(reader: Resumes, session: str, cwd: Path, state: Readiness) -> Prepared:
@@ -96,7 +107,10 @@ def _recorded_folder(image: RawImage) -> Path | None:
 
 
 def _transcript(draft: Draft) -> Transcript:
-    return Transcript(draft.folder / draft.names[0])
+    transcript = Transcript(draft.folder / draft.names[0])
+    for name in draft.names[1:]:
+        transcript.side(name)
+    return transcript
 
 
 def _put_back(image: RawImage, own: AgentCopy) -> None:
@@ -107,11 +121,10 @@ def _put_back(image: RawImage, own: AgentCopy) -> None:
             files.write_new(path, archive.original_blocks(image.folder, image.table, original))
 
 
-def _publish(branch: Branch, clean: Clean, image: RawImage) -> None:
+def _publish(branch: Branch, clean: Draft, gate: Gate, waived: set[bytes]) -> None:
     """Only once it has been read again, and the gate finds nothing in it but what the person waived."""
-    draft = replace(clean.draft, names=list(branch.files)).copied(lambda name: [branch.files[name]])
-    copy = draft.ingested(image.gate)
-    waived = {clean.image.table.pages[number].digest for number in clean.image.sealed}
+    draft = replace(clean, names=list(branch.files)).copied(lambda name: [branch.files[name]])
+    copy = draft.ingested(gate)
     if any(copy.table.pages[number].digest not in waived for number in copy.sealed):
         raise UnverifiedError("still_sealed")
     draft.publish(branch.folder / draft.names[0])

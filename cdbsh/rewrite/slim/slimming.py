@@ -18,7 +18,8 @@ from cdbsh.rewrite import stubs, vault
 from cdbsh.rewrite.drafts import drafted
 from cdbsh.rewrite.excerpts import excerpt, objections
 from cdbsh.rewrite.page_finder import PageFinder
-from cdbsh.rewrite.scrub.scrubbing import cleaned
+from cdbsh.rewrite.scrub.scrubber import Scrubber
+from cdbsh.rewrite.scrub.verifying import verified
 from cdbsh.rewrite.slim import middle_turns
 from cdbsh.rewrite.slim.stages import Refusal, RefusalError, Stage, differing, gap, is_counted
 from cdbsh.text.encoding import encode
@@ -47,8 +48,9 @@ class Slimmed(NamedTuple):
 def slim(image: RawImage, output: Path, budget: int | None = None, *, force: bool = False) -> Slimmed:
     """Write the slimmed copy. On any doubt about the shortening, it is the scrubbed copy, and `refusal` says why."""
     with drafted(image, output, force=force) as original:
-        clean = cleaned(image, original)
-        start, refusal = Stage(clean.draft, clean.image), None
+        scrubber = Scrubber(image)
+        clean = scrubber.scrubbed(original)
+        start, refusal = Stage(clean, verified(clean, image, scrubber)), None
         try:
             stage = _shortened(start, _allowances(start, budget))
             if budget is not None and stage.tokens > budget and isinstance(original.reader, CutsTurns):
@@ -56,12 +58,12 @@ def slim(image: RawImage, output: Path, budget: int | None = None, *, force: boo
         except RefusalError as refused:
             stage, refusal = start, refused.reason
         for text in stage.paged_out:
-            vault.keep(text)
+            vault.keep(text, durable=False)  # the image has it too, and there may be thousands
         return Slimmed(
             files=stage.draft.publish(output),
-            masked=clean.masked,
-            stubbed=clean.stubbed,
-            thinking_dropped=clean.thinking_dropped,
+            masked=scrubber.masked,
+            stubbed=len(scrubber.withheld.pages),
+            thinking_dropped=scrubber.thinking_dropped,
             shortened=stage.shortened,
             removed=stage.removed,
             tokens_before=start.tokens,
@@ -81,7 +83,8 @@ def _allowances(start: Stage, budget: int | None) -> dict[int, int]:
     links = (value.node.member(key) for value in start.protected() for key in (b"tool_use_id", b"tool_call_id"))
     cached = {link.text for link in links if link}
     spared = {*_recent(image.pages), *_recent(start.main_thread), *image.sealed}  # the vault honours no waiver
-    results = (page for page in image.pages if page.kind == "result")
+    # A refusal may hold what the person typed.
+    results = (page for page in image.pages if page.kind == "result" and page.flag != "rejected")
     old = [page for page in results if page.number not in spared and encode(page.call_id) not in cached]
     allowances = {page.number: stubs.EXCERPT_BYTES for page in old if page.size > HEAVY_BYTES}
     if budget is None:

@@ -13,8 +13,9 @@ from cdbsh.core.verdict import Finding
 from cdbsh.gates.chain import Chain
 from cdbsh.image.records.secrets import Secrets
 from cdbsh.image.records.trees import of_record
-from cdbsh.rewrite.scrub.scrubbing import UnverifiedError, scrub
+from cdbsh.rewrite.scrub.scrubbing import scrub
 from cdbsh.rewrite.scrub.signed_thinking import without_changed_thinking
+from cdbsh.rewrite.scrub.verifying import UnverifiedError
 from tests.sessions import FIXTURES, INJECTION, Transcript, fake_secret, poisoned
 
 SECRET = fake_secret()
@@ -76,6 +77,21 @@ def test_a_secret_in_no_page_is_masked_and_followed(scrubbed, details):
     session.reply(f"I tried {SECRET} first.")
     session.tool("Bash", {"command": "make"}, "done", details=details)
     assert scrubbed(session) == session.bytes().replace(SECRET.encode(), b"[REDACTED-cdbsh]")
+
+
+def test_a_string_that_passed_in_one_place_is_still_screened_beside_another_name(scrubbed):
+    session = Transcript()
+    long = fake_secret(3, 300)
+    session.tool("Bash", {"command": "make"}, long, details={"note": SECRET})
+    session.tool("Bash", {"command": "make"}, "done", details={"password": SECRET, "api_key": long})
+    copy = scrubbed(session).decode()
+    assert SECRET not in copy and long not in copy
+
+
+def test_a_string_is_no_picture_for_opening_and_ending_as_one(scrubbed):
+    session = Transcript()
+    session.tool("Bash", {"command": "make"}, "done", details={"stdout": f"GIF89a\n{LEAK}\n\0;"})
+    assert SECRET.encode() not in scrubbed(session)
 
 
 def test_a_private_key_is_masked_in_a_diff_too(scrubbed):
@@ -206,7 +222,7 @@ def test_a_copy_that_is_still_sealed_is_not_written(scrubbed, monkeypatch):
 
 
 def test_a_copy_that_still_holds_a_tombstoned_page_is_not_written(scrubbed, monkeypatch):
-    monkeypatch.setattr("cdbsh.rewrite.scrub.scrubbing._Scrubber._clean", lambda self, _, leaf: leaf.text)
+    monkeypatch.setattr("cdbsh.rewrite.scrub.scrubber.Scrubber._clean", lambda self, _, leaf: leaf.text)
     with pytest.raises(UnverifiedError, match="still_withheld"):
         scrubbed(Transcript("The ocelot merger is off."), "tombstone 0 private")
     assert not OUT.exists()

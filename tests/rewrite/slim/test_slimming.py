@@ -61,6 +61,16 @@ def slimmed(attach):
     return run
 
 
+def test_what_the_person_typed_on_refusing_a_call_stays_whole(slimmed):
+    session, words = Transcript(), output("Use make, at", 5000).strip()
+    refusal = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
+    session.result(session.call("Bash", {"command": "ninja"}), refusal + words, error=True)
+    for number in range(5):
+        session.run(f"make job{number}", output(f"job{number}", 9000))
+    outcome, copy = slimmed(session)
+    assert (outcome.refusal, outcome.shortened, pages(copy, "prompt")[1]) == (None, 1, words)
+
+
 def test_old_heavy_results_become_their_ends_and_can_be_fetched(slimmed, cdbsh):
     session = session_of(9000, 3000, 9000, 9000, 9000, 9000)
     outcome, copy = slimmed(session)
