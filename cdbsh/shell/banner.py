@@ -55,6 +55,6 @@ def banner(debugger: Debugger) -> Banner:
         agent=image.agent,
         started=image.pages[0].time,
         pages=len(image.pages),
-        findings=notable(debugger.analysis(findings)) if len(image.pages) <= MOST_PAGES else None,
+        findings=notable(image.analysis(findings)) if len(image.pages) <= MOST_PAGES else None,
         highlights=highlights(image),
     )

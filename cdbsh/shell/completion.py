@@ -29,7 +29,7 @@ class ShellCompleter(Completer):
         self._sources: dict[object, Callable[[str], Choices]] = {
             "command": self._commands,
             "page": self._pages,
-            "tool": lambda word: _starting(word, ((tool, "") for tool in shell.analysis(_tools))),
+            "tool": lambda word: _starting(word, ((tool, "") for tool in shell.image.analysis(_tools))),
             "thread": lambda word: _starting(word, [("main", ""), *((one.id, "") for one in shell.image.threads)]),
             "path": self._paths,
             "setting": lambda word: _starting(word, ((name, setting.help) for name, setting in SETTINGS.items())),
@@ -83,7 +83,7 @@ class ShellCompleter(Completer):
         path, at, page = word.rpartition("@")
         if at and path:
             return ((f"{path}@{number}", note) for number, note in self._pages(page))
-        return ((path, "") for path in self._shell.analysis(_touched) if word in path)
+        return ((path, "") for path in self._shell.image.analysis(_touched) if word in path)
 
     def _sessions(self, word: str) -> Choices:
         with Catalog(self._shell.gate) as catalog:

@@ -62,4 +62,4 @@ def actions(
     privilege, data sent out, code run from the network, and writes outside the project. They are read from commands
     and edits; what a script does inside is not seen. An outcome is unknown if the rest of the line hides it.
     """
-    return answer(Actions(chosen_actions(debugger.analysis(find_actions), risk, grave)), shown=limit or ROWS)
+    return answer(Actions(chosen_actions(debugger.image.analysis(find_actions), risk, grave)), shown=limit or ROWS)

@@ -110,7 +110,7 @@ def analyze(debugger: Debugger, *, kind: OnlyKinds = (), fail_on: FailOn = (), l
     interrupted, loop, redone and cache-miss. Findings come from rules, with no model, so read the evidence before
     you act on one. A clean session has none.
     """
-    found = debugger.analysis(findings)
+    found = debugger.image.analysis(findings)
     withheld = len(debugger.image.withheld)
     return answer(
         Analysis(of_kinds(found, kind) if kind else found),

@@ -78,7 +78,8 @@ def errors(debugger: Debugger, *, limit: Limit = None) -> Answer[Errors]:
     marks it `empty_search`. A later success is inferred: a run that takes in the failing tests, the same program on
     the same operands, or the same action on the same file.
     """
-    image, found = debugger.image, debugger.analysis(failures)
+    image = debugger.image
+    found = image.analysis(failures)
     groups = [
         ErrorGroup(
             tool=group[-1].tool,

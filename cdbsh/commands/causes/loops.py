@@ -47,5 +47,5 @@ def loops(debugger: Debugger, *, limit: Limit = None) -> Answer[Loops]:
     those of the repeats and their results, estimated from their size.
     """
     image = debugger.image
-    found = [LoopRow(*loop, row(image, image.pages[loop.pages[0]])) for loop in debugger.analysis(find_loops)]
+    found = [LoopRow(*loop, row(image, image.pages[loop.pages[0]])) for loop in image.analysis(find_loops)]
     return answer(Loops(found, sum(loop.wasted_tokens for loop in found)), shown=limit or ROWS)

@@ -75,6 +75,6 @@ def tests(debugger: Debugger, *, limit: Limit = None) -> Answer[RunHistory]:
     An outcome is read from the runner's output, and from the exit code where no pipe hides it. It is unknown when
     neither tells. A log that was only printed is not a run.
     """
-    found = debugger.analysis(runs)
+    found = debugger.image.analysis(runs)
     timeline = RunHistory(runs=list(map(_row, found)), still_red=list(map(_row, left_red(fates(found)))))
     return answer(timeline, shown=limit or ROWS * 2 // 3)

@@ -55,7 +55,7 @@ def why(debugger: Debugger, page: CurrentPage = None) -> Answer[Why]:
     system prompt is seldom recorded, so a name may have come from there.
     """
     image, chosen = debugger.image, debugger.page(page)
-    explanation = explain(image, debugger.analysis(Window), chosen)
+    explanation = explain(image, image.analysis(Window), chosen)
     frames = []
     for frame in explanation.frames:
         cause = image.pages[frame.page]

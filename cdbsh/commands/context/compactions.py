@@ -56,7 +56,7 @@ def _line(row: CompactionRow) -> list[Line]:
 
 def numbered_compactions(debugger: Debugger) -> dict[int, CompactionEffect]:
     return dict(
-        enumerate(sorted(debugger.analysis(Window).compactions, key=lambda one: not is_full(one.compaction)), 1)
+        enumerate(sorted(debugger.image.analysis(Window).compactions, key=lambda one: not is_full(one.compaction)), 1)
     )
 
 

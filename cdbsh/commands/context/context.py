@@ -92,7 +92,8 @@ def context(
     The chart and the total are recorded usage. The parts are estimated from the pages then in view, and what they
     do not add up to is shown as not in the transcript.
     """
-    image, window = debugger.image, debugger.analysis(Window)
+    image = debugger.image
+    window = image.analysis(Window)
     if page is not None:
         return answer(_held(debugger, window, debugger.page(page)), shown=limit or ROWS - 2)
     name = thread_named(image, thread)

@@ -64,7 +64,8 @@ def cost(debugger: Debugger, *, limit: Limit = None) -> Answer[Cost]:
     cost. To set a price, put a table such as `['my-model']` in `prices.toml` in CDBSH_HOME, with `input` and `output`
     in dollars for a million tokens, and if need be `cache_read`, `cache_write` and `hour_cache_write`.
     """
-    image, spending = debugger.image, debugger.analysis(Spending)
+    image = debugger.image
+    spending = image.analysis(Spending)
     prompts = [_part(image, page, MAIN, charge) for page, charge in spending.by_prompt().items()]
     started_at = {one.id: one.first_page if one.call is None else one.call for one in thread_summaries(image)}
     subagents = [

@@ -62,7 +62,8 @@ def top(
     Sizes are estimated at 4 bytes a token, without images. Turns are recorded, or else inferred from the pages.
     The dollars are at the session's mean list price for a token sent.
     """
-    image, window = debugger.image, debugger.analysis(Window)
+    image = debugger.image
+    window = image.analysis(Window)
     pages = select(image, thread=thread)
     found = shares(image, window, pages, cast("Grouping", by))
     rows = [row(image, image.pages[share.page]) for share in found[: limit or ROWS]]
@@ -71,5 +72,5 @@ def top(
         shares=found,
         pages=rows,
         carried_tokens=sum(page.tokens * window.turns_carried(page) for page in pages),
-        usd_per_token=debugger.analysis(Spending).usd_per_token_sent(),
+        usd_per_token=image.analysis(Spending).usd_per_token_sent(),
     )

@@ -56,7 +56,7 @@ def view(debugger: Debugger, page: CurrentPage = None, *, budget: Budget = None)
     """
     image, chosen = debugger.image, debugger.page(page)
     budget = budget or debugger.settings["view-budget"]
-    planned = debugger.analysis(Planner).view(chosen, budget, debugger.state(Pins))
+    planned = image.analysis(Planner).view(chosen, budget, debugger.state(Pins))
     return Viewed(
         page=chosen.number,
         thread=chosen.thread,

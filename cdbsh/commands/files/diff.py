@@ -100,7 +100,8 @@ def diff(
     Where a file was never shown whole, it is made of the recorded hunks. Comments name each file that is left out or
     not confirmed, and the commands that may have changed others; it is exact only if there are none.
     """
-    history, image = debugger.analysis(FileHistory), debugger.image
+    image = debugger.image
+    history = image.analysis(FileHistory)
     if not path:
         found = session_patch(history)
     else:

@@ -97,7 +97,7 @@ def file(
 
 
 def rebuild(debugger: Debugger, place: str, blamed: bool) -> Rebuilt:
-    history = debugger.analysis(FileHistory)
+    history = debugger.image.analysis(FileHistory)
     name, moment = _split(place)
     known: FileVersion | None
     if isinstance(moment, str):

@@ -45,5 +45,7 @@ def files(
     These are the successful calls of the agent's file tools, and the shell commands whose effect is plain: `cat`,
     `sed -n`, a here-document, and `rm` or `mv` of a file that was used.
     """
-    found = [file for file in debugger.analysis(FileHistory).files.values() if text.replace("\\", "/") in file.path]
+    found = [
+        file for file in debugger.image.analysis(FileHistory).files.values() if text.replace("\\", "/") in file.path
+    ]
     return answer(Files(sorted(found, key=lambda file: (-len(file.edits), -len(file.reads)))), shown=limit or ROWS)

@@ -133,7 +133,7 @@ def watch(
 
     It sees what the agent's file tools did, and not what a shell command did.
     """
-    file = file_named(debugger.analysis(touched_files), path, debugger.image.cwd)
+    file = file_named(debugger.image.analysis(touched_files), path, debugger.image.cwd)
     if not (file.edits or reads):
         raise CdbshError(f"{file.name} was read, but never edited; `watch -r {path}` stops at its reads")
 

@@ -124,7 +124,7 @@ def info(debugger: Debugger) -> Answer[Info]:
     The active time leaves out waits of over five minutes for the person. The JSON also has what `info storage` shows;
     for that of the cost, tests and findings, use `cost`, `tests` and `analyze`.
     """
-    return answer(_info(debugger), verdict=partial(debugger.analysis, verdict_on))
+    return answer(_info(debugger), verdict=partial(debugger.image.analysis, verdict_on))
 
 
 @command("info storage", name="info storage")

@@ -57,9 +57,10 @@ def _cells(one: OutlineRow) -> list[Line]:
 @command("outline", mcp=True)
 def outline(debugger: Debugger) -> Outline:
     """List the prompts, each with its cost, edits, tests, commits and findings."""
-    image, activities = debugger.image, debugger.analysis(Activities)
-    charges = debugger.analysis(Spending).by_prompt()
-    found = sorted(finding.page for finding in notable(debugger.analysis(findings)))
+    image = debugger.image
+    activities = image.analysis(Activities)
+    charges = image.analysis(Spending).by_prompt()
+    found = sorted(finding.page for finding in notable(image.analysis(findings)))
 
     def outlined(pages: range) -> OutlineRow:
         first = image.pages[pages.start]

@@ -81,6 +81,6 @@ def read(debugger: Debugger, pages: PageRange = None, *, thread: OneThread = Non
 def _part(debugger: Debugger, stretch: Stretch) -> Utterance | Fold:
     first, last = stretch.pages[0], stretch.pages[-1]
     if not stretch.is_said:
-        return Fold(first.number, last.number, debugger.analysis(Activities).of(stretch.pages))
+        return Fold(first.number, last.number, debugger.image.analysis(Activities).of(stretch.pages))
     text = open_text(debugger.image, first)
     return Utterance(row(debugger.image, first), text)

@@ -69,7 +69,7 @@ def ws(
 
 
 def rank(debugger: Debugger, question: str, budget: int, within: set[int] | None = None) -> Ranking:
-    return ask(debugger.image, debugger.analysis(_index), debugger.ranker, question, budget, within)
+    return ask(debugger.image, debugger.image.analysis(_index), debugger.ranker, question, budget, within)
 
 
 def _next_best(debugger: Debugger, ranking: Ranking, budget: int) -> WorkingSet | Notice:
@@ -82,7 +82,7 @@ def _working_set(debugger: Debugger, ranking: Ranking, budget: int, taken: list[
     if slices:
         debugger.again = partial(_next_best, debugger, ranking, budget)
     pages = rows_of(image, (part.page for part in slices))
-    paged_in, resident = sum(len(encode(part.text)) for part in slices), debugger.analysis(_resident_bytes)
+    paged_in, resident = sum(len(encode(part.text)) for part in slices), image.analysis(_resident_bytes)
     return WorkingSet(
         slices,
         pages,
