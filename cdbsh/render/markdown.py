@@ -13,13 +13,19 @@ from rich.table import Table
 from rich.text import Text
 from rich.theme import Theme
 
+from cdbsh.render.colors import CYAN
 from cdbsh.render.highlight import highlighted
 
 # What looks like HTML or a picture stays text: rich would drop it.
 PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"]).disable(["image", "reference"])
 _THEME = Theme(
     {
-        "markdown.code": "cyan",
+        "markdown.code": CYAN,
+        "markdown.block_quote": "italic",
+        "markdown.hr": "dim",
+        "markdown.list": "none",
+        "markdown.table.border": "dim",
+        "markdown.table.header": "bold",
         "markdown.code_block": "none",
         "markdown.link": "none",
         "markdown.link_url": "underline",

@@ -1,4 +1,4 @@
-"""Colour and wrapping at a terminal. Only the sixteen standard colours are used, so any theme reads well."""
+"""Colour and wrapping at a terminal."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,6 +10,7 @@ from rich.text import Text
 
 from cdbsh.render import blocks
 from cdbsh.render.blocks import Code
+from cdbsh.render.colors import AMBER, BLUE, CYAN, GREEN, MAGENTA, RED
 from cdbsh.render.highlight import highlighted
 from cdbsh.render.layout import Layout, Parts
 from cdbsh.text.display import printable
@@ -20,14 +21,14 @@ THEME: dict[blocks.Style, Style] = {
     "hint": Style(dim=True),
     "heading": Style(bold=True),
     "prompt": Style(reverse=True),  # no colour stands out on both a light screen and a dark one
-    "page": Style(color="cyan"),
-    "tool": Style(color="blue", bold=True),
-    "command": Style(color="green"),
-    "match": Style(color="red", bold=True),
-    "good": Style(color="green"),
-    "warning": Style(color="yellow"),
-    "error": Style(color="red", bold=True),
-    "sealed": Style(color="magenta", bold=True),
+    "page": Style(color=CYAN),
+    "tool": Style(color=BLUE, bold=True),
+    "command": Style(color=GREEN),
+    "match": Style(color=RED, bold=True),
+    "good": Style(color=GREEN),
+    "warning": Style(color=AMBER),
+    "error": Style(color=RED, bold=True),
+    "sealed": Style(color=MAGENTA, bold=True),
 }
 MOST_WRAPPED = 50_000  # characters: rich is slow past this, and the terminal can fold the lines itself
 
