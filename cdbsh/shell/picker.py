@@ -1,9 +1,9 @@
 """Choosing a session from the library by typing a few of its letters."""
 
-from collections.abc import Callable
-from functools import cache
+import asyncio
 from itertools import cycle
 from pathlib import Path
+from time import monotonic
 
 from prompt_toolkit import Application
 from prompt_toolkit.application import get_app
@@ -14,10 +14,12 @@ from prompt_toolkit.layout import BufferControl, FormattedTextControl, HSplit, L
 from prompt_toolkit.layout.processors import BeforeInput
 from prompt_toolkit.shortcuts import confirm
 
+from cdbsh.analysis.findings.diagnosis import Diagnosis
 from cdbsh.commands.causes.analyze import brief
-from cdbsh.commands.library.sessions import SessionSummary, findings_of, particulars, sessions
+from cdbsh.commands.library.sessions import SORTS, SessionSummary, findings_of, ordered, particulars, sessions
 from cdbsh.core.errors import CdbshError
 from cdbsh.library import discovery
+from cdbsh.library.catalog import Catalog
 from cdbsh.library.sync import keep_up, sync
 from cdbsh.render.blocks import Block, Grid, Line, clipped, clipped_line, left, right, spare
 from cdbsh.render.terminal import TerminalLayout
@@ -30,13 +32,8 @@ PREVIEW_FINDINGS = 3
 FOLDER_WIDTH = 12
 BRANCH_WIDTH = 24
 
-# Tab goes round them. Each puts the greatest first, and leaves equals in the order given.
-ORDERS: dict[str, Callable[[SessionSummary], float]] = {
-    "date": lambda _: 0,
-    "cost": lambda one: one.usd or 0,
-    "size": lambda one: one.bytes,
-}
-COLUMNS = (left(), left(), spare(left()), spare(left()), right(), clipped())
+BUSY_SECONDS = 0.05  # for which findings are looked for, before a key is
+COLUMNS = (left(), left(), spare(left()), spare(left()), right(), right(), clipped())
 
 
 def pick(shell: Shell) -> str | None:
@@ -50,16 +47,19 @@ def pick(shell: Shell) -> str | None:
     if not listed:
         raise CdbshError("no agent's history was found here; try `cdbsh demo`, or `cdbsh attach FILE`")
     here = Path.cwd()
-    return Picker(sorted(listed, key=lambda one: not (one.project and here.is_relative_to(one.project))), shell).run()
+    listed.sort(key=lambda one: not (one.project and here.is_relative_to(one.project)))
+    with Catalog(shell.gate) as catalog:
+        return Picker(listed, catalog).run()
 
 
-def _cells(one: SessionSummary) -> list[Line]:
+def _cells(one: SessionSummary, findings: int) -> list[Line]:
     return [
         clock(one.ended, "%Y-%m-%d"),
         one.folder_name[:FOLDER_WIDTH],
         one.branch[:BRANCH_WIDTH],
         one.agent.partition("-")[0],
         one.cost_text,
+        f"{findings}!".rjust(3) if findings else "   ",
         one.title,
     ]
 
@@ -87,11 +87,12 @@ def _in_order(letters: str, text: str) -> bool:
 
 
 class Picker:
-    def __init__(self, choices: list[SessionSummary], shell: Shell) -> None:
-        self._findings = cache(lambda id: findings_of(shell, [id]).get(id, []))
+    def __init__(self, choices: list[SessionSummary], catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._findings: dict[str, list[Diagnosis]] = {}  # of the sessions that have been looked at, by id
         self._choices = self._shown = choices
         self._at = 0
-        self._orders = cycle(ORDERS)
+        self._orders = cycle(SORTS)
         self._order = next(self._orders)
         self._query = Buffer(multiline=False, on_text_changed=lambda _: self._narrow())
 
@@ -113,7 +114,41 @@ class Picker:
             Layout(HSplit(windows)), key_bindings=keys, erase_when_done=True, color_depth=color_depth()
         )
         application.ttimeoutlen = 0.05  # seconds until Esc is known not to be the start of an arrow key
-        return application.run()
+        return application.run(pre_run=lambda: self._start_looking(application))
+
+    def _start_looking(self, application: Application[str | None]) -> None:
+        application.create_background_task(self._look_for_findings())
+
+    async def _look_for_findings(self) -> None:
+        """That reads the sessions, so it is done between keys: for the rows in view, or for all to sort by them."""
+        while True:
+            await asyncio.sleep(BUSY_SECONDS / 5)
+            if not (waiting := self._waiting()):
+                await asyncio.sleep(BUSY_SECONDS)
+                continue
+            end = monotonic() + BUSY_SECONDS
+            while waiting and monotonic() < end:
+                self._findings_of(waiting.pop(0))
+            if self._order == "findings":
+                self._sort_again()
+            get_app().invalidate()
+
+    def _waiting(self) -> list[SessionSummary]:
+        wanted = self._shown if self._order == "findings" else self._shown[self._top : self._top + ROWS]
+        return [one for one in wanted if one.id not in self._findings]
+
+    def _findings_of(self, one: SessionSummary) -> list[Diagnosis]:
+        if one.id not in self._findings:
+            self._findings[one.id] = findings_of(self._catalog, [one.id]).get(one.id, [])
+        return self._findings[one.id]
+
+    def _count(self, one: SessionSummary) -> int:
+        """Of its findings, if they have been looked for."""
+        return len(self._findings.get(one.id, ()))
+
+    @property
+    def _top(self) -> int:
+        return max(self._at - ROWS + 1, 0)
 
     def _move(self, step: int) -> None:
         self._at = max(min(self._at + step, len(self._shown) - 1), 0)
@@ -123,15 +158,23 @@ class Picker:
         self._narrow()
 
     def _narrow(self) -> None:
-        self._shown = sorted(matching(self._query.text, self._choices), key=ORDERS[self._order], reverse=True)
+        self._shown = ordered(matching(self._query.text, self._choices), self._order, self._count)
         self._at = 0
 
+    def _sort_again(self) -> None:
+        """If the person has moved to a session, it stays chosen."""
+        chosen = self._shown[self._at]
+        self._shown = ordered(self._shown, self._order, self._count)
+        self._at = self._shown.index(chosen) if self._at else 0
+
     def _lines(self) -> StyleAndTextTuples:
-        first = max(self._at - ROWS + 1, 0)
-        rows = enumerate(_laid_out(Grid(COLUMNS, map(_cells, self._shown[first : first + ROWS]))), first)
+        cells = [_cells(one, self._count(one)) for one in self._shown[self._top : self._top + ROWS]]
+        rows = enumerate(_laid_out(Grid(COLUMNS, cells)), self._top)
         count = f"{len(self._shown)} of {len(self._choices)}, by {self._order}"
+        waiting = len(self._waiting()) if self._order == "findings" else 0
+        advice = f"{waiting:,} still to read" if waiting else "Type to narrow; Tab sorts, Enter attaches, Esc leaves"
         return [
-            ("italic", f"{count}. Type to narrow; Tab sorts, Enter attaches, Esc leaves.\n"),
+            ("italic", f"{count}. {advice}.\n"),
             *(("reverse" if at == self._at else "", f"{row}\n") for at, row in rows),
         ]
 
@@ -139,12 +182,12 @@ class Picker:
         if not self._shown:
             return []
         one = self._shown[self._at]
-        findings = self._findings(one.id)
+        findings = self._findings_of(one)
         lines: list[tuple[str, Line]] = [
             ("", ""),
             ("bold", one.title),
             ("", [f"{one.short_id}  ", *particulars(one)]),
             ("", f"{counted(one.pages, 'page')}, {counted(len(findings), 'finding')}"),
-            *(("ansiyellow", f"  {found.kind}: {brief(found)}") for found in findings[:PREVIEW_FINDINGS]),
+            *(("", f"  {found.kind}: {brief(found)}") for found in findings[:PREVIEW_FINDINGS]),
         ]
         return [(style, f"{row}\n") for style, line in lines for row in _laid_out(clipped_line(line))]

@@ -49,7 +49,7 @@ class Terminal:
 
 def test_a_session_at_the_prompt():
     terminal = Terminal("demo")
-    assert "analyze" in terminal.type("", "page 52 of 52")
+    assert "analyze" in terminal.type("", "page 46 of 46")
     terminal.type("gre\t", "(cdb) grep")
     terminal.type(" --tool We\t", "--tool WebFetch")
     terminal.type("\x15x 2\t", "prompt: Leave shop/importer.py alone")
@@ -122,3 +122,15 @@ def test_the_picker_sorts_previews_and_leaves(cdbsh, save):
 
 def test_with_no_history_the_picker_points_to_the_demo():
     assert "cdbsh demo" in Terminal("attach").type("", "demo")
+
+
+def test_the_picker_counts_findings_and_sorts_by_them(cdbsh, save):
+    later = Transcript("Rename the walrus module.")
+    later.wait(9000)
+    later.reply("Done.", model="claude-opus-4-5", usage={"input_tokens": 900_000, "output_tokens": 5})
+    cdbsh("sync", save(DEMO.read_bytes()).parent, save(later).parent)
+    terminal = Terminal("attach")
+    terminal.type("", "4!")
+    terminal.type("\t\t", "4 findings")
+    terminal.type("\r", "page 46 of 46")
+    terminal.leave()

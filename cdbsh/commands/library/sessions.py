@@ -106,28 +106,35 @@ def sessions(
     with Catalog(debugger.gate) as catalog:
         listed, in_library = chosen(catalog, project, agent, since, until), len(catalog.sessions)
         costs = totals((used.session, charge) for used, charge in charged(catalog))
-    usd = {id: charge.usd for id, charge in costs.items()}
-    if sort == "findings":
-        counts = _finding_counts(debugger, listed)
-        listed.sort(key=lambda one: -counts.get(one.id, 0))
-    elif sort != "date":
-        listed.sort(key=lambda one: -(one.size if sort == "size" else usd.get(one.id) or 0))
-    listed = listed[:limit]
     summaries = [SessionSummary.of(one, costs.get(one.id, NO_CHARGE)) for one in listed]
-    analysed = listed if sort == "findings" else listed[:MOST_ANALYSED]
+    counts = _finding_counts(debugger, summaries) if sort == "findings" else {}
+    summaries = ordered(summaries, sort, lambda one: counts.get(one.id, 0))[:limit]
+    analysed = summaries if sort == "findings" else summaries[:MOST_ANALYSED]
     return answer(Sessions(summaries, in_library), count_findings=partial(_finding_counts, debugger, analysed))
 
 
-def findings_of(debugger: Debugger, ids: Sequence[str]) -> dict[str, list[Diagnosis]]:
+def ordered(
+    newest_first: list[SessionSummary], sort: str, count_findings: Callable[[SessionSummary], int]
+) -> list[SessionSummary]:
+    """The greatest first. Equals keep their order."""
+    keys: dict[str, Callable[[SessionSummary], float]] = {
+        "cost": lambda one: one.usd or 0,
+        "findings": count_findings,
+        "size": lambda one: one.bytes,
+    }
+    return newest_first if sort == "date" else sorted(newest_first, key=keys[sort], reverse=True)
+
+
+def findings_of(catalog: Catalog, ids: Sequence[str]) -> dict[str, list[Diagnosis]]:
     """Those worth showing, the gravest first."""
     # `search` imports this module, and has no use for the analyses.
     from cdbsh.analysis.findings.ranked import notable
     from cdbsh.commands.library.surveys import surveys_of
 
-    with Catalog(debugger.gate) as catalog:
-        surveys, _ = surveys_of(catalog, [catalog.images[id] for id in ids if id in catalog.images])
+    surveys, _ = surveys_of(catalog, [catalog.images[id] for id in ids if id in catalog.images])
     return {id: notable(survey.findings) for id, survey in surveys.items()}
 
 
-def _finding_counts(debugger: Debugger, listed: Sequence[Listed]) -> dict[str, int]:
-    return {id: len(found) for id, found in findings_of(debugger, [one.id for one in listed]).items()}
+def _finding_counts(debugger: Debugger, listed: Sequence[SessionSummary]) -> dict[str, int]:
+    with Catalog(debugger.gate) as catalog:
+        return {id: len(found) for id, found in findings_of(catalog, [one.id for one in listed]).items()}
