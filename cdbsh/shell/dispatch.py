@@ -18,6 +18,7 @@ from cdbsh.shell.scripts import statements
 from cdbsh.system.waiting import working
 
 MAX_NESTING = 20
+_QUESTION_WORDS = ("what", "which", "who", "why", "when", "where", "how", "did", "does", "is", "was", "were", "are")
 
 _FAMILIES = ("pages", "causes", "moving", "files", "context", "gate", "sharing", "library")  # in the order of `help`
 COMMANDS = Registry([*(f"cdbsh.commands.{family}" for family in _FAMILIES), "cdbsh.shell.commands"], entry_points=True)
@@ -45,11 +46,11 @@ class Shell(Debugger):
             return self.evaluate_all(_expanded(self.definitions[name], rest))
         try:
             declared, slash, rest = resolve(line)
-        except UsageError as error:
-            if rest.rstrip().endswith("?"):
-                raise UsageError(f"{error}. To ask a question, put `ws` before it") from None
+            return invoke(declared, self, bind(declared.parameters, words(rest), slash))
+        except UsageError:
+            if _is_question(line):
+                raise UsageError("that is no command; to ask a question, put `ws` before it") from None
             raise
-        return invoke(declared, self, bind(declared.parameters, words(rest), slash))
 
     def evaluate_all(self, lines: Iterable[str]) -> Answer[Several]:
         answers: list[Answer[Result]] = []
@@ -107,6 +108,20 @@ def resolve(line: str) -> tuple[Command, str, str]:
         word, rest = split_name(rest)
         declared = COMMANDS.find(word, under=declared.name)
     return declared, slash, rest
+
+
+def _is_question(line: str) -> bool:
+    """Of a line that failed as a command. It may well start like one, as "why did it fail" does."""
+    name, rest = split_name(line)
+    if not rest or any(word.is_option for word in words(rest)):
+        return False
+    opens_like_one = name.lower() in _QUESTION_WORDS and " " in rest and rest[0].isalpha()
+    return opens_like_one or (line.rstrip().endswith("?") and not _takes_text(name))
+
+
+def _takes_text(name: str) -> bool:
+    declared = COMMANDS.exact(name)
+    return declared is not None and any(parameter.spec.rest for parameter in declared.parameters)
 
 
 def _expanded(body: list[str], arguments: str) -> list[str]:
