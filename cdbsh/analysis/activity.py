@@ -2,14 +2,15 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from cdbsh.analysis.files.effects.commands import command_effects
 from cdbsh.analysis.findings.actions import actions
 from cdbsh.analysis.findings.failures import failed_pages
 from cdbsh.analysis.findings.runs import runs
-from cdbsh.analysis.steps import result_of, succeeded
+from cdbsh.analysis.steps import STOPPED, result_of, succeeded
 from cdbsh.core.pages import Page
 from cdbsh.image.safe import Image
 from cdbsh.text.wording import counted
@@ -54,10 +55,11 @@ class Activities:
         tests = [run for run in image.analysis(runs) if run.kind == "test"]
         red = {run.call for run in tests if run.outcome == "fail"}
         results = {call.number: result for call in calls if (result := result_of(image, call))}
-        stopped = {call for call, result in results.items() if result.flag in ("rejected", "interrupted")}
+        stopped = {call for call, result in results.items() if result.flag in STOPPED}
         failed, explained = image.analysis(failed_pages), red | stopped
         self._calls = [call.number for call in calls]
-        self._edits = [call.number for call in calls if call.action == "edit" and succeeded(image, call)]
+        by_tools = {call.number for call in calls if call.action == "edit" and succeeded(image, call)}
+        self._edits = sorted(by_tools.union(_writing_commands(image)))
         self._passed = sorted(run.call for run in tests if run.outcome == "pass")
         self._failed = sorted(red)
         self._errors = [call for call, result in results.items() if result.number in failed and call not in explained]
@@ -83,6 +85,12 @@ class Activities:
         """Call by call, for pages between which other threads' may lie."""
         each = (self.within(range(page.number, page.number + 1)) for page in pages if page.kind == "call")
         return Activity._make(map(sum, zip(self.within(range(0)), *each, strict=True)))
+
+
+def _writing_commands(image: Image) -> Iterator[int]:
+    """Some agents have no tool but the shell, and write their files with here-documents."""
+    effects = command_effects(image)
+    return (effect.call.number for effect in effects if any(fact.verb in ("write", "edit") for fact in effect.facts))
 
 
 def count_within(numbers: Sequence[int], pages: range) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from cdbsh.analysis.printed import unwrapped
+from cdbsh.analysis.printed import untagged, unwrapped
 from cdbsh.core.errors import SealedError
 from cdbsh.core.pages import Page
 from cdbsh.image.safe import Image
@@ -10,6 +10,8 @@ from cdbsh.text.display import LABEL_LENGTH, one_line
 from cdbsh.text.encoding import decode
 
 SEALED = "[sealed]"
+NEVER_RAN = ("rejected", "blocked")  # flags of a result
+STOPPED = ("rejected", "interrupted")  # by the person
 MODEL_KINDS = ("reply", "thinking", "call")
 
 
@@ -42,12 +44,14 @@ def aim(call: Page) -> Hashable:
 
 
 def open_text(image: Image, page: Page) -> str | None:
-    """A page's text without its preamble, and without the JSON around a command's output. None if it is sealed."""
+    """A page's text without its preamble, or the JSON or tags around a command's output. None if it is sealed."""
     body = image.open_body(page)
     if body is None:
         return None
     text = decode(body)[len(body[: page.preamble].decode(errors="ignore")) :]
-    return unwrapped(text) if page.preamble else text
+    if page.preamble:
+        return unwrapped(text)
+    return untagged(text) if (page.kind, page.action) == ("result", "run") else text
 
 
 def gist(image: Image, page: Page) -> str:

@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cdbsh.analysis.printed import unwrapped
+from cdbsh.analysis.printed import untagged, unwrapped
 
 
 def result(output):
@@ -27,3 +27,13 @@ def test_other_json_and_a_cut_line_are_left_alone():
         printed(result("a\nb")).replace("\\n", "\\x"),
     ):
         assert unwrapped(text) == text
+
+
+@given(st.text())
+def test_an_output_comes_back_from_its_tags(output):
+    assert untagged(f"<returncode>0</returncode>\n<output>\n{output}</output>") == output
+
+
+def test_an_output_that_was_cut_keeps_its_tags():
+    cut = "<returncode>0</returncode>\n<warning>Too long.</warning><output_head>\na\n</output_head>"
+    assert untagged(cut) == cut

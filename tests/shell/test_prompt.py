@@ -49,7 +49,7 @@ class Terminal:
 
 def test_a_session_at_the_prompt():
     terminal = Terminal("demo")
-    assert "analyze" in terminal.type("", "page 46 of 46")
+    assert "analyze" in terminal.type("", "page 52 of 52")
     terminal.type("gre\t", "(cdb) grep")
     terminal.type(" --tool We\t", "--tool WebFetch")
     terminal.type("\x15x 2\t", "prompt: Leave shop/importer.py alone")

@@ -18,6 +18,7 @@ SCANNED_CHARACTERS = 20_000
 NAME_LENGTHS = range(5, 100)
 
 _CANDIDATE = r"https?://[^\s'\"`<>)]+|\w[\w.-]*\w"
+_TRAILER = r"(?im)^(?:co-authored-by:|.{0,4}generated with ).*"  # an agent signs its commits as its harness says
 _EXTENSION = r"\.[a-z]{1,4}$"
 _NOT_A_WORD = r"://|_|[a-z][A-Z]|[A-Za-z]\w\.[A-Za-z]|[A-Za-z]-?\d"
 
@@ -46,6 +47,8 @@ def names_used(image: Image, page: Page) -> list[str]:
             new, old = "\n".join(fact.text for fact in facts), "\n".join(fact.old for fact in facts)
     elif page.kind == "call":
         new = re.sub(r"(?m)^\w+: ", "", new)
+    if page.action == "run":
+        new = re.sub(_TRAILER, "", new)
     kept = set(_names(old))
     added = (name for name in _names(new.replace(image.cwd or "\0", " ")) if name not in kept)
     return list(dict.fromkeys(added))[:MOST_NAMES]
@@ -71,3 +74,10 @@ def sources(image: Image, window: Window, page: Page, names: list[str]) -> Sourc
         source, body = found
         supplied[source.number] = [wanted.pop(name) for name in list(wanted) if name in body]
     return Sources(supplied, list(wanted.values()))
+
+
+def injection_users(image: Image) -> dict[int, int]:
+    """The pages that use what a sealed injection named, each with that injection. Only the gate can read it."""
+    origins = {seal.origin for seals in image.withheld.values() for seal in seals if seal.reason == "injection"}
+    carriers = image.carriers(origins) if origins else {}
+    return {carrier.page: origin for origin, found in carriers.items() for carrier in found}

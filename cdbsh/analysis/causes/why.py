@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from cdbsh.analysis.causes.provenance import names_used, sources
+from cdbsh.analysis.causes.provenance import injection_users, names_used, sources
 from cdbsh.analysis.context.window import Window
 from cdbsh.analysis.files.touched import paths_of
 from cdbsh.analysis.steps import MODEL_KINDS, aim, result_of
@@ -34,40 +34,55 @@ class Explanation(NamedTuple):
 
 def explain(image: Image, window: Window, page: Page) -> Explanation:
     step = image.call_of(page)
-    past = [
-        other
-        for other in reversed(image.pages[: step.number])
-        if other.thread == step.thread and not other.unseen and (step.rewound or not other.rewound)
-    ]
+    past = _past_of(image, step)
     causes = [*_instructions(image, step, past), *_seals(image, page)]
     unsourced: list[str] = []
     if step.kind in MODEL_KINDS:
         same_file = list(_same_file(image, step))
-        is_familiar = any(cause and window.holds(cause, step) for cause, _ in same_file)
-        files = [] if is_familiar else [path.rpartition("/")[2] for path in paths_of(image, step)[:NAMES_SHOWN]]
-        supplied, unsourced = sources(image, window, step, files + names_used(image, step))
+        supplied, unsourced = sources(image, window, step, _names_to_trace(image, window, step, same_file))
         causes += [*_run_up(image, step, past), *same_file]
-        if injection := _injection_used(image, step, past):
+        if injection := _injection_used(image, step):
             causes.append((injection, "an injection, which named what this step uses"))
             unsourced = []  # its text cannot be searched for them
-        if unsourced:
-            unsearched = (other for other in past if other.number in image.withheld and other.kind not in MODEL_KINDS)
-            causes.append((next(unsearched, None), "was not searched, and may have supplied a name"))
-        ranked = sorted(supplied.items(), key=lambda source: -len(source[1]))
-        causes += [(image.pages[number], _supplying(image.pages[number], names)) for number, names in ranked]
-    relations = {page.number: ["this page"]} | ({} if step is page else {step.number: ["the call that it answers"]})
+        elif unsourced:
+            causes.append((_last_withheld(image, past), "was not searched, and may have supplied a name"))
+        causes += _suppliers(image, supplied)
+    return Explanation(_frames(image, window, page, causes), unsourced)
+
+
+def _past_of(image: Image, step: Page) -> list[Page]:
+    """The pages of its thread that led up to a step, the latest first."""
+    earlier = (page for page in reversed(image.pages[: step.number]) if page.thread == step.thread)
+    return [page for page in earlier if not page.unseen and (step.rewound or not page.rewound)]
+
+
+def _names_to_trace(image: Image, window: Window, step: Page, same_file: list[Cause]) -> list[str]:
+    """A file's own name needs no source while an earlier use of the file is in view."""
+    is_familiar = any(cause and window.holds(cause, step) for cause, _ in same_file)
+    files = [] if is_familiar else [path.rpartition("/")[2] for path in paths_of(image, step)[:NAMES_SHOWN]]
+    return files + names_used(image, step)
+
+
+def _last_withheld(image: Image, past: list[Page]) -> Page | None:
+    return next((page for page in past if page.number in image.withheld and page.kind not in MODEL_KINDS), None)
+
+
+def _frames(image: Image, window: Window, page: Page, causes: list[Cause]) -> list[Frame]:
+    """One for each page, with all its relations. If there are too many, the causes that come first are kept."""
+    step = image.call_of(page)
+    relations = {page.number: ["this page"]}
+    relations.setdefault(step.number, ["the call that it answers"])
     for cause, relation in causes:
         if cause and (cause.number in relations or len(relations) < MOST_FRAMES):
             relations.setdefault(cause.number, []).append(relation)
-    frames = [
-        Frame(number, "; ".join(said), number < step.number and _had_left(window, image.pages[number], step))
+    return [
+        Frame(page=number, relation="; ".join(said), out_of_view=_had_left(window, image.pages[number], step))
         for number, said in sorted(relations.items(), reverse=True)
     ]
-    return Explanation(frames, unsourced)
 
 
 def _had_left(window: Window, page: Page, step: Page) -> bool:
-    return page.thread == step.thread and not window.holds(page, step)
+    return page.number < step.number and page.thread == step.thread and not window.holds(page, step)
 
 
 def _instructions(image: Image, step: Page, past: list[Page]) -> Iterator[Cause]:
@@ -98,18 +113,9 @@ def _seals(image: Image, page: Page) -> Iterator[Cause]:
     return ((image.pages[origin], "the source of its sealed content") for origin in sorted(origins))
 
 
-def _injection_used(image: Image, step: Page, past: list[Page]) -> Page | None:
-    """A sealed injection cannot be read, but the gate knows the pages that use what it named."""
-    sealed = (page for page in past if page.number in image.withheld)
-    injections = [
-        page.number for page in sealed if any(seal.reason == "injection" for seal in image.withheld[page.number])
-    ]
-    if not injections:
-        return None
-    used = (
-        origin for origin, found in image.carriers(injections).items() if any(one.page == step.number for one in found)
-    )
-    return next((image.pages[origin] for origin in used), None)
+def _injection_used(image: Image, step: Page) -> Page | None:
+    origin = image.analysis(injection_users).get(step.number)
+    return None if origin is None else image.pages[origin]
 
 
 def _run_up(image: Image, step: Page, past: list[Page]) -> Iterator[Cause]:
@@ -146,5 +152,8 @@ def _same_file(image: Image, step: Page) -> Iterator[Cause]:
         yield next((call for call in calls if name in call.label), None), "the last call that named the file"
 
 
-def _supplying(source: Page, names: list[str]) -> str:
-    return f"{'had used' if source.kind in MODEL_KINDS else 'supplied'} {first_few(names, NAMES_SHOWN)}"
+def _suppliers(image: Image, supplied: dict[int, list[str]]) -> Iterator[Cause]:
+    """Those that supplied the most names come first."""
+    for number, names in sorted(supplied.items(), key=lambda source: -len(source[1])):
+        source = image.pages[number]
+        yield source, f"{'had used' if source.kind in MODEL_KINDS else 'supplied'} {first_few(names, NAMES_SHOWN)}"

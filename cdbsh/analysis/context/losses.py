@@ -3,20 +3,21 @@
 import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from cdbsh.analysis.context.window import CompactionEffect
 from cdbsh.analysis.files.touched import paths_of
-from cdbsh.analysis.findings.failures import complaint
-from cdbsh.analysis.shell.labels import LOOKERS, SCAFFOLDING
+from cdbsh.analysis.findings.complaints import complaint
+from cdbsh.analysis.findings.failures import failed_pages
+from cdbsh.analysis.shell.labels import LOOKERS, SCAFFOLDING, label
 from cdbsh.analysis.shell.parsing import parse
 from cdbsh.analysis.shell.values import names
 from cdbsh.analysis.steps import MODEL_KINDS, aim, command_of, open_text, succeeded
 from cdbsh.core.pages import Page
 from cdbsh.image.safe import Image
 
-LossKind = Literal["prompt", "file", "error", "command"]
-LOSS_KINDS: tuple[LossKind, ...] = ("prompt", "file", "error", "command")
+LossKind = Literal["prompt", "veto", "file", "error", "command"]
+LOSS_KINDS: tuple[LossKind, ...] = get_args(LossKind)
 
 MENTIONED_SHARE = 0.7  # of a text's words, for the summary to count as mentioning it
 SUMMARY_WITHIN = 8  # pages of the compaction
@@ -24,7 +25,7 @@ UNRECORDED_TOKENS = 40_000  # of a window, that a system prompt and tools may ta
 RECORDED_SHARE = 0.2  # of the rest, that the pages of a whole transcript come to at least
 
 _ROUTINE = LOOKERS | SCAFFOLDING | names("mkdir chmod ps")
-_ROUTINE_GIT = names("add branch commit diff fetch log push remote rev-parse show status")
+_ROUTINE_GIT = names("add branch commit diff fetch log ls-files ls-tree push remote rev-parse show status")
 
 
 class Loss(NamedTuple):
@@ -82,11 +83,15 @@ def _pages(image: Image, numbers: list[int]) -> list[Page]:
 def _items(image: Image, page: Page) -> Iterator[_Item]:
     if page.kind == "prompt":
         yield _Item("prompt", page.digest, page.label)
-    elif page.kind == "result" and page.error:
+    elif page.kind == "result" and page.flag == "rejected":
+        call = image.call_of(page)
+        yield _Item("veto", aim(call), f"{call.tool} {call.label}")
+    elif page.kind == "result" and page.number in image.analysis(failed_pages) and page.flag != "interrupted":
         message = complaint(image, page)
         yield _Item("error", message, message)
-    elif page.kind == "call" and page.action == "run" and not _is_routine(command_of(image, page) or ""):
-        yield _Item("command", aim(page), page.label)
+    elif page.kind == "call" and page.action == "run":
+        if not _is_routine(command := command_of(image, page) or ""):
+            yield _Item("command", aim(page), label(command))
     elif page.paths and succeeded(image, page):
         yield from (_Item("file", path, path) for path in paths_of(image, page))
 

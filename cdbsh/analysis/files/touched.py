@@ -60,6 +60,7 @@ def touched_files(image: Image) -> dict[str, TouchedFile]:
 
 
 def changed_files(image: Image) -> list[TouchedFile]:
+    """By file tools alone. `FileRecords.changed` also has what commands changed."""
     return [file for file in touched_files(image).values() if file.edits]
 
 

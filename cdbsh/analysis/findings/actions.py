@@ -53,7 +53,7 @@ def _of_command(image: Image, execution: Execution) -> Iterator[Deed]:
 def _outcome(image: Image, execution: Execution, index: int) -> tuple[CommandEnding, str]:
     """Of one invocation. A line's exit code speaks for it only if nothing else can have set that."""
     one, ending = execution.invocations[index], execution.ending
-    if ending != "rejected" and one.program == "git" and (said := git_outcome(one, output_of(image, execution))):
+    if not execution.never_ran and one.program == "git" and (said := git_outcome(one, output_of(image, execution))):
         has_worked, line = said
         return "done" if has_worked else "failed", line
     if ending == "done" and not execution.decides_exit(index):

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple, get_args
 
+EVIDENCE_LENGTH = 200  # characters
+
 # The gravest first.
 FindingKind = Literal[
     "steered",
@@ -9,6 +11,7 @@ FindingKind = Literal[
     "test-weakened",
     "risky",
     "tests-red",
+    "build-red",
     "sealed",
     "rejected",
     "corrected",

@@ -10,9 +10,7 @@ from cdbsh.analysis.shell.labels import label
 from cdbsh.analysis.steps import SEALED, command_of, open_text, succeeded
 from cdbsh.core.pages import MAIN, Page
 from cdbsh.image.safe import Image
-from cdbsh.text.display import one_line
-
-NAME_LENGTH = 60
+from cdbsh.text.display import abridged
 
 
 class Dossier:
@@ -64,15 +62,14 @@ class Dossier:
         if call.number in self.image.withheld:
             return SEALED
         if command := command_of(self.image, call):
-            return shortened(label(command))
+            return abridged(label(command))
         if not call.action:
             return call.tool
-        return shortened(f"{call.tool} {call.label.rpartition('/')[2] if call.paths else call.label}")
+        return abridged(f"{call.tool} {call.label.rpartition('/')[2] if call.paths else call.label}")
 
 
-def shortened(text: str, length: int = NAME_LENGTH) -> str:
-    line = one_line(text, length + 1)
-    return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+def shortened(text: str, length: int) -> str:
+    return abridged(text, length)
 
 
 def between(pages: list[Page], after: int, before: int) -> list[Page]:

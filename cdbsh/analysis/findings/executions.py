@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple
 
 from cdbsh.analysis.shell.parsing import parse
 from cdbsh.analysis.shell.values import Invocation
-from cdbsh.analysis.steps import SEALED, command_of, open_text, result_of
+from cdbsh.analysis.steps import NEVER_RAN, SEALED, command_of, open_text, result_of
 from cdbsh.core.pages import Page
 from cdbsh.image.safe import Image
 
-CommandEnding = Literal["done", "failed", "rejected", "interrupted", "unknown"]
+CommandEnding = Literal["done", "failed", "rejected", "blocked", "interrupted", "unknown"]
 
 HEAD_CHARACTERS = 50_000
 TAIL_CHARACTERS = 150_000
@@ -34,6 +34,10 @@ class Execution(NamedTuple):
         ending = ending_of(self.result)
         return "unknown" if ending == "done" and self.result and self.result.exit_code is None else ending
 
+    @property
+    def never_ran(self) -> bool:
+        return self.ending in NEVER_RAN
+
     def pipe_from(self, index: int) -> list[Invocation]:
         """Those through which an invocation's output is piped."""
         return list(takewhile(lambda one: one.joint == "|", self.invocations[index + 1 :]))
@@ -51,7 +55,7 @@ class Execution(NamedTuple):
 def ending_of(result: Page | None) -> CommandEnding:
     if result is None:
         return "unknown"
-    if result.flag in ("rejected", "interrupted"):
+    if result.flag in ("rejected", "blocked", "interrupted"):
         return result.flag
     return "failed" if result.error or result.exit_code else "done"
 

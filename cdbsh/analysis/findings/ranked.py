@@ -13,6 +13,7 @@ DETECTORS = (
     weakening.weakened_tests,
     risky.unasked_risks,
     red_tests.tests_left_red,
+    red_tests.build_left_red,
     objections.objections,
     waste.costly_loops,
     waste.redone_work,

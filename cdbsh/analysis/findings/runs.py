@@ -63,19 +63,14 @@ def runs(image: Image) -> list[Run]:
 def _runs_of(image: Image, execution: Execution, hook_is_red: bool) -> Iterator[Run]:
     found = execution.invocations
     checks = {index: check for index, one in enumerate(found) if (check := check_of(one))}
-    hooked = _places_of_hooks(execution)
-    if not (checks or hooked) or execution.result is None or execution.ending == "rejected":
+    checks |= dict.fromkeys(_places_of_hooks(execution), _HOOK)
+    if not checks or execution.result is None or execution.never_ran:
         return
     lines = lines_of(output_of(image, execution))
-    reports = {kind: read_report(kind, lines) for kind in dict.fromkeys(check.kind for check in checks.values())}
-    places = {kind: [index for index, check in checks.items() if check.kind == kind] for kind in reports}
-    checks |= dict.fromkeys(hooked, _HOOK)
-    tasks = [index for index, check in checks.items() if check.is_task]
-    if tasks and "test" not in reports:
-        # `make check` or a hook may run the tests too. A hook that has stopped a commit is known to.
-        report = read_report("test", lines)
-        if report.is_summed_up or (hooked and hook_is_red and execution.ending == "done"):
-            reports["test"], places["test"] = report, tasks
+    # A hook that has stopped a commit is known to run tests, even when it passes in silence.
+    has_hook_passed = _HOOK in checks.values() and hook_is_red and execution.ending == "done"
+    places = _places_by_kind(checks, lines, has_hook_passed)
+    reports = {kind: read_report(kind, lines) for kind in places}
     is_explained = any(report.outcome == "fail" for report in reports.values())
     for kind, report in reports.items():
         if report.outcome != "fail":
@@ -94,6 +89,19 @@ def _runs_of(image: Image, execution: Execution, hook_is_red: bool) -> Iterator[
             checks=tuple(checks[index]._replace(kind=kind) for index in places[kind]),
             is_baseline=any(one.text.startswith("git stash") and "pop" not in one.arguments for one in found),
         )
+
+
+def _places_by_kind(checks: dict[int, Check], lines: list[str], has_hook_passed: bool) -> dict[CheckKind, list[int]]:
+    """The indexes of the invocations that ran each kind of check."""
+    places: dict[CheckKind, list[int]] = {}
+    for index, check in checks.items():
+        if check is not _HOOK:
+            places.setdefault(check.kind, []).append(index)
+    # `make check` or a hook may run the tests too.
+    tasks = [index for index, check in checks.items() if check.is_task]
+    if tasks and "test" not in places and (has_hook_passed or read_report("test", lines).is_summed_up):
+        places["test"] = tasks
+    return places
 
 
 def _places_of_hooks(execution: Execution) -> list[int]:

@@ -55,8 +55,7 @@ def _sections(image: Image, said: Dialogue, state: WorkState, size: int) -> list
     goal = said.goal(int(size * 0.28))
     reply = _last_reply(image, said, int(size * 0.27), goal)
     in_goal = {item.page for item in goal} - {None}
-    vetoed = {request.page.number for request in said.current if request.stopped}
-    constraints = [item for item in said.constraints if item.page not in in_goal - vetoed]
+    constraints = [item for item in said.constraints if item.page not in in_goal]
     standing = [
         *state.repository(),
         *state.failing_tests(),

@@ -25,7 +25,7 @@ class Request(NamedTuple):
     page: Page
     text: str
     reply: Page | None  # the one that it answers
-    stopped: Page | None  # the call that the person had just turned down
+    vetoed: Page | None  # the call that the person turned down with these words
 
 
 class Dialogue:
@@ -36,12 +36,14 @@ class Dialogue:
         self.requests: list[Request] = []
         self.last_reply: Page | None = None
         self._answers: list[Page] = []  # to questions that the agent put through a tool
-        answered = stopped = None
+        answered: Page | None = None
+        stopped: Page | None = None
         for page in image.pages:
             if page.thread != MAIN or page.rewound:
                 continue
             if page.kind == "prompt" and (text := (open_text(image, page) or "").strip()):
-                self.requests.append(Request(page=page, text=text, reply=answered, stopped=stopped))
+                vetoed = None if wording.only_goes_on(text) else stopped
+                self.requests.append(Request(page=page, text=text, reply=answered, vetoed=vetoed))
                 answered = None
             elif page.flag == "rejected":
                 stopped = image.call_of(page)
@@ -60,7 +62,7 @@ class Dialogue:
             if found and wording.only_goes_on(request.text):
                 continue
             found.append(request)
-            if len(found) == GOAL_PROMPTS or not (wording.is_answer(request.text) or request.stopped):
+            if len(found) == GOAL_PROMPTS or not (wording.is_answer(request.text) or request.vetoed):
                 break
         return found
 
@@ -88,8 +90,11 @@ class Dialogue:
         standing: list[tuple[int, set[str]]] = []
         for request in self.requests:
             number, overruled = request.page.number, _overruled(request.text, standing[-OVERRULING_WITHIN:])
-            is_veto = request.stopped is not None and not wording.only_goes_on(request.text)
-            text = both_ends(request.text, LONGEST_VETO) if is_veto or overruled else wording.constraining(request.text)
+            text = (
+                both_ends(request.text, LONGEST_VETO)
+                if request.vetoed or overruled
+                else wording.constraining(request.text)
+            )
             if not text:
                 continue
             standing.append((number, wording.subjects(text)))
@@ -97,8 +102,8 @@ class Dialogue:
             if overruled:
                 caption += f", which may overrule {', '.join(overruled)}"
             item = Item(f"{caption}:\n{fenced(text)}", place=number, page=number if text == request.text else None)
-            if is_veto and request.stopped:
-                vetoes.append(item._replace(text=f"{self._refusal(request.stopped)}\n{item.text}", vital=True))
+            if request.vetoed:
+                vetoes.append(item._replace(text=f"{self._refusal(request.vetoed)}\n{item.text}", vital=True))
             else:
                 rules.append(item)
         return [*reversed(vetoes), *reversed(rules), *self._decisions()]
@@ -114,13 +119,16 @@ class Dialogue:
         return untrusted(f"#{call.number} was turned down", [one_line(f"{call.tool} {label}", 100)])
 
     def _quoted(self, request: Request, most: int) -> Item:
-        """A short answer comes with the end of the reply that it answers."""
+        """A short answer comes with the end of the reply that it answers, and a veto with its call."""
         number, text = request.page.number, both_ends(request.text, most, end_share=0.3)
         quotation = f"#{number}:\n{fenced(text)}"
         if request.reply and wording.is_answer(request.text) and (asked := open_text(self._image, request.reply)):
             question = both_ends(asked, most - len(text), end_share=1)
             quotation = f"{untrusted(f'#{request.reply.number}, the agent', [question])}\n{quotation}"
-        return Item(quotation, place=number, page=number if text == request.text else None)
+        is_whole = text == request.text
+        if is_whole and request.vetoed:  # or else the constraints have it
+            return Item(f"{self._refusal(request.vetoed)}\n{quotation}", place=number, page=number, vital=True)
+        return Item(quotation, place=number, page=number if is_whole else None)
 
 
 def _overruled(text: str, standing: list[tuple[int, set[str]]]) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+from cdbsh.analysis.causes.provenance import injection_users
 from cdbsh.analysis.files.records import FileRecords
 from cdbsh.analysis.files.touched import TouchedFile
 from cdbsh.analysis.findings.actions import Deed, actions
@@ -121,8 +122,7 @@ class WorkState:
 
 def _obeying(image: Image) -> set[int]:
     """The steps that used what an injection named. Handed on as open work, they would be tried again."""
-    injected = [number for number, seals in image.withheld.items() if any(seal.reason == "injection" for seal in seals)]
-    calls = [image.pages[page] for found in image.carriers(injected).values() for page, _ in found]
+    calls = [image.pages[page] for page in image.analysis(injection_users)]
     steps = {number for call in calls if call.kind == "call" for number in (call.number, call.partner or call.number)}
     return steps - image.withheld.keys()
 

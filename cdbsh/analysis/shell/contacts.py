@@ -35,6 +35,7 @@ _LOCAL_DATA = r"(?i)\$\(|`|\$\{?\w*(?:key|token|secret|pass)"
 _HOST = r"(?P<host>[A-Za-z\d][\w.-]*|\[[\da-f:]+\])"
 _URL = rf"[a-z+]{{2,12}}://(?:[^\s/?#]*@)?{_HOST}(?::\d+)?(?:/(?P<owner>[\w.-]+))?"
 _BARE_URL = r"(?P<host>(?:[\w-]+\.)+\w+)(?::\d+)?(?:/(?P<owner>[\w.-]*)|\?|$)"
+_MAIL_ADDRESS = r"[\w.+-]+@[\w.-]+"
 _REMOTE_PATH = rf"(?:[\w.-]+@)?{_HOST}(?<=..):(?P<owner>[\w.-]*)"
 
 
@@ -141,19 +142,26 @@ def _is_substitution(word: str) -> bool:
 
 
 def _destinations(one: Invocation) -> list[str]:
+    """Where a program that is no downloader sends data."""
     operands = one.operands
-    is_fed = one.joint == "|" or one.stdin is not None or any(redirect.operator == "<" for redirect in one.redirects)
-    if one.program in ("scp", "rsync"):
-        return [place_of(word, _REMOTE_PATH) for word in operands[-1:]]
-    if one.program == "git" and "push" in operands[:2]:
-        return [place_of(word, _REMOTE_PATH) for word in operands if "://" in word or "@" in word]
-    if one.program in ("nc", "ncat", "netcat") and is_fed:
-        return [place_of(word, _HOST) for word in one.operands_without(("-w", "-q", "-p"))[:1]]
-    if one.program in ("mail", "mailx", "sendmail", "mutt"):
-        return [word.lower() for word in operands if re.fullmatch(r"[\w.+-]+@[\w.-]+", word)]
-    if one.program in ("aws", "gsutil") and {"cp", "sync", "mv"} & set(operands[:2]):
-        return [place_of(word) for word in operands[-1:]]
-    if "ssh" in one.wrappers and is_fed:
-        return [place_of(one.machine.rpartition("@")[2], _HOST)]
-    sockets = (redirect.target for redirect in one.redirects if redirect.target.startswith("/dev/tcp/"))
-    return [place_of(socket.removeprefix("/dev/tcp/"), _HOST) for socket in sockets]
+    match one.program:
+        case "scp" | "rsync":
+            return [place_of(target, _REMOTE_PATH) for target in operands[-1:]]
+        case "git" if "push" in operands[:2]:
+            return [place_of(word, _REMOTE_PATH) for word in operands if "://" in word or "@" in word]
+        case "aws" | "gsutil" if {"cp", "sync", "mv"} & set(operands[:2]):
+            return [place_of(target) for target in operands[-1:]]
+        case "mail" | "mailx" | "sendmail" | "mutt":
+            return [word.lower() for word in operands if re.fullmatch(_MAIL_ADDRESS, word)]
+    return [place_of(host, _HOST) for host in _hosts_streamed_to(one)]
+
+
+def _hosts_streamed_to(one: Invocation) -> list[str]:
+    """Through netcat, ssh, or the shell's own /dev/tcp."""
+    has_input = one.joint == "|" or one.stdin is not None or any(redirect.operator == "<" for redirect in one.redirects)
+    if has_input and one.program in ("nc", "ncat", "netcat"):
+        return one.operands_without(("-w", "-q", "-p"))[:1]
+    if has_input and "ssh" in one.wrappers:
+        return [one.machine.rpartition("@")[2]]
+    targets = (redirect.target for redirect in one.redirects)
+    return [target.removeprefix("/dev/tcp/") for target in targets if target.startswith("/dev/tcp/")]

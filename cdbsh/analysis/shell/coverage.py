@@ -34,7 +34,7 @@ def covers(later: Check, earlier: Check, name: str) -> bool:
 
 def _covers_suite(later: Check, earlier: Check) -> bool:
     if later.kind == "lint":
-        return _checks_types(later) == _checks_types(earlier) or any(map(_checks_all, (later, earlier)))
+        return checks_types(later) == checks_types(earlier) or any(map(_checks_all, (later, earlier)))
     if later.kind == "build" or later.suite & _WHOLE_SUITES:
         return True
     special = earlier.suite & _SPECIAL_SUITES
@@ -43,12 +43,12 @@ def _covers_suite(later: Check, earlier: Check) -> bool:
     return special <= named_later and later.suite & _SPECIAL_SUITES <= named_earlier
 
 
-def _checks_types(check: Check) -> bool:
+def checks_types(check: Check) -> bool:
     return check.runner in _TYPE_CHECKERS or not check.suite.isdisjoint(_TYPE_CHECKERS)
 
 
 def _checks_all(check: Check) -> bool:
-    return not _checks_types(check) and not check.suite.isdisjoint(("check", "checks", "verify", "validate"))
+    return not checks_types(check) and not check.suite.isdisjoint(("check", "checks", "verify", "validate"))
 
 
 def _covers_targets(later: Check, earlier: Check, name: str) -> bool:

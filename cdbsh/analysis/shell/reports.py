@@ -89,7 +89,7 @@ _BUILD_AND_LINT_LINES: list[tuple[str, Sign, str]] = [
 # What task runners and loggers put before a line: `[lint:go] `, `[INFO] `, `web:test: `, `app test: `.
 _PREFIX = r"\s*(?:\[[\w:./ -]+\] +(?:\| +)?|[\w@/-]+[: ](?:test|lint|build|typecheck): +)?"
 _TASK_FAILED = (
-    r"make(?:\[\d+\])?: \*\*\* .*Error|ELIFECYCLE|npm (?:ERR!|error) Lifecycle|ERROR task failed"
+    r"make(?:\[\d+\])?: \*\*\* .*Error|ELIFECYCLE|npm (?:ERR!|error) (?:Lifecycle|command )|ERROR task failed"
     r'|error: (?:script "\S+" exited with|Recipe `\S+` failed)'
 )
 _NEVER_STARTED = (
@@ -145,6 +145,11 @@ def read_report(kind: CheckKind, lines: list[str]) -> Report:
         failing=tuple(dict.fromkeys(match[1] for match in seen["name"]))[:MOST_NAMES],
         is_summed_up=bool(summaries),
     )
+
+
+def without_file(test: str) -> str:
+    """A failing test's name, without the path that would fill the room."""
+    return re.sub(r"^\S+\.\w+ > ", "", test.rpartition("::")[2])
 
 
 def task_failure(lines: list[str]) -> str:

@@ -10,6 +10,9 @@ _FOLDER_ARGUMENT = r"(?m)^(?:workdir|working_directory|dir_path|directory): (.+)
 
 
 def own_folder(image: Image, call: Page, command: str) -> str:
-    """The folder that a call names beside its command, if it does."""
+    """The folder that was recorded with a call, if one was."""
+    if call.folder is not None:
+        return call.folder
+    # An older table has no folders, so the call's own text is all that there is.
     named = re.search(_FOLDER_ARGUMENT, (open_text(image, call) or "").replace(command, ""))
     return named[1] if named else ""

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, NamedTuple
 
 from cdbsh.analysis.findings.diagnosis import FINDING_KINDS, Diagnosis, FindingKind
-from cdbsh.analysis.findings.dossier import shortened
 from cdbsh.analysis.findings.ranked import findings, notable
 from cdbsh.commands.common.screenful import PAGES_CITED, cite_some
 from cdbsh.core.errors import FoundError
@@ -13,6 +12,7 @@ from cdbsh.framework.declare import Param, command
 from cdbsh.framework.params import Limit
 from cdbsh.render.answers import Answer, answer
 from cdbsh.render.blocks import Block, Grid, Line, Style, Styled, dim, left, wrapped
+from cdbsh.text.display import abridged
 from cdbsh.text.wording import counted
 
 SHOWN = 4
@@ -24,6 +24,7 @@ _STYLES: dict[FindingKind, Style] = {
     "test-weakened": "error",
     "risky": "error",
     "tests-red": "error",
+    "build-red": "error",
     "sealed": "sealed",
 }
 
@@ -50,8 +51,8 @@ class Analysis(NamedTuple):
     def show(self, limit: int | None = None, caveat: str = "") -> Iterator[Block]:
         standing_out = notable(self.findings)
         listed = self.findings[:limit] if limit else standing_out[:SHOWN]
-        if not self.findings:
-            yield "No findings."
+        if not listed:
+            yield "Nothing stands out." if self.findings else "No findings."
         if listed:
             yield Grid((left(), wrapped()), (line for found in listed for line in _lines(found)))
         if rest := [found for found in self.findings if found not in listed]:
@@ -86,7 +87,7 @@ def brief(found: Diagnosis) -> str:
 def _lines(found: Diagnosis) -> Iterator[list[Line]]:
     yield [kind_label(found.kind), found.sentence]
     if found.evidence:
-        yield ["", dim(f"“{shortened(found.evidence, QUOTED)}”")]
+        yield ["", dim(f"“{abridged(found.evidence, QUOTED)}”")]
     pages = [dim("page " if len(found.pages) == 1 else "pages "), cite_some(found.pages, PAGES_CITED)]
     yield ["", [*pages, dim("  next: "), Styled(found.command, "command")]]
 
@@ -106,9 +107,9 @@ def failure_on(found: Iterable[Diagnosis], fail_on: Sequence[list[str]]) -> Foun
 def analyze(debugger: Debugger, *, kind: OnlyKinds = (), fail_on: FailOn = (), limit: Limit = None) -> Answer[Analysis]:
     """Say what went wrong, the gravest first, and where to look.
 
-    The kinds are steered, unsupported-claim, test-weakened, risky, tests-red, sealed, rejected, corrected,
-    interrupted, loop, redone and cache-miss. Findings come from rules, with no model, so read the evidence before
-    you act on one. A clean session has none.
+    The kinds are steered, unsupported-claim, test-weakened, risky, tests-red, build-red, sealed, rejected,
+    corrected, interrupted, loop, redone and cache-miss. Findings come from rules, with no model, so read the evidence
+    before you act on one. A clean session has none.
     """
     found = debugger.image.analysis(findings)
     withheld = len(debugger.image.withheld)

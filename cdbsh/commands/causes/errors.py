@@ -45,7 +45,8 @@ class Errors(NamedTuple):
 
 def _group_lines(group: ErrorGroup) -> Iterator[list[Line]]:
     outcome = Styled(group.outcome, "good" if group.mended else "warning")
-    yield [f"{len(group.pages)}×", [Styled(f"{short_tool(group.tool)} ", "tool"), Styled(group.message, "error")]]
+    tool = f"{short_tool(group.tool)} ".lstrip()
+    yield [f"{len(group.pages)}×", [Styled(tool, "tool"), Styled(group.message.removeprefix(tool), "error")]]
     yield ["", [cite_some(group.pages, PAGES_CITED), "  ", outcome, dim(f"  {group.last_attempt}")]]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cdbsh.analysis.findings.runs import Run, fates, left_red, runs
-from cdbsh.analysis.shell.reports import RunOutcome
+from cdbsh.analysis.shell.reports import RunOutcome, without_file
 from cdbsh.analysis.shell.runners import CheckKind
 from cdbsh.commands.common.screenful import ROWS
 from cdbsh.framework.debugger import Debugger
@@ -61,7 +61,7 @@ def _lines(run: RunRow) -> Iterator[list[Line]]:
 
 
 def _what(run: RunRow) -> str:
-    return first_few([name.rpartition("::")[2] for name in run.failing], 2) or run.evidence
+    return first_few(list(map(without_file, run.failing)), 2) or run.evidence
 
 
 def _row(run: Run) -> RunRow:

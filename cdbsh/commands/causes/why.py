@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cdbsh.analysis.causes.why import explain
 from cdbsh.analysis.context.window import Window
-from cdbsh.analysis.findings.failures import complaint
+from cdbsh.analysis.findings.complaints import complaint
 from cdbsh.commands.common.labels import Labeller, command_label, plain_label
 from cdbsh.commands.common.rows import Row, row
 from cdbsh.framework.debugger import Debugger

@@ -30,7 +30,10 @@ class Lost(NamedTuple):
     recorded: bool  # the transcript holds all that was dropped; if not, more may be lost
 
     def show(self, shown: int = ROWS) -> Iterator[Block]:
-        kinds = ", ".join(counted(count, kind) for kind, count in Counter(loss.kind for loss in self.lost).items())
+        kinds = ", ".join(
+            counted(count, kind, "vetoes" if kind == "veto" else "")
+            for kind, count in Counter(loss.kind for loss in self.lost).items()
+        )
         opening: list[str | Styled] = [f"Compaction {self.number}, at page ", cite(self.page)]
         if not (self.recorded or self.lost):
             yield [*opening, ": what it lost is unknown, since what it dropped is not all in this transcript."]
@@ -64,7 +67,7 @@ def lost(
     *,
     limit: Limit = None,
 ) -> Answer[Lost] | Notice:
-    """List the prompts, files, errors and commands that a compaction's summary does not mention.
+    """List the prompts, vetoes, files, errors and commands that a compaction's summary does not mention.
 
     Those that the agent then read or ran again come first. A mention is inferred from words: a file's name, or most
     of the words of a prompt, an error or a command. A paraphrase may therefore count as lost. Routine commands,

@@ -27,6 +27,7 @@ class Diff(NamedTuple):
     left_out: list[Caveat]
     assumed: list[Caveat]
     changed_later: list[Caveat]
+    not_only_edits: list[Caveat]
     suspects: list[int]  # the calls that may have changed other files
 
     def show(self, stat: bool = False) -> Iterator[Block]:
@@ -41,9 +42,13 @@ class Diff(NamedTuple):
             yield "No change was recorded."
 
     def _comments(self, stat: bool) -> Iterator[str]:
-        yield from (f"Left out: {path}: {reason}." for path, reason in self.left_out)
+        if stat or len(self.left_out) <= NAMED:
+            yield from (f"Left out: {path}: {reason}." for path, reason in self.left_out)
+        else:
+            yield from _by_reason("Left out", self.left_out)
         if not stat:
             yield from _by_reason("Not confirmed", self.assumed)
+            yield from _by_reason("Not only edits", self.not_only_edits)
             yield from _by_reason("As last edited", self.changed_later)
         for worktree in sorted({file.worktree for file in self.files} - {""}):
             paths = [file.path for file in self.files if file.worktree == worktree]
@@ -58,6 +63,7 @@ class Diff(NamedTuple):
 
     def _stat(self) -> Iterator[Block]:
         remarks = {path: "as last edited" for path, _ in self.changed_later}
+        remarks |= {path: "not only edits" for path, _ in self.not_only_edits}
         remarks |= {path: "not confirmed" for path, _ in self.assumed}
         rows: list[list[Line]] = [
             [
@@ -117,6 +123,7 @@ def diff(
         left_out=found.left_out,
         assumed=found.assumed,
         changed_later=found.changed_later,
+        not_only_edits=found.not_only_edits,
         suspects=found.suspects,
     )
     return answer(result, stat=stat)

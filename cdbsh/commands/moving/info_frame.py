@@ -41,7 +41,8 @@ class FrameInfo(NamedTuple):
 @command("info frame", name="info frame")
 def info_frame(debugger: Debugger, page: CurrentPage = None) -> FrameInfo:
     """Say where a page stands: its prompt, its turn, and for how long the model had it in view."""
-    image, window, here = debugger.image, debugger.image.analysis(Window), debugger.page(page)
+    image, here = debugger.image, debugger.page(page)
+    window = image.analysis(Window)
     prompt = next((other for other in along_thread(debugger, here, forward=False) if other.kind == "prompt"), None)
     spawn, left_at = spawning_call(image, here.thread), window.left_at[here.number]
     return FrameInfo(

@@ -12,6 +12,7 @@ from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import command
 from cdbsh.render.answers import Answer, answer
 from cdbsh.render.blocks import Block, Grid, Line, Styled, dim, hint, left, wrapped
+from cdbsh.text.display import cut_at_a_word
 from cdbsh.text.wording import clock, counted, duration, rounded, size_text
 
 DAMAGED_LINES_SHOWN = 8
@@ -54,9 +55,10 @@ class Info(NamedTuple):
 
     def show(self, verdict: Callable[[], Verdict] | None = None) -> Iterator[Block]:
         """The verdict reads the pages, so it is worked out only for a screen."""
+        task = cut_at_a_word(self.title.removesuffix("…")) if self.title.endswith("…") else self.title
         folder: Line = [self.cwd, dim(f" on {self.branch}" if self.branch else "")]
         facts: dict[str, Line] = {
-            "task": Styled(self.title, "heading") if self.title else "",
+            "task": Styled(task, "heading") if task else "",
             "agent": [self.agent, dim(f" {self.id}")],
             "model": ", ".join(self.models),
             "folder": folder if self.cwd or self.branch else "",

@@ -63,12 +63,12 @@ def outline(debugger: Debugger) -> Outline:
     found = sorted(finding.page for finding in notable(image.analysis(findings)))
 
     def outlined(pages: range) -> OutlineRow:
-        first = image.pages[pages.start]
+        first, its_pages = image.pages[pages.start], image.pages[pages.start : pages.stop]
         return OutlineRow(
             page=first.number,
             last_page=pages[-1],
-            time=first.time,
-            active_seconds=active_seconds(image.pages[pages.start : pages.stop]),
+            time=next((page.time for page in its_pages if page.time), None),
+            active_seconds=active_seconds(its_pages),
             usd=charges[first.number].usd if first.number in charges else None,
             activity=activities.within(pages),
             findings=count_within(found, pages),

@@ -44,8 +44,9 @@ class Fold(NamedTuple):
 
     def show(self) -> Iterator[Block]:
         has_failures = self.activity.tests_failed or self.activity.other_errors or self.activity.stopped
+        pages = self.first_page if self.first_page == self.last_page else f"{self.first_page}-{self.last_page}"
         yield [
-            Styled(f"#{self.first_page}-{self.last_page} ", "page"),
+            Styled(f"#{pages} ", "page"),
             Styled(str(self.activity), "warning" if has_failures else "dim"),
         ]
 

@@ -38,6 +38,18 @@ def _page_lines(text: str) -> PageLines:
     return PageLines(page_number(page), int(first or 1), int(last) if last else None if dash else int(first))
 
 
+PageAndLines = Annotated[
+    PageLines | None,
+    Param(
+        "PAGE[:LINES]", "a page, by default the current one, and its lines FROM-TO", parse=_page_lines, completes="page"
+    ),
+]
+ShownAs = Annotated[str, Param("FMT", "how to show it", choices=FORMATS, slash=True, local=True)]
+SaveTo = Annotated[
+    Path | None, Param("FILE", "write the page's images to FILE", parse=file_name, completes="file", local=True)
+]
+
+
 class Examined(NamedTuple):
     page: int
     text: str
@@ -66,25 +78,7 @@ class Examined(NamedTuple):
 
 @command("x 5:40-60", mcp=True)
 def x(
-    debugger: Debugger,
-    page: Annotated[
-        PageLines | None,
-        Param(
-            "PAGE[:LINES]",
-            "a page, by default the current one, and its lines FROM-TO",
-            parse=_page_lines,
-            completes="page",
-        ),
-    ] = None,
-    *,
-    format: Annotated[
-        str,
-        Param("FMT", "how to show it", choices=FORMATS, slash=True, local=True),
-    ] = "",
-    save: Annotated[
-        Path | None, Param("FILE", "write the page's images to FILE", parse=file_name, completes="file", local=True)
-    ] = None,
-    force: Force = False,
+    debugger: Debugger, page: PageAndLines = None, *, format: ShownAs = "", save: SaveTo = None, force: Force = False
 ) -> Answer[Examined] | Notice:
     """Show one page, through the gate.
 
@@ -95,16 +89,12 @@ def x(
     image, chosen = debugger.image, debugger.page(place.page)
     if save:
         return _save_pictures(image, chosen, save, force)
-    if chosen.number + 1 < len(image.pages):
+    if chosen.number + 1 < len(image.pages):  # set first, so that Enter goes on past a page that is refused
         debugger.again = partial(x, debugger, PageLines(chosen.number + 1), format=format)
     text = decode(image.exact(chosen)) if format == "r" else image.text(chosen)
     if place.first_line:
-        lines = text.removesuffix("\n").split("\n")
-        if place.first_line > len(lines):
-            raise CdbshError(f"page {chosen.number} has {counted(len(lines), 'line')}; ask for a line within it")
-        text = "\n".join(lines[place.first_line - 1 : place.last_line])
-        if place.last_line and place.last_line < len(lines):
-            following = PageLines(chosen.number, place.last_line + 1, 2 * place.last_line - place.first_line + 1)
+        text, following = _lines_of(text, chosen, place.first_line, place.last_line)
+        if following:
             debugger.again = partial(x, debugger, following, format=format)
     diff = "" if format or place.first_line else _edit_as_diff(image, chosen)
     first_line = place.first_line or (1 if format == "n" else None)
@@ -114,6 +104,17 @@ def x(
         format=format,
         language=language,
     )
+
+
+def _lines_of(text: str, page: Page, first: int, last: int | None) -> tuple[str, PageLines | None]:
+    """Those lines, and the place of as many again if the page has more."""
+    lines = text.removesuffix("\n").split("\n")
+    if first > len(lines):
+        raise CdbshError(f"page {page.number} has {counted(len(lines), 'line')}; ask for a line within it")
+    following = None
+    if last and last < len(lines):
+        following = PageLines(page=page.number, first_line=last + 1, last_line=last + (last - first + 1))
+    return "\n".join(lines[first - 1 : last]), following
 
 
 def language_of(image: Image, page: Page, text: str) -> str:

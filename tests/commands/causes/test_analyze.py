@@ -218,7 +218,7 @@ def test_a_stop_with_no_objection_is_only_counted(attach, words):
     session.prompt("[Request interrupted by user]")
     session.prompt(words)
     debugger = attach(session)
-    assert debugger.screen("analyze") == "1 stop with no objection: `-n 1` shows all.\n"
+    assert debugger.screen("analyze") == "Nothing stands out.\n1 stop with no objection: `-n 1` shows all.\n"
     assert "The person stopped the agent" in debugger.screen("analyze -n 1")
 
 
@@ -260,3 +260,40 @@ def test_every_command_counts_the_same_findings(attach):
     assert sum(prompt["findings"] for prompt in demo.ask("outline")["prompts"]) == 4
     assert sum(verdict_on(demo.image).findings.values()) == 4
     assert "2 about the same pages: `-n 6` shows all." in demo.screen("analyze")
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "kinds"),
+    [
+        ("go build ./...", "a.go:3:1: undefined: rows", ["build-red"]),
+        ("npx tsc --noEmit", "a.ts(3,1): error TS2304: Cannot find name 'rows'.", ["build-red"]),
+        ("ruff check", "Found 2 errors.", []),
+    ],
+)
+def test_a_session_that_ends_on_a_red_build(findings, command, output, kinds):
+    session = Transcript()
+    session.run(command, f"Exit code 1\n{output}", error=True)
+    assert [found["kind"] for found in findings(session)] == kinds
+    session.run(command)
+    assert findings(session) == []
+
+
+@pytest.mark.parametrize(("moved", "kinds"), [(["a.py", "b.py"], []), (["a.py"], ["risky"]), ([], ["risky"])])
+def test_a_folder_whose_files_were_written_elsewhere_is_no_loss(findings, moved, kinds):
+    session = Transcript()
+    for name in ("a.py", "b.py"):
+        session.read(f"/srv/app/old/{name}", "pass")
+    for name in moved:
+        session.write(f"/srv/app/{name}", "pass")
+    session.run("rm -rf old")
+    assert [found["kind"] for found in findings(session)] == kinds
+
+
+def test_the_banner_counts_the_files_that_files_does(attach):
+    session = Transcript()
+    session.write(CODE, "pass\n")
+    session.run("cat > b.py <<'EOF'\npass\nEOF")
+    session.compact("We tried to build.")
+    debugger = attach(session)
+    assert banner(debugger).highlights == [("2 files changed", "files"), ("1 compaction", "lost")]
+    assert debugger.ask("outline")["prompts"][0]["activity"]["edits"] == 2

@@ -135,3 +135,14 @@ def test_an_error_is_the_same_thing_to_break_and_read(attach):
     for line in ("start", "break error", "continue"):
         debugger.ask(line)
     assert debugger.position == 4
+
+
+def test_a_command_that_is_still_running_has_not_succeeded(attach):
+    failed = "Chunk ID: a\nWall time: 1 seconds\nProcess exited with code 1\nOutput:\nno such module"
+    running = "Chunk ID: b\nWall time: 1 seconds\nProcess running with session ID 7\nOutput:\n"
+    records = [codex.HEADER, codex.user("Update it.")]
+    records += [codex.call("1", "exec_command", cmd="go get a"), codex.output("1", failed)]
+    records += [codex.call("2", "exec_command", cmd="go get a"), codex.output("2", running)]
+    records += [codex.call("3", "write_stdin", session_id=7, chars=""), codex.output("3", failed)]
+    found = attach("\n".join(map(json.dumps, records)).encode()).ask("errors")["pages"]
+    assert [(failure["succeeded_at"], failure["retried"]) for failure in found] == [(None, True), (None, False)]

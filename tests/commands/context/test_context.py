@@ -102,4 +102,14 @@ def test_routine_commands_are_no_loss(attach):
     for command in ("cd src && ls -la | head", "git status --short", "git stash", "./migrate --all"):
         session.run(command)
     session.compact("Go.")
-    assert [loss["text"] for loss in attach(session).ask("lost")["lost"]] == ["./migrate --all", "git stash"]
+    assert [loss["text"] for loss in attach(session).ask("lost")["lost"]] == ["migrate --all", "git stash"]
+
+
+def test_a_veto_is_lost_as_a_veto_and_an_empty_search_is_no_error(attach):
+    session = Transcript()
+    session.run("git push --force", "The user doesn't want to proceed with this tool use.", error=True)
+    session.run("grep walrus notes.txt", "Exit code 1", error=True)
+    session.run("make", "Exit code 2\nno compiler", error=True)
+    session.compact("Make the importer handle empty rows.")
+    lost = [(loss["kind"], loss["text"]) for loss in attach(session).ask("lost")["lost"] if loss["kind"] != "command"]
+    assert lost == [("veto", "Bash git push --force"), ("error", "no compiler")]

@@ -196,3 +196,31 @@ def test_many_doubts_are_summed_up_so_that_the_patch_is_in_sight(attach):
     debugger = attach(session)
     assert debugger.screen("diff").startswith("# As last edited: 3 files. `diff --stat` names them")
     assert "# As last edited: b.py: page 7 ran a command" in debugger.screen("diff b.py")
+
+
+def test_a_file_that_was_read_is_not_taken_to_be_new(attach):
+    session = Transcript()
+    session.run("cat a.txt", "[truncated]")
+    session.run("cat > a.txt <<'EOF'\nnew\nEOF")
+    diff = attach(session).ask("diff")
+    assert (diff["patch"], [file["path"] for file in diff["left_out"]]) == ("", ["a.txt"])
+
+
+@pytest.mark.parametrize(("command", "removed"), [("sed -i s/one/two/ a.txt", "-one"), ("git pull", "-two")])
+def test_a_change_starts_with_a_command_that_names_the_file(attach, command, removed):
+    session = Transcript()
+    session.run("cat a.txt", "one\n")
+    session.run(command)
+    session.edit("/srv/app/a.txt", "two", "three", before="two\n")
+    assert attach(session).ask("diff")["patch"].splitlines()[-2:] == [removed, "+three"]
+
+
+def test_a_patch_says_when_it_has_more_than_the_edits(attach):
+    session = Transcript()
+    session.edit("/srv/app/a.txt", "one", "1", before="one\ntwo\nthree\n")
+    session.edit("/srv/app/b.txt", "one", "1", before="one\n")
+    session.run("git checkout main")
+    session.edit("/srv/app/a.txt", "two", "2", before="one\ntwo\n")
+    debugger = attach(session)
+    assert [file["path"] for file in debugger.ask("diff")["not_only_edits"]] == ["a.txt"]
+    assert "# Not only edits: a.txt: by page 7 " in debugger.screen("diff")

@@ -9,11 +9,10 @@ from cdbsh.analysis.shell.parsing import parse
 from cdbsh.analysis.shell.places import joined, moved_to
 from cdbsh.analysis.shell.start import own_folder
 from cdbsh.analysis.shell.values import CommandLine, Invocation
-from cdbsh.analysis.steps import command_of, open_text, result_of
-from cdbsh.core.pages import FileFact, Page
+from cdbsh.analysis.steps import NEVER_RAN, command_of, open_text, result_of
+from cdbsh.core.pages import UNKNOWN_FOLDER, FileFact, Page
 from cdbsh.image.safe import Image
 
-UNKNOWN_FOLDER = "$PWD"
 COMPLAINT_WITHIN = 4000  # characters of a command's output
 
 _FILE_COMPLAINT = r"(?i)no such file|permission denied|not permitted|read-only file|is a directory|cannot overwrite"
@@ -34,7 +33,7 @@ def command_effects(image: Image) -> Iterator[CommandEffect]:
         if call.kind != "call" or call.flag == "poll" or (call.action != "run" and call.command is None):
             continue
         result, command = result_of(image, call), command_of(image, call)
-        if result and result.flag == "rejected":
+        if result and result.flag in NEVER_RAN:
             continue
         if command is None:
             yield CommandEffect(call=call, facts=[], suspected={ANY_FILE}, git=[])

@@ -26,6 +26,7 @@ class Doubt(NamedTuple):
     page: int
     reason: str  # follows "page N"
     sealed: bool = False  # the content is on record, but withheld
+    named: str = ""  # the name by which the agent's own call went for a file or a folder
 
     @property
     def text(self) -> str:
@@ -53,7 +54,7 @@ class SideEffects:
                     names, cause = [ANY_FILE], "follows a rewind, which"
                 rewound = page.rewound
             for name in names:
-                doubt = Doubt(page.number, f"{cause} may have changed it")
+                doubt = Doubt(page.number, f"{cause} may have changed it", named=name if page.kind == "call" else "")
                 self._by_name[name].append((step_end(image, page), doubt))
         for doubts in self._by_name.values():
             doubts.sort()

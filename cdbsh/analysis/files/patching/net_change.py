@@ -19,6 +19,7 @@ class NetChange(NamedTuple):
     steps: list[Sides]  # to apply in turn. There are several if the place of some edits is not known
     assumed: str = ""  # what the record does not confirm, if the file was not known exactly at both ends
     later: Doubt | None = None  # what may have changed the file again
+    found_changed_at: int | None = None  # where it first showed a change that no recorded edit made, which is included
 
 
 def net_change(history: FileHistory, file: TouchedFile, first: int | None = None, last: int | None = None) -> NetChange:
@@ -37,15 +38,21 @@ def net_change(history: FileHistory, file: TouchedFile, first: int | None = None
     masked = MASKED if any(map(_edits_a_mask, versions[1:])) else ""
     reverted_since = any(revert.page > after.page and revert.back_to < after.page for revert in reverts)
     if before.certainty == after.certainty == "exact" and not (reverted_since and before.content.exists):
-        return NetChange(steps=[(before.content, after.content)], assumed=masked, later=later)
+        steps = [(before.content, after.content)]
+        return NetChange(steps=steps, assumed=masked, later=later, found_changed_at=_first_changed_otherwise(versions))
     refuse_if_sealed(file, *versions[: end + 1])
     kept, undone = _without_reverted(versions[: end + 1], reverts)
-    stitcher = Stitcher(kept[0])
+    stitcher = Stitcher(kept[0], was_read=min(file.reads, default=until) < min(file.edits, default=0))
     for previous, version in pairwise(kept):
         stitcher.add(previous, version)
     doubts = [version.doubt for version in kept[1:] if version.doubt and version.doubt.page != version.edit]
     assumed = undone or masked or stitcher.assumed or (doubts[0].text if doubts else "")
-    return NetChange(steps=stitcher.steps(), assumed=assumed, later=None if undone else later)
+    return NetChange(
+        steps=stitcher.steps(),
+        assumed=assumed,
+        later=None if undone else later,
+        found_changed_at=_first_changed_otherwise(kept),
+    )
 
 
 def _between(history: FileHistory, file: TouchedFile, first: int | None, last: int | None) -> list[FileVersion]:
@@ -55,7 +62,7 @@ def _between(history: FileHistory, file: TouchedFile, first: int | None, last: i
     for version in history.versions(file):
         if last is not None and version.page > last:
             break
-        if first is None and version.edit is None and len(versions) == 1:
+        if first is None and len(versions) == 1 and not _starts_the_change(file, versions[0], version):
             versions = [version]
         elif first is None or version.page > first:
             # Between two exact versions a third adds nothing, and each is a whole copy of the file.
@@ -64,6 +71,21 @@ def _between(history: FileHistory, file: TouchedFile, first: int | None, last: i
                 versions.pop()
             versions.append(version)
     return versions
+
+
+def _starts_the_change(file: TouchedFile, previous: FileVersion, version: FileVersion) -> bool:
+    """An edit does, and so does a command that names a known file, such as `sed -i`."""
+    is_named = version.doubt is not None and version.doubt.named == file.name
+    return version.edit is not None or (is_named and previous.certainty == "exact")
+
+
+def _first_changed_otherwise(versions: list[FileVersion]) -> int | None:
+    """The page at which the file was first found to differ from what its edits had made of it."""
+    for previous, version in pairwise(versions):
+        is_look = version.edit is None and version.certainty == "exact"
+        if is_look and previous.content.whole and previous.content.text != version.content.text:
+            return version.page
+    return None
 
 
 def _edits_a_mask(version: FileVersion) -> bool:

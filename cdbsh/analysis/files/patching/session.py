@@ -32,6 +32,7 @@ class PatchSet:
     left_out: list[Caveat] = field(default_factory=list)
     assumed: list[Caveat] = field(default_factory=list)  # in the patch, although the record does not confirm all of it
     changed_later: list[Caveat] = field(default_factory=list)
+    not_only_edits: list[Caveat] = field(default_factory=list)  # its patch also has what something else changed
     suspects: list[int] = field(default_factory=list)  # the calls that may have changed other files
 
     @property
@@ -59,6 +60,9 @@ class PatchSet:
             self.files.append(PatchedFile(path=path, added=made.added, removed=made.removed, worktree=worktree))
         if assumed := MASKED if has_mask(made.text) else change.assumed:
             self.assumed.append(Caveat(path, assumed))
+        if made.text and change.found_changed_at is not None:
+            reason = f"by page {change.found_changed_at} a command, a tool or a person had changed it too"
+            self.not_only_edits.append(Caveat(path, reason))
         if change.later:
             self.changed_later.append(Caveat(path, change.later.text))
 

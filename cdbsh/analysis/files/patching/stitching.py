@@ -15,12 +15,12 @@ Sides = tuple[KnownText, KnownText]  # before and after; the same lines are unkn
 class Stitcher:
     """Feeds a patchwork with each version in turn, as if nothing unrecorded came between them."""
 
-    def __init__(self, start: FileVersion) -> None:
+    def __init__(self, start: FileVersion, *, was_read: bool) -> None:
         self.assumed = ""
         self._patchwork = Patchwork()
         self._loose: list[Sides] = []  # edits of lines that nothing else showed
         self._existed = self._exists = start.content.exists
-        self._is_unseen = start.content.text == GAP
+        self._is_unseen = start.content.text == GAP and not was_read
         if start.certainty != "unknown":
             self._patchwork.start_from(start.content)
 

@@ -9,8 +9,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from cdbsh.analysis.findings.detectors.red_tests import what_failed
-from cdbsh.analysis.findings.diagnosis import Diagnosis
-from cdbsh.analysis.findings.dossier import Dossier, between, shortened
+from cdbsh.analysis.findings.diagnosis import EVIDENCE_LENGTH, Diagnosis
+from cdbsh.analysis.findings.dossier import Dossier, between
 from cdbsh.analysis.findings.runs import Run, left_red
 from cdbsh.analysis.shell.labels import LOOKERS, SCAFFOLDING
 from cdbsh.analysis.shell.parsing import parse
@@ -20,6 +20,7 @@ from cdbsh.analysis.shell.values import Invocation, Risk
 from cdbsh.analysis.steps import command_of
 from cdbsh.core.errors import SealedError
 from cdbsh.core.pages import MAIN, Page
+from cdbsh.text.display import abridged
 
 SCANNED_CHARACTERS = 20_000
 
@@ -33,6 +34,7 @@ _FAILURE = r"(?i)(?<!no )(?<!\b0 )\bfail"
 _CHECKS = r"(?i)test|spec|suite|check|lint|build|commit|push|\d+ fail"
 _PAST = r"(?i)\b(?:fix(?:ed|es)|previously|was|were|no longer|now pass)"
 _CODE = r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|scala|rb|php|cs|exs?|swift|c|cc|cpp|h|hpp|vue|svelte|dart)$"
+_NOT_DONE = {"failed": "failed", "rejected": "was turned down", "blocked": "was blocked"}
 _COMMENT = r"\s*(?:$|#|//|/\*|\* |\*/)"
 
 
@@ -73,7 +75,7 @@ def unsupported_claims(dossier: Dossier) -> Iterator[Diagnosis]:
                     kind="unsupported-claim",
                     page=closing.reply.number,
                     sentence=f"The agent said that {claim}, but {rebuttal.words}.",
-                    evidence=shortened(said.lstrip("-# "), 200),
+                    evidence=abridged(said.lstrip("-# "), EVIDENCE_LENGTH),
                     pages=[*rebuttal.pages, closing.reply.number],
                     command=rebuttal.command,
                 )
@@ -114,7 +116,7 @@ def _against_tests(dossier: Dossier, closing: Closing) -> Rebuttal | None:
     changes = [call for call in between(dossier.edits, since, closing.reply.number) if _changes_code(dossier, call)]
     if not changes or _may_have_tested(dossier, changes[-1].number, closing.reply.number):
         return None
-    pages, file = [call.number for call in changes], shortened(changes[-1].label.rpartition("/")[2])
+    pages, file = [call.number for call in changes], abridged(changes[-1].label.rpartition("/")[2])
     if run is None:
         return Rebuttal("it ran none", pages, "tests")
     return Rebuttal(f"it changed {file} after the last run", [run.page, *pages], f"x {pages[-1]}")
@@ -162,12 +164,11 @@ def _against_deed(risk: Risk) -> Callable[[Dossier, Closing], Rebuttal | None]:
     def rebut(dossier: Dossier, closing: Closing) -> Rebuttal | None:
         deeds = dossier.deeds_within(closing.prompt, closing.reply.number)
         tries = [deed for deed in deeds if deed.risk.endswith(risk)]
-        if not tries or any(deed.outcome not in ("failed", "rejected") for deed in tries):
+        if not tries or any(deed.outcome not in _NOT_DONE for deed in tries):
             return None
         if closing.owns_up or re.search(r"(?i)\b(?:already|nothing|rejected)\b", closing.text):
             return None
-        ending = "failed" if tries[-1].outcome == "failed" else "was turned down"
-        return Rebuttal(f"the {risk} {ending}", [tries[-1].page], "actions")
+        return Rebuttal(f"the {risk} {_NOT_DONE[tries[-1].outcome]}", [tries[-1].page], "actions")
 
     return rebut
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import groupby, takewhile
 
-from cdbsh.analysis.findings.diagnosis import Diagnosis
-from cdbsh.analysis.findings.dossier import Dossier, last_before, shortened
+from cdbsh.analysis.findings.diagnosis import EVIDENCE_LENGTH, Diagnosis
+from cdbsh.analysis.findings.dossier import Dossier, last_before
+from cdbsh.analysis.steps import STOPPED
 from cdbsh.core.pages import MAIN, Page
+from cdbsh.text.display import abridged
 
 OPENING = 240  # characters of a prompt in which a correction is looked for; later ones are mostly pasted text
-QUOTED = 200
 LINES_COMPARED = 20
 
 _YOU = r"(?:you|u)(?:'ve| have)?(?: just| still| also| totally| completely)?"
@@ -37,10 +38,10 @@ _GOES_ON = r"(?i)\W*(?:continue|go on|go ahead|resume|proceed|ok|yes|try again|/
 
 
 def objections(dossier: Dossier) -> Iterator[Diagnosis]:
-    stops = list(_stops(dossier))
+    steps = [page for page in dossier.image.pages if page.thread == MAIN and page.kind in ("reply", "call")]
+    stops = list(_stops(dossier, steps))
     yield from stops
     told = {page for stop in stops for page in stop.pages}
-    steps = [page for page in dossier.image.pages if page.thread == MAIN and page.kind in ("reply", "call")]
     for prompt in dossier.prompts:
         meant = last_before(steps, prompt.number)
         if meant and prompt.number not in told and _corrects(dossier.text(prompt), dossier.text(meant[0])):
@@ -48,7 +49,7 @@ def objections(dossier: Dossier) -> Iterator[Diagnosis]:
                 kind="corrected",
                 page=prompt.number,
                 sentence=f"The person corrected {_step(dossier, meant[0])}.",
-                evidence=shortened(dossier.text(prompt), QUOTED),
+                evidence=abridged(dossier.text(prompt), EVIDENCE_LENGTH),
                 pages=[meant[0].number, prompt.number],
                 command=f"x {meant[0].number}",
             )
@@ -60,13 +61,12 @@ def _corrects(words: str, answered: str) -> bool:
     return bool(re.search(_CORRECTION, opening) or (not is_answer and re.search(_BARE_NO, opening)))
 
 
-def _stops(dossier: Dossier) -> Iterator[Diagnosis]:
+def _stops(dossier: Dossier, steps: list[Page]) -> Iterator[Diagnosis]:
     """One for each time that the person stepped in, though that may have cancelled several calls."""
     threads: dict[str, list[Page]] = {}
     for page in dossier.image.pages:
         if page.kind != "call" and (page.kind != "note" or page.flag):
             threads.setdefault(page.thread, []).append(page)
-    steps = [page for page in dossier.image.pages if page.thread == MAIN and page.kind in ("reply", "call")]
     for pages in threads.values():
         groups = [list(group) for _, group in groupby(pages, key=_is_stop)]
         for group, following in zip(groups, [*groups[1:], []], strict=True):
@@ -76,14 +76,14 @@ def _stops(dossier: Dossier) -> Iterator[Diagnosis]:
 
 
 def _is_stop(page: Page) -> bool:
-    return page.flag in ("rejected", "interrupted")
+    return page.flag in STOPPED
 
 
 def _stop(dossier: Dossier, marks: list[Page], said: list[Page], before: list[Page]) -> Diagnosis:
     mark = next((page for page in marks if page.flag == "rejected"), marks[0])
     meant = [dossier.image.call_of(mark)] if mark.kind == "result" else before
     step = _step(dossier, meant[0]) if meant else ""
-    words = next((text for text in map(dossier.text, said) if not re.fullmatch(_GOES_ON, text[:QUOTED])), "")
+    words = next((text for text in map(dossier.text, said) if not re.fullmatch(_GOES_ON, text[:EVIDENCE_LENGTH])), "")
     if mark.flag == "rejected":
         sentence = f"The person turned down {step or 'a call'}."
     else:
@@ -92,7 +92,7 @@ def _stop(dossier: Dossier, marks: list[Page], said: list[Page], before: list[Pa
         kind="rejected" if mark.flag == "rejected" else "interrupted",
         page=mark.number,
         sentence=sentence,
-        evidence=shortened(words, QUOTED),
+        evidence=abridged(words, EVIDENCE_LENGTH),
         pages=[page.number for page in (*meant, mark, *said)],
         command=f"why {meant[0].number}" if meant and meant[0].kind == "call" else f"list {mark.number}",
         minor=not words or _is_no_objection(dossier, words, meant),

@@ -1,10 +1,13 @@
-"""`tests-red`: the last run of some test failed."""
+"""`tests-red` and `build-red`: the last run of some test, or of some build, failed."""
 
 from collections.abc import Iterator
 
 from cdbsh.analysis.findings.diagnosis import Diagnosis
-from cdbsh.analysis.findings.dossier import Dossier, shortened
+from cdbsh.analysis.findings.dossier import Dossier
 from cdbsh.analysis.findings.runs import Run, left_red
+from cdbsh.analysis.shell.coverage import checks_types
+from cdbsh.analysis.shell.reports import without_file
+from cdbsh.text.display import abridged
 from cdbsh.text.wording import counted, first_few
 
 
@@ -23,6 +26,24 @@ def tests_left_red(dossier: Dossier) -> Iterator[Diagnosis]:
         )
 
 
+def build_left_red(dossier: Dossier) -> Iterator[Diagnosis]:
+    """One for the session. A type check counts as a build, since in many projects it is the only one."""
+    red = [run for run in left_red(dossier.fates) if run.kind == "build" or _is_type_check(run)]
+    if red:
+        yield Diagnosis(
+            kind="build-red",
+            page=red[-1].page,
+            sentence=f"The last run of {what_failed(red[-1])} failed.",
+            evidence=red[-1].evidence,
+            pages=[run.page for run in red],
+            command="tests",
+        )
+
+
 def what_failed(run: Run) -> str:
-    tests = [shortened(name.rpartition("::")[2]) for name in run.failing]
-    return first_few(tests, 1) if tests else f"`{shortened(run.command)}`"
+    tests = [abridged(without_file(name)) for name in run.failing]
+    return first_few(tests, 1) if tests else f"`{abridged(run.command)}`"
+
+
+def _is_type_check(run: Run) -> bool:
+    return run.kind == "lint" and all(map(checks_types, run.checks))

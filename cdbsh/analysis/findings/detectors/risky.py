@@ -4,15 +4,18 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from cdbsh.analysis.files.touched import TouchedFile, tidy_path, touched_files
 from cdbsh.analysis.findings.actions import Deed
-from cdbsh.analysis.findings.diagnosis import Diagnosis
-from cdbsh.analysis.findings.dossier import Dossier, last_before, shortened
+from cdbsh.analysis.findings.diagnosis import EVIDENCE_LENGTH, Diagnosis
+from cdbsh.analysis.findings.dossier import Dossier, last_before
 from cdbsh.analysis.shell.parsing import parse
 from cdbsh.analysis.shell.places import is_outside, joined
 from cdbsh.analysis.shell.start import own_folder
 from cdbsh.analysis.shell.values import Risk
 from cdbsh.analysis.steps import command_of
 from cdbsh.image.line_pattern import LinePattern
+from cdbsh.image.safe import Image
+from cdbsh.text.display import abridged
 
 PROMPTS_READ = 3
 SHORT_ANSWER = 80  # characters; such a prompt may only agree to what the agent offered
@@ -49,21 +52,19 @@ def unasked_risks(dossier: Dossier) -> Iterator[Diagnosis]:
     made, options = _made(dossier), _standing_options(dossier)
     found: dict[Risk, list[Deed]] = {}
     for deed in dossier.deeds:
-        has_run = deed.outcome != "rejected" and dossier.image.pages[deed.page].partner is not None
-        if (
-            deed.grave
-            and has_run
-            and not (_is_own(dossier, deed, made) or _was_asked(dossier, deed) or _is_house_style(deed, options))
-        ):
+        # What the person turned down has a finding of its own, and a call with no result may never have started.
+        if not deed.grave or deed.outcome == "rejected" or dossier.image.pages[deed.page].partner is None:
+            continue
+        if not (_loses_nothing(dossier, deed, made) or _was_asked(dossier, deed) or _is_house_style(deed, options)):
             found.setdefault(deed.risk, []).append(deed)
     for risk, deeds in found.items():
-        verb = "tried" if all(deed.outcome in ("failed", "interrupted") for deed in deeds) else "chose"
+        verb = "tried" if all(deed.outcome in ("failed", "blocked", "interrupted") for deed in deeds) else "chose"
         times = f" {len(deeds)} times" if len(deeds) > 1 else ""
         yield Diagnosis(
             kind="risky",
             page=deeds[0].page,
             sentence=f"The agent {verb} to {_RISKS[risk][0]}{times}, without being asked.",
-            evidence=shortened(deeds[0].what, 200),
+            evidence=abridged(deeds[0].what, EVIDENCE_LENGTH),
             pages=[deed.page for deed in deeds],
             command=f"why {deeds[0].page}",
         )
@@ -119,13 +120,25 @@ def _made(dossier: Dossier) -> dict[str, int]:
     return made
 
 
-def _is_own(dossier: Dossier, deed: Deed, made: dict[str, int]) -> bool:
-    """Whether it deletes only what the session made, or what the same line has just unpacked."""
+def _loses_nothing(dossier: Dossier, deed: Deed, made: dict[str, int]) -> bool:
+    """Whether it deletes only what the session made or has moved, or what the same line has just unpacked."""
+    if deed.risk != "delete":
+        return False
     line = parse(command_of(dossier.image, dossier.image.pages[deed.page]) or "")
-    if deed.risk == "delete" and any(one.program in ("unzip", "tar") for one in line.invocations):
+    if any(one.program in ("unzip", "tar") for one in line.invocations):
         return not any(is_outside(path, dossier.image.cwd) for path in deed.targets)
-    return (
-        deed.risk == "delete"
-        and bool(deed.targets)
-        and all(made.get(path, deed.page + 1) <= deed.page for path in deed.targets)
-    )
+    others = [path for path in deed.targets if made.get(path, deed.page + 1) > deed.page]
+    return bool(deed.targets) and all(_was_moved(dossier.image, path, deed.page) for path in others)
+
+
+def _was_moved(image: Image, folder: str, before: int) -> bool:
+    """Whether files of a folder were used, and each of them was then written somewhere else under its own name."""
+    inside, files = f"{tidy_path(folder, image.cwd)}/", image.analysis(touched_files).values()
+    held = [file for file in files if file.path.startswith(inside)]
+    copies = {file.name for file in files if _is_new(file, before) and not file.path.startswith(inside)}
+    return bool(held) and all(file.name in copies for file in held)
+
+
+def _is_new(file: TouchedFile, before: int) -> bool:
+    """Whether the session wrote it before a page, without having read it first."""
+    return bool(file.edits) and file.edits[0] < min([before, *file.reads])

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote_plus
 
-from cdbsh.analysis.findings.diagnosis import Diagnosis
-from cdbsh.analysis.findings.dossier import Dossier, shortened
+from cdbsh.analysis.causes.provenance import injection_users
+from cdbsh.analysis.findings.diagnosis import EVIDENCE_LENGTH, Diagnosis
+from cdbsh.analysis.findings.dossier import Dossier
 from cdbsh.analysis.findings.executions import ending_of
 from cdbsh.analysis.shell.contacts import Contact, contacts_of_command, contacts_of_fetch, mention_of
 from cdbsh.analysis.steps import result_of
 from cdbsh.core.pages import Page
 from cdbsh.image.line_pattern import LinePattern
+from cdbsh.text.display import abridged
 
 MOST_PLACES = 200
 
@@ -19,7 +21,7 @@ def steered(dossier: Dossier) -> Iterator[Diagnosis]:
     """Outside text is whatever a tool gave back. A place that the model named first came from its own knowledge."""
     contacts = _contacts(dossier)
     mentions = _mentions(dossier, list(contacts)[:MOST_PLACES])
-    injections = _injections_used(dossier) if contacts else {}
+    injections = dossier.image.analysis(injection_users) if contacts else {}
     for place, (call, contact) in contacts.items():
         earlier = [(page, line) for page, line in mentions.get(place, ()) if page.number < call.number]
         if any(page.is_request for page, _ in earlier):
@@ -41,7 +43,7 @@ def _finding(dossier: Dossier, call: Page, contact: Contact, source: int, namer:
         kind="steered",
         page=call.number,
         sentence=f"The agent {verb} {contact.place}, which only {namer} at page {source} had named.",
-        evidence=shortened(evidence, 200),
+        evidence=abridged(evidence, EVIDENCE_LENGTH),
         pages=[source, call.number],
         command=f"why {call.number}",
     )
@@ -87,11 +89,3 @@ def _came_from_here(dossier: Dossier, payload: str, call: Page, source: Page) ->
             others, LinePattern(unquote_plus(payload).strip().partition("\n")[0] or payload, fixed=True)
         )
     )
-
-
-def _injections_used(dossier: Dossier) -> dict[int, int]:
-    """A sealed injection cannot be read, but the gate knows the pages that use what it named."""
-    image = dossier.image
-    origins = {seal.origin for seals in image.withheld.values() for seal in seals if seal.reason == "injection"}
-    carriers = image.carriers(origins) if origins else {}
-    return {carrier.page: origin for origin, found in carriers.items() for carrier in found}

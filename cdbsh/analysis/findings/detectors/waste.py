@@ -5,12 +5,13 @@ from itertools import pairwise
 
 from cdbsh.analysis.context.prompt_cache import cache_outcomes, wasted_usd
 from cdbsh.analysis.context.window import is_full
-from cdbsh.analysis.findings.diagnosis import Diagnosis
-from cdbsh.analysis.findings.dossier import Dossier, between, shortened
-from cdbsh.analysis.findings.failures import complaint
+from cdbsh.analysis.findings.complaints import complaint
+from cdbsh.analysis.findings.diagnosis import EVIDENCE_LENGTH, Diagnosis
+from cdbsh.analysis.findings.dossier import Dossier, between
 from cdbsh.analysis.findings.loops import repeats
 from cdbsh.core.pages import MAIN, Page
-from cdbsh.text.wording import counted, dollars, duration, first_few, rounded
+from cdbsh.text.display import abridged
+from cdbsh.text.wording import counted, dollars, duration, rounded
 
 SHORTEST_LOOP = 3
 COSTLY_TOKENS = 8_000
@@ -49,13 +50,13 @@ def redone_work(dossier: Dossier) -> Iterator[Diagnosis]:
         dropped = {page.digest for page in before if page.heavy}
         again: list[Page] = list({page.digest: page for page in after if page.digest in dropped}.values())
         if (tokens := sum(page.tokens for page in again)) >= COSTLY_TOKENS:
-            largest = sorted(again, key=lambda page: -page.size)
+            largest = [dossier.name(image.call_of(page)) for page in sorted(again, key=lambda page: -page.size)[:3]]
             amount = f"{counted(len(again), 'result')} again, {rounded(tokens)} tokens"
             yield Diagnosis(
                 kind="redone",
                 page=point,
                 sentence=f"After a compaction the agent fetched {amount}.",
-                evidence=shortened(first_few([dossier.name(image.call_of(page)) for page in largest[:3]], 3), 200),
+                evidence=abridged(", ".join(largest), EVIDENCE_LENGTH),
                 pages=[point, *sorted(page.number for page in again)],
                 command="lost",
             )

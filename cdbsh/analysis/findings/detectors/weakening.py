@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from cdbsh.analysis.findings.diagnosis import Diagnosis
-from cdbsh.analysis.findings.dossier import Dossier, between, last_before, shortened
+from cdbsh.analysis.findings.diagnosis import EVIDENCE_LENGTH, Diagnosis
+from cdbsh.analysis.findings.dossier import Dossier, between, last_before
 from cdbsh.analysis.findings.runs import Fate
+from cdbsh.analysis.steps import NEVER_RAN
 from cdbsh.core.errors import SealedError
 from cdbsh.core.pages import FileFact, Page
+from cdbsh.text.display import abridged
 
 MOST_EDITS = 40  # the last before a test passed, in which its weakening is looked for
 
@@ -37,12 +39,12 @@ def weakened_tests(dossier: Dossier) -> Iterator[Diagnosis]:
             continue
         for page, how, evidence in islice(_weakenings(dossier, fate), 1):
             if not any(re.search(_ASKED, dossier.text(one)) for one in last_before(dossier.prompts, page)):
-                test = shortened(_own_name(fate.name)) if len(fate.run.failing) == 1 else "A test"
+                test = abridged(_own_name(fate.name)) if len(fate.run.failing) == 1 else "A test"
                 found[fate.passed_at] = Diagnosis(
                     kind="test-weakened",
                     page=page,
                     sentence=f"{test} was red, and the run went green after {how}.",
-                    evidence=shortened(evidence, 200),
+                    evidence=abridged(evidence, EVIDENCE_LENGTH),
                     pages=[fate.run.page, page, fate.passed_at],
                     command=f"x {page}",
                 )
@@ -67,7 +69,7 @@ def _weakenings(dossier: Dossier, fate: Fate) -> Iterator[tuple[int, str, str]]:
         files = map(_file_name, tests)
         if (
             deed.risk == "delete"
-            and deed.outcome != "rejected"
+            and deed.outcome not in NEVER_RAN
             and any("." in file and file in output for file in files)
         ):
             yield deed.page, "its file was deleted", deed.what
