@@ -8,7 +8,7 @@ from cdbsh.framework.registry import Registry
 from cdbsh.render.answers import Result
 from cdbsh.shell.dispatch import Shell
 
-PROGRAMS = Registry(["cdbsh.cli.programs"])
+PROGRAMS = Registry(["cdbsh.cli.programs", *(f"cdbsh.cli.programs.{group}" for group in ("across", "images", "live"))])
 
 
 def configure(

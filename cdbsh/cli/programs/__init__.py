@@ -1,1 +1,4 @@
-"""The programs of `cdbsh PROGRAM`, declared in the same way as the shell's commands."""
+"""Opening sessions, and keeping them.
+
+The programs of `cdbsh PROGRAM` are declared in the same way as the shell's commands. Other families have subfolders.
+"""

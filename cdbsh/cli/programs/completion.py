@@ -42,7 +42,8 @@ def completion(shell: Shell, kind: Annotated[str, Param("SHELL", "your shell", c
         for program in PROGRAMS
     )
     programs = " ".join(program.name for program in PROGRAMS)
-    return Script(_ZSH_PRELUDE * (kind == "zsh") + _COMPLETION.replace("PROGRAMS", programs).replace("CASES\n", cases))
+    script = _COMPLETION.replace("PROGRAMS", programs).replace("CASES\n", cases)
+    return Script(_ZSH_PRELUDE + script if kind == "zsh" else script)
 
 
 def _words(parameters: list[Parameter]) -> Iterator[str]:

@@ -38,7 +38,7 @@ class Memory:
     def __init__(self, gate: "Gate", session: str) -> None:
         self._gate = gate
         self._folder = records.folder_of(session) if session else None
-        self._bytes_read = 0
+        self._file = records.GrowingFile(self._folder / "trail") if self._folder else None
         self._fragments: dict[_Fragment, None] = {}  # in order
         self._trail: Trail | None = None
         self._followed: set[_Fragment] = set()
@@ -100,14 +100,14 @@ class Memory:
             return
         self._catch_up()
         new = dict.fromkeys(one for one in fragments if one not in self._fragments)
-        if self._folder:
-            records.append(self._folder / "trail", [one.line() for one in new])
+        if self._file:
+            self._file.append([one.line() for one in new])
         self._fragments |= new
 
     def _catch_up(self) -> None:
         """Read what other processes have added."""
-        lines = records.read(self._folder / "trail", self._bytes_read) if self._folder else b""
-        self._bytes_read += len(lines)
-        for line in lines.split():
+        if self._file is None:
+            return
+        for line in self._file.new_lines():
             with suppress(ValueError):  # torn by a full disk. Its writer failed, and so passed nothing on
                 self._fragments[_Fragment.parsed(line)] = None

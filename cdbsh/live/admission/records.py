@@ -21,7 +21,7 @@ def append(file: Path, lines: list[bytes]) -> None:
     """In one write, which the system does not mix with another's. It starts a new line in case the last was torn."""
     if lines:
         files.make_folder(file.parent)
-        with open(file, "ab", buffering=0, opener=lambda path, flags: os.open(path, flags, 0o600)) as opened:
+        with open(file, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as opened:
             opened.write(b"\n".join([b"", *lines, b""]))
 
 
@@ -32,6 +32,23 @@ def read(file: Path, start: int = 0) -> bytes:
         data = opened.read()
         return data[: data.rfind(b"\n") + 1]
     return b""
+
+
+class GrowingFile:
+    """Keeps up with what other processes add."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._read_to = 0
+
+    def new_lines(self) -> list[bytes]:
+        """The whole lines since the last call."""
+        data = read(self._file, self._read_to)
+        self._read_to += len(data)
+        return [line for line in data.split(b"\n") if line]
+
+    def append(self, lines: list[bytes]) -> None:
+        append(self._file, lines)
 
 
 def forget(session: str) -> None:

@@ -41,10 +41,8 @@ class WireConversation:
         met: set[bytes] = set()
         for number in range(1, len(self) - 1):
             if (wire := self.wire_item(number)).kind == "system":
-                is_between = (
-                    self.wire_item(number - 1).kind == "result" and self.wire_item(number + 1).role == "assistant"
-                )
-                if is_between and wire.digest in met:
+                before, after = self.wire_item(number - 1), self.wire_item(number + 1)
+                if before.kind == "result" and after.role == "assistant" and wire.digest in met:
                     yield number
                 met.add(wire.digest)
 
@@ -72,6 +70,7 @@ class WireConversation:
             if wire.kind == "result" and not unanswered.get(key):
                 raise DoubtError("unpaired")
             call = unanswered[key].pop(0) if wire.kind == "result" else None
+            has_response |= wire.role == "assistant"
             body = encode(main_text(wire))
             thinking = 0 if self.is_thinking_signed else self.thinking_size(number)
             item = ContextItem(
@@ -79,13 +78,12 @@ class WireConversation:
                 kind="reply" if number in self._reminders else _kind(wire),  # so that it goes with its response
                 body=body,
                 overhead=max(wire.size - encoding_excess(wire) - len(body), 0) + thinking,
-                keeping=self._keeping(number, call) if has_response or wire.role == "assistant" else "whole",
+                keeping=self._keeping(number, call) if has_response else "whole",
                 call=call,
                 tool=wire.tool,
             )
             if wire.kind == "call":
                 unanswered.setdefault(key, []).append(item)
-            has_response |= item.is_from_model
             yield item
 
     def _keeping(self, number: int, call: ContextItem | None) -> Keeping:

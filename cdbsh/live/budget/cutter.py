@@ -126,13 +126,13 @@ def _resident(conversation: WireConversation, items: list[ContextItem], standing
     for item in items:
         if conversation.is_thinking_signed and item.number >= standing.thinking_before:
             resident.add_signed_thinking(conversation.thinking_size(item.number))
-        if not standing.is_gone(item.number):
-            if item.call and standing.is_gone(item.call.number):
-                raise DoubtError("unpaired")
+        if standing.is_gone(item.number):
+            resident.pass_over(item)
+        elif item.call and standing.is_gone(item.call.number):
+            raise DoubtError("unpaired")
+        else:
             item.spans = standing.kept.get(item.number)
             resident.add(item)
-        else:
-            resident.pass_over(item)
     return resident
 
 

@@ -85,7 +85,8 @@ class Checkpoint:
         self._prices = PriceList()
 
     def prepare(self, incoming: Incoming) -> Outgoing:
-        started, (dialect, is_turn) = time.perf_counter(), incoming.endpoint
+        started = time.perf_counter()
+        dialect, is_turn = incoming.endpoint
         link = LedgerLink(time=round(time.time(), 3), dialect=dialect.name, ending="refused", is_turn=is_turn)
         outgoing = Outgoing(link._replace(bytes_received=len(incoming.body)))
         try:

@@ -19,8 +19,11 @@ CONNECT_SECONDS = 30
 STALL_SECONDS = 600.0  # of silence: as long as the providers' own clients wait
 
 _OF_ONE_HOP = frozenset(
-    ("connection", "keep-alive", "proxy-authenticate", "proxy-authorization", "proxy-connection", "te", "trailer")
-) | {"transfer-encoding", "upgrade"}
+    {
+        *("connection", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade"),
+        *("proxy-authenticate", "proxy-authorization", "proxy-connection"),
+    }
+)
 _MADE_ANEW = ("host", "content-length", "expect")
 _ADDED_BY_AIOHTTP = ("Accept", "Accept-Encoding", "Content-Type", "User-Agent")
 

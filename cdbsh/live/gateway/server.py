@@ -89,9 +89,8 @@ class _Handler:
         try:
             outgoing = await asyncio.shield(asyncio.wrap_future(preparing))
             if outgoing.failure:
-                status = (
-                    413 if isinstance(outgoing.failure, LimitError) else 400
-                )  # after a 5xx, agents wait and try again for minutes
+                # Never a 5xx, after which agents wait and try again for minutes.
+                status = 413 if isinstance(outgoing.failure, LimitError) else 400
                 return refusal(status, f"nothing was sent, as it could not be screened: {outgoing.failure}")
             headers = forwarded_headers(request)
             headers["Accept-Encoding"] = "identity"  # so that the usage can be read

@@ -31,7 +31,8 @@ class Cursor:
         yield About(transcript.path.name.partition(".")[0], caveat=_CAVEAT)
         paths: list[str] = []
         for event in transcript.main.read(_Turns(MAIN).record):
-            paths += event.paths if isinstance(event, Entry) else ()
+            if isinstance(event, Entry):
+                paths += event.paths
             yield event
         if cwd := _project_folder(transcript.path, paths):
             yield About(cwd=cwd, project=repository_of(cwd))

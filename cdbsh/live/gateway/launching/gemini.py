@@ -39,14 +39,14 @@ def _address(addresses: Mapping[str, str], path: str) -> str:
         return addresses[LOGIN]
     if "/publishers/" not in path and "/locations/" not in path:
         return addresses[KEY]
-    location = next(iter(_LOCATION.findall(path)), "global")
     if VERTEX in addresses:
         return addresses[VERTEX]
+    location = next(iter(_LOCATION.findall(path)), "global")
+    if location == "global":
+        return "https://aiplatform.googleapis.com"
     if location in ("us", "eu"):
         return f"https://aiplatform.{location}.rep.googleapis.com"
-    return (
-        "https://aiplatform.googleapis.com" if location == "global" else f"https://{location}-aiplatform.googleapis.com"
-    )
+    return f"https://{location}-aiplatform.googleapis.com"
 
 
 def _need_a_chosen_login(variables: Mapping[str, str]) -> None:

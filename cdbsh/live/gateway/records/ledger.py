@@ -10,7 +10,6 @@ from cdbsh.analysis.context.prompt_cache import CacheCause
 from cdbsh.core.errors import DamageError
 from cdbsh.core.pages import Turn
 from cdbsh.live.admission import records
-from cdbsh.live.gateway.records.lines import GrowingFile
 from cdbsh.system import files
 from cdbsh.text.encoding import encode
 
@@ -88,7 +87,7 @@ class Ledger:
 
     def __init__(self, file: Path) -> None:
         self._folder = file.parent
-        self._file = GrowingFile(file)
+        self._file = records.GrowingFile(file)
         self._last_hash = b""
         self.links: list[LedgerLink] = []
         self.is_damaged = False

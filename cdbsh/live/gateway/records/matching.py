@@ -14,7 +14,8 @@ def links_by_page(session: str, turns: Sequence[Turn]) -> dict[int, LedgerLink]:
     since = min((turn.time for turn in turns if turn.time), default=None)
     if since is None:
         return {}
-    by_id, by_tokens = {}, dict[tuple[int, int], list[LedgerLink]]()
+    by_id: dict[str, LedgerLink] = {}
+    by_tokens: dict[tuple[int, int], list[LedgerLink]] = {}
     for link in links_for(session, since - FARTHEST_SECONDS):
         if link.has_usage:
             by_id[link.response] = link

@@ -9,7 +9,7 @@ from hashlib import blake2b
 from pathlib import Path
 
 from cdbsh.image.records.splice import Edit
-from cdbsh.live.gateway.records.lines import GrowingFile
+from cdbsh.live.admission.records import GrowingFile
 
 Splices = list[list[Edit]]  # for each of an item's texts. Empty if the item went as it came
 

@@ -22,9 +22,8 @@ def unpacked(body: bytes, encoding: str) -> bytes:
             case "gzip":
                 plain = gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_BODY_BYTES + 1)
             case "zstd":
-                plain = (
-                    zstandard.ZstdDecompressor().stream_reader(body, read_across_frames=True).read(MAX_BODY_BYTES + 1)
-                )
+                unpacking = zstandard.ZstdDecompressor().stream_reader(body, read_across_frames=True)
+                plain = unpacking.read(MAX_BODY_BYTES + 1)
             case _:
                 raise UnreadableError("the request is compressed with something other than gzip or zstd")
     except (EOFError, OSError, zlib.error, zstandard.ZstdError):

@@ -2,21 +2,12 @@
 
 import json
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
+from cdbsh.readers.common.messages.token_counts import TokenCounts, token_counts
 from cdbsh.text.members import listed, member
 
 LONGEST_EVENT_BYTES = 16 << 20
-
-
-class WireUsage(NamedTuple):
-    """The fields are as in `Turn`."""
-
-    input: int
-    output: int
-    cache_read: int
-    cache_write: int
-    hour_cache_write: int
 
 
 class UsageWatcher:
@@ -38,11 +29,11 @@ class UsageWatcher:
         if len(self._pending) > LONGEST_EVENT_BYTES:
             self._pending.clear()
 
-    def finish(self) -> WireUsage | None:
+    def finish(self) -> TokenCounts | None:
         """None if the response gave none."""
         self._take(self._pending)
         self._pending.clear()
-        return _usage(self._counts) if self._counts else None
+        return token_counts(self._counts) if self._counts else None
 
     def _take(self, event: bytearray) -> None:
         if b'"usage' in event:
@@ -58,24 +49,3 @@ class UsageWatcher:
             self._counts |= {name: count for name, count in counts.items() if count}
         self.model = str(member(response, "model") or member(response, "modelVersion") or self.model)
         self.response_id = str(member(response, "id") or member(response, "responseId") or self.response_id)
-
-
-def _usage(counts: dict[str, Any]) -> WireUsage:
-    """Anthropic counts the cached tokens beside the input, and the others within it."""
-    details = counts.get("input_tokens_details") or counts.get("prompt_tokens_details")
-    read_within = _count(details, "cached_tokens") or _count(counts, "cachedContentTokenCount")
-    written_within = _count(details, "cache_write_tokens")
-    sent = _count(counts, "input_tokens", "prompt_tokens", "promptTokenCount")
-    answered = _count(counts, "output_tokens", "completion_tokens", "candidatesTokenCount")
-    return WireUsage(
-        input=max(0, sent - read_within - written_within),
-        output=answered + _count(counts, "thoughtsTokenCount"),
-        cache_read=read_within or _count(counts, "cache_read_input_tokens"),
-        cache_write=written_within or _count(counts, "cache_creation_input_tokens"),
-        hour_cache_write=_count(counts.get("cache_creation"), "ephemeral_1h_input_tokens"),
-    )
-
-
-def _count(holder: Any, *names: str) -> int:
-    counts = (member(holder, name) for name in names)
-    return next((count for count in counts if isinstance(count, int) and 0 < count < 1 << 40), 0)

@@ -44,7 +44,7 @@ class EvalSample(SampleMessages):
     def _about(self, evaluation: Record) -> About:
         name, epoch = self._sample["id"], self._sample["epoch"]
         task, run = evaluation.get("task"), evaluation.get("eval_id")
-        title = f"{task}, sample {name}" + (f", epoch {epoch}" if epoch != 1 else "")
+        title = f"{task}, sample {name}" + (f", epoch {epoch}" if count(epoch) != 1 else "")
         own_id = self._sample.get("uuid") or (f"{run}-{name}-{epoch}" if run else "")
         return About(id=own_id, title=title if task else "")
 
@@ -84,8 +84,9 @@ class EvalSample(SampleMessages):
         self.time = moment(event.get("timestamp"))
         if self.thread != MAIN:
             yield Spawn(self.thread, self._calls.get(self.thread, ""))
-        pooled = (message for start, end in listed(event.get("input_refs")) for message in self._pool[start:end])
-        request = [*listed(event.get("input")), *pooled]
+        request = list(listed(event.get("input")))
+        for start, end in listed(event.get("input_refs")):
+            request += self._pool[count(start) : count(end)]
         if compaction := self._compactions.pop(self.thread, None):
             kept = tuple(map(self.id_of, request))
             yield from self.unsent_results()

@@ -143,9 +143,8 @@ class _EventLog(EntryMaker):
         if call.action == "delegate":
             self._tasks[str(member(action, "prompt"))] = call.call_id
         if call.action == "run" and (member(action, "is_input") or not call.command):
-            call = self.polling(
-                call, started_by=next((key for key in reversed(self.commands) if key != call.call_id), "")
-            )
+            earlier = (call_id for call_id in reversed(self.commands) if call_id != call.call_id)
+            call = self.polling(call, started_by=next(earlier, ""))
         yield call
 
     def _response(self, response_id: Any, holder: Record, words: Any) -> Iterator[Event]:

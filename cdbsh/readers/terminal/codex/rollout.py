@@ -141,8 +141,8 @@ class Rollout(EntryMaker):
             case {"type": "thread_name_updated", "thread_name": str(title)} if self.thread == MAIN:
                 if event.get("thread_id", self.header.id) == self.header.id:
                     yield About(title=title)
-            case {"type": "thread_rolled_back", "num_turns": int(turns)}:
-                yield from self.past.roll_back(turns)
+            case {"type": "thread_rolled_back", "num_turns": turns}:
+                yield from self.past.roll_back(count(turns))
             case {"type": "error"}:
                 yield from self.api_error(event.get("message"))
             case {"type": "task_started" | "task_complete" | "turn_aborted"}:

@@ -54,9 +54,10 @@ class Runs:
     def called(self, call: Entry) -> Entry:
         opened = self._open[call.call_id] = _OpenCall(call)
         starter = next(filter(None, map(self._started_by.get, opened.awaited)), "")
-        if call.flag == "poll" or (call.tool == _WAIT and opened.awaited):
+        awaits_a_script = call.tool == _WAIT and bool(opened.awaited)
+        if call.flag == "poll" or awaits_a_script:
             opened.call = self._maker.polling(call, started_by=starter)
-        if call.tool == _SCRIPT or (call.tool == _WAIT and opened.awaited):
+        if call.tool == _SCRIPT or awaits_a_script:
             self._scripts[call.call_id] = opened
         if self._live_cells.intersection(opened.awaited):
             self._live_cells.difference_update(opened.awaited)
@@ -94,7 +95,7 @@ class Runs:
             running += re.findall(_PRINTED_PROCESS, result.text)
             self._amend(opened, is_over=not running)
         self._started_by |= {name: result.call_id for name in running if name not in opened.awaited}
-        exit_code = result.exit_code or (result.exit_code if opened.exit_code is None else opened.exit_code)
+        exit_code = result.exit_code if result.exit_code or opened.exit_code is None else opened.exit_code
         was_only_screened = opened.has_run_any and _script_error(result).startswith(DID_RUN)
         return result._replace(
             error=opened.failed or (result.error and not was_only_screened),

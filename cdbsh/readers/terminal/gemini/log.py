@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from hashlib import sha256
-from itertools import accumulate
 from typing import Any
 
 from cdbsh.core.events import Compacted, Event, Rewind, Skipped
@@ -11,6 +10,8 @@ from cdbsh.readers.terminal.gemini import compression
 from cdbsh.sources.source import Record
 from cdbsh.text.encoding import encode
 from cdbsh.text.members import listed, member
+
+_DEEPEST_PROJECT = 50
 
 
 class ChangeLog:
@@ -106,9 +107,10 @@ class ChangeLog:
 
     def _rewind(self, name: str) -> None:
         names = list(self.live)
-        if gone := names[names.index(name) if name in self.live else 0 :]:
-            self.timeline += [Rewind(self.live[gone[0]]["id"])]
-            self.live = {kept: self.live[kept] for kept in names[: -len(gone)]}
+        first_gone = names.index(name) if name in self.live else 0
+        if names:
+            self.timeline.append(Rewind(self.live[names[first_gone]]["id"]))
+            self.live = {kept: self.live[kept] for kept in names[:first_gone]}
 
     def _keep_results(self, message: Record) -> None:
         found = _responses(listed(message.get("content")))
@@ -136,7 +138,8 @@ class ChangeLog:
             separator = "\\" if full[1:2] == ":" else "/"
             if full.endswith(relative := separator + given.replace("/", separator)):
                 return full.removesuffix(relative)
-            for folder in accumulate(full.split(separator)[:50], f"{{}}{separator}{{}}".format):
+            steps = full.split(separator)[:_DEEPEST_PROJECT]
+            for folder in (separator.join(steps[:depth]) for depth in range(1, len(steps) + 1)):
                 if sha256(encode(folder)).hexdigest() == self.facts.get("projectHash"):
                     return folder
         return ""

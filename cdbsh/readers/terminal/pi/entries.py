@@ -93,7 +93,7 @@ class Entries(PiMessages):
     def _compaction(self, record: Record, trigger: str = "") -> Iterator[Event]:
         first = self.tree.positions.get(str(record.get("firstKeptEntryId")), record.get("firstKeptEntryIndex"))
         recent = [str(at) for at in self.tree.branch(self.position) if first is not None and first <= at]
-        kept = tuple(dict.fromkeys([*self.system_entries, *recent[:0:-1]]))
+        kept = tuple(dict.fromkeys([*self.system_entries, *reversed(recent[1:])]))  # the first is the compaction
         yield from self.spent_aside(record)
         yield Compacted(trigger=trigger, tokens_before=count(record.get("tokensBefore")) or None, kept=kept)
         yield from self.said("summary", record["summary"])

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from cdbsh.cli.params import OutputFile, Target
-from cdbsh.cli.programs.scrub import ScrubbedCopy
+from cdbsh.cli.programs.images.scrub import ScrubbedCopy
 from cdbsh.framework.declare import Param, command
 from cdbsh.framework.params import Force, positive
 from cdbsh.library.targets import open_target
@@ -64,10 +64,9 @@ def slim(
 ) -> SlimmedCopy:
     """Write a copy to resume: scrubbed, with its names kept, and old, oversize results shortened.
 
-    It takes a transcript or an Anthropic Messages request.
-    The last four results stay whole, as does a request up to its first cache mark.
-    Each marker names the command that gives the rest
-    back. With a budget it shortens more, oldest first, and then replaces the middle turns with one stub.
+    It takes a transcript or an Anthropic Messages request. The last four results stay whole, as does a request up to
+    its first cache mark. Each marker names the command that gives the rest back. With a budget it shortens more, oldest
+    first, and then replaces the middle turns with one stub.
     """
     image = open_target(target, shell.gate, shell.store)
     slimmed = slimming.slim(image, output, budget, force=force)

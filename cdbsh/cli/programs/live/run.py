@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from cdbsh.cli.gateways import WireBudget, need_the_extra, report_closing
+from cdbsh.cli.programs.live.serving import WireBudget, need_the_extra, report_closing
 from cdbsh.core.errors import UsageError
 from cdbsh.framework.declare import Param, command
 from cdbsh.shell.dispatch import Shell

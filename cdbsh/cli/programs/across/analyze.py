@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from cdbsh.analysis.findings.diagnosis import Diagnosis
 from cdbsh.analysis.findings.ranked import notable
-from cdbsh.cli.surveys import surveys
-from cdbsh.cli.targets import Targets
+from cdbsh.cli.programs.across.surveys import surveys
+from cdbsh.cli.programs.across.targets import Targets
 from cdbsh.commands.causes.analyze import Analysis, FailOn, OnlyKinds, brief, failure_on, kind_label, of_kinds
 from cdbsh.commands.common.screenful import ROWS, clip_left
 from cdbsh.commands.library.filters import OnlyAgent, OnlyProject, Since, Until

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Annotated, NamedTuple
 
-from cdbsh.cli.targets import Targets, images_of
-from cdbsh.commands.library.filters import OnlyAgent, OnlyProject, Since, Until, chosen
+from cdbsh.cli.programs.across.targets import Targets, images_of, listing
+from cdbsh.commands.library.filters import OnlyAgent, OnlyProject, Since, Until
 from cdbsh.core.errors import CdbshError, DamageError, SealedError
 from cdbsh.framework.declare import Param, command
 from cdbsh.gates import known
@@ -68,7 +68,7 @@ def audit(
     if not targets:
         keep_up(shell.gate, shell.store)
     with Catalog(shell.gate) as catalog:
-        listed = chosen(catalog, project, agent, since, until)
+        listed = listing(targets, catalog, project, agent, since, until)
     total, known_before = len(targets or listed), known.state()
     findings, failure = _landings(images_of(shell, targets, catalog, listed), total)
     if known.state() != known_before:  # a later session has taught what an earlier one may hold

@@ -1,6 +1,6 @@
 """`cdbsh uninstall`: taking an agent's hooks out."""
 
-from cdbsh.cli.programs.install import HookedAgent
+from cdbsh.cli.programs.live.install import HookedAgent
 from cdbsh.framework.declare import command
 from cdbsh.live.hooks import settings
 from cdbsh.live.hooks.dialect import dialect_of

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
-from cdbsh.cli.gateways import WireBudget, need_the_extra, report_closing
+from cdbsh.cli.programs.live.serving import WireBudget, need_the_extra, report_closing
 from cdbsh.framework.declare import Param, command
 from cdbsh.framework.params import natural
 from cdbsh.render.blocks import Block, dim

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from cdbsh.cli.targets import Targets, images_of
+from cdbsh.cli.programs.across.targets import Targets, images_of, listing
 from cdbsh.commands.common.rows import row
-from cdbsh.commands.library.filters import OnlyAgent, OnlyProject, Since, Until, chosen
+from cdbsh.commands.library.filters import OnlyAgent, OnlyProject, Since, Until
 from cdbsh.framework.declare import command
 from cdbsh.image.safe import Image
 from cdbsh.library.catalog import Catalog
@@ -39,7 +39,7 @@ def export(
     `model`, and its `input`, `output`, `cache_read` and `cache_write` tokens. No page body is read.
     """
     with Catalog(shell.gate) as catalog:
-        listed = chosen(catalog, project, agent, since, until)
+        listed = listing(targets, catalog, project, agent, since, until)
     current = (
         (name, image)
         for name, image in images_of(shell, targets, catalog, listed)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cdbsh.analysis.findings.actions import Deed
-from cdbsh.cli.surveys import surveys
-from cdbsh.cli.targets import Targets
+from cdbsh.cli.programs.across.surveys import surveys
+from cdbsh.cli.programs.across.targets import Targets
 from cdbsh.commands.causes.actions import COLUMNS, OnlyGrave, OnlyRisks, cells, chosen_actions, tally
 from cdbsh.commands.common.screenful import ROWS, clip_left
 from cdbsh.commands.library.filters import OnlyAgent, OnlyProject, Since, Until

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cdbsh.cli.targets import images_of, unopened
-from cdbsh.commands.library.filters import chosen
+from cdbsh.cli.programs.across.targets import images_of, listing, unopened
 from cdbsh.commands.library.surveys import Survey, surveys_of
 from cdbsh.core.errors import DamageError
 from cdbsh.library.catalog import Catalog
@@ -30,7 +29,7 @@ def surveys(
     if not targets:
         keep_up(shell.gate, shell.store)
     with Catalog(shell.gate) as catalog:
-        listed = chosen(catalog, project, agent, since, until)
+        listed = listing(targets, catalog, project, agent, since, until)
     if targets:
         # All are opened first, since a later one may teach a credential that an earlier one's findings would quote.
         images = list(images_of(shell, targets, catalog, listed))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Annotated
 
+from cdbsh.commands.library.filters import chosen
 from cdbsh.core.errors import DamageError
 from cdbsh.framework.declare import Param
 from cdbsh.image.pager import Pager
@@ -11,12 +12,29 @@ from cdbsh.library.catalog import Catalog
 from cdbsh.library.listing import Listed
 from cdbsh.library.search import Search
 from cdbsh.library.targets import open_target
+from cdbsh.render.output import warn
 from cdbsh.shell.dispatch import Shell
 
 Targets = Annotated[
     Sequence[str],
     Param("TARGET", "transcripts, images or sessions; by default the library", completes="file", repeat=True),
 ]
+
+
+def listing(
+    targets: Sequence[str],
+    catalog: Catalog,
+    project: Sequence[str],
+    agent: Sequence[str],
+    since: float | None,
+    until: float | None,
+) -> list[Listed]:
+    """The library's sessions that pass the filters, unless targets were named."""
+    if not targets:
+        return chosen(catalog, project, agent, since, until)
+    if project or agent or since or until:
+        warn("--project, --agent, --since and --until choose from the library, and do not apply to a TARGET")
+    return []
 
 
 def images_of(

@@ -1,0 +1,1 @@
+"""Across many sessions."""
