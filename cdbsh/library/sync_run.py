@@ -1,10 +1,10 @@
 """One run of a sync: which transcripts are due, and which image each belongs in."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from cdbsh.core.errors import PluginError
 from cdbsh.gates.chain import Chain
@@ -22,6 +22,11 @@ from cdbsh.library.shelf.identity import Identity
 from cdbsh.library.shelf.places import Location
 from cdbsh.library.taking import Intake, Taken, explained, take_all
 from cdbsh.system.workers import in_batches
+
+
+class _Listing(NamedTuple):
+    places: list[Location]
+    store_stamps: list[tuple[str, int, int]] | None = None  # how a store stood before its sessions were listed
 
 
 class SyncRun:
@@ -43,26 +48,31 @@ class SyncRun:
             self._round(sorted(sides - held))
 
     def _round(self, paths: list[str]) -> None:
-        stores = {path: Location(path).store_stamps for path in paths if _is_whole_store(path)}
         failures = len(self.failed)
-        due = [place for place in self._places(paths) if not self._is_read(place)]
+        listings = [self._listing(path) for path in paths]
+        due = [place for listing in listings for place in listing.places if not self._is_read(place)]
         if due:
             taken = self._take((place, self._image_for(place)) for place in due)
             fresh = {one.description.listed.id: one.place for one in taken if one.description and one.is_new}
             self._join_to_known(fresh)
             self._join_to_parents(taken, fresh)
             take_from_attached(self._images)
-        if len(self.failed) == failures:  # they need not be listed again until they change
-            for path, stamps in stores.items():
-                self._note(Location(path), Seen(image="", stamps=stamps))
+        if len(self.failed) == failures:  # a store need not be listed again until it changes
+            for path, listing in zip(paths, listings, strict=True):
+                if listing.store_stamps:
+                    self._note(Location(path), Seen(image="", stamps=listing.store_stamps))
 
-    def _places(self, paths: list[str]) -> Iterator[Location]:
-        for path in paths:
-            try:
-                reader = places.reader_of_store(Path(path))
-                yield from places.sessions_in(Path(path), reader) if reader else [Location(path)]
-            except Exception as error:
-                self.failed.append(explained(error, path))
+    def _listing(self, path: str) -> _Listing:
+        try:
+            reader = places.reader_of_store(Path(path))
+            if reader is None:
+                return _Listing([Location(path)])
+            stands_for_folder = reader.is_store(Path(path).parent)  # so its own stamp tells nothing
+            stamps = None if stands_for_folder else Location(path).store_stamps
+            return _Listing(places.sessions_in(Path(path), reader), stamps)
+        except Exception as error:
+            self.failed.append(explained(error, path))
+            return _Listing([])
 
     def _is_read(self, place: Location) -> bool:
         seen = self._seen.get(place.key)
@@ -158,14 +168,6 @@ class SyncRun:
 
     def _discard(self, image_ids: list[str]) -> None:
         self._updater.remove(shelf.library() / image_id for image_id in image_ids)
-
-
-def _is_whole_store(path: str) -> bool:
-    """As opposed to a transcript, or to a file that only stands for a folder."""
-    with suppress(OSError):
-        reader = places.reader_of_store(Path(path))
-        return reader is not None and not reader.is_store(Path(path).parent)
-    return False
 
 
 def _is_one_story(one: Listed, other: Listed) -> bool:

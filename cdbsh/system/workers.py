@@ -15,6 +15,7 @@ Chore = TypeVar("Chore")
 Done = TypeVar("Done")
 
 BYTES_PER_WORKER = 6 << 20  # less than this takes less time than a worker's start
+BYTES_PER_JOB = 100 << 10  # take about as long to read as an image's files take to open or make
 MOST_BATCHES = 64  # about; past that, batches grow
 MOST_WORKERS = 60  # that Windows can wait for
 
@@ -23,6 +24,7 @@ def in_batches(
     work: Callable[[list[Chore]], list[Done]], jobs: Sequence[tuple[Chore, int]], description: str
 ) -> Iterator[Done]:
     """The outcomes of jobs, each of which is given with its size in bytes. `work` gets several at a time."""
+    jobs = [(job, size + BYTES_PER_JOB) for job, size in jobs]
     total = sum(size for _, size in jobs)
     batches = _batches(jobs, total)
     with progress(description) as advance:

@@ -35,4 +35,4 @@ def _as_member(value: Any) -> str:
         return "\n" + readable(value)
     if isinstance(value, list) and any(isinstance(item, dict | str) for item in value):
         return "".join([f"\n- {readable(item)}" for item in value])
-    return _to_json(value)
+    return str(value) if type(value) is int else _to_json(value)  # the encoder is slow to start

@@ -12,6 +12,7 @@ from cdbsh.core.verdict import WITHHELD
 from cdbsh.gates.chain import Chain
 from cdbsh.library import shelf
 from cdbsh.library.catalog.database import CatalogDatabase
+from cdbsh.library.catalog.describing import storable
 from cdbsh.library.catalog.sharing import attached_decisions
 from cdbsh.library.catalog.updating import Updater, out_of_date
 from cdbsh.library.listing import Listed
@@ -143,7 +144,7 @@ class Catalog:
             f"SELECT id FROM images WHERE role = 'listed' AND ({in_project}) AND ({by_agent}) "
             "AND coalesce(coalesce(ended, 0) >= ?, 1) AND coalesce(coalesce(started, 0) < ?, 1) "
             "ORDER BY ended DESC, id",
-            (*(text.encode(errors="replace").decode() for text in (*projects, *agents)), since, before),
+            (*map(storable, (*projects, *agents)), since, before),
         )
         return [self._screened(self.images[image_id]) for (image_id,) in rows if image_id in self.images]
 

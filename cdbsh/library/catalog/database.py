@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgpack
 
 from cdbsh.image import index
-from cdbsh.library.catalog.describing import TurnRow
+from cdbsh.library.catalog.describing import TurnRow, storable
 from cdbsh.library.catalog.shards import Indexed, ShardPart
 from cdbsh.library.listing import Listed
 from cdbsh.system import files
@@ -101,7 +101,7 @@ class CatalogDatabase:
         first = min(len(old), len(turns)) if same is None else same
         self.execute("DELETE FROM turns WHERE image = ? AND number >= ?", (image_id, first))
         marks = ", ".join("?" * len(TurnRow._fields))
-        rows = ((image_id, number, turn.key, *_storable(turn)) for number, turn in enumerate(turns[first:], first))
+        rows = ((image_id, number, turn.key, *turn) for number, turn in enumerate(turns[first:], first))
         self.connection.executemany(f"INSERT INTO turns VALUES (?, ?, NOT EXISTS ({_IS_COUNTED}), {marks})", rows)
         for places in self.execute(_BETTER_COPIES, (image_id, first)).fetchall():
             self.connection.executemany(_SET_COUNTED, [(True, *places[:2]), (False, *places[2:])])
@@ -160,11 +160,7 @@ def _seen(image: str, stamps: bytes, stored_stamp: str, is_part: bool) -> Seen:
 
 
 def _storable(row: Iterable[Any]) -> list[Any]:
-    """SQLite takes no lone surrogate."""
-    return [
-        value.encode(errors="replace").decode() if isinstance(value, str) and not value.isascii() else value
-        for value in row
-    ]
+    return [storable(value) if isinstance(value, str) else value for value in row]
 
 
 def _storable_path(path: str) -> str | bytes:

@@ -86,6 +86,11 @@ def unopened(folder: Path, standing: str) -> Description:
     return Description(listed, turns=[], stamps=stamps, indexed=Addition(replaces=True))
 
 
+def storable(text: str) -> str:
+    """SQLite takes no lone surrogate."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 def _turn_row(turn: Turn, place: int, image: RawImage, identity: Identity) -> TurnRow:
     if turn.response_id:
         key = turn.response_id
@@ -96,13 +101,13 @@ def _turn_row(turn: Turn, place: int, image: RawImage, identity: Identity) -> Tu
     return TurnRow(
         key=xxhash.xxh3_64_intdigest(encode(key)) >> 1,  # SQLite's integers are signed
         time=turn.time,
-        model=turn.model,
+        model=storable(turn.model),
         input=turn.input,
         output=turn.output,
         cache_read=turn.cache_read,
         cache_write=turn.cache_write,
         hour_cache_write=turn.hour_cache_write,
         usd=turn.usd,
-        response_id=turn.response_id,
+        response_id=storable(turn.response_id),
         aside=turn.aside,
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cdbsh.core.events import Entry
-from cdbsh.readers.common.harness_text import HarnessMarks, Piece
+from cdbsh.readers.common.harness_text import CLAUDE_SUMMARY, HarnessMarks, Piece
 from cdbsh.text.members import member
 
 INTERRUPTED = "[Request interrupted by user"
@@ -28,7 +28,7 @@ _MARKS = HarnessMarks(
     leading=(f"system-reminder{_FAMILY}", f"ide{_FAMILY}"),
     whole=tuple(tag + _FAMILY for tag in _SOURCES),
     openings={
-        "This session is being continued from a previous conversation that ran out of context": "summary",
+        CLAUDE_SUMMARY: "summary",
         INTERRUPTED: "interruption",
         "Caveat: The messages below were generated": "harness",
         "Your task is to create a detailed summary of the conversation so far": "harness",

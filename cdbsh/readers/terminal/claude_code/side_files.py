@@ -15,10 +15,13 @@ class SideFiles:
     def __init__(self, transcript: Transcript) -> None:
         self._transcript = transcript
         self._by_name: dict[str, Source] = {}
+        self._folders: set[str] = set()
         self.relied_on: dict[str, str] = {}  # how each file stood that was asked for, found or not
 
     def add_folder(self, name: str) -> None:
-        self._by_name |= {source.path.name: source for source in self._transcript.under(name)}
+        if name not in self._folders:
+            self._folders.add(name)
+            self._by_name |= {source.path.name: source for source in self._transcript.under(name)}
 
     def add_session(self, session_id: str) -> None:
         """People rename the main file, so each id that it names is looked for too."""
