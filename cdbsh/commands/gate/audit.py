@@ -57,7 +57,7 @@ def audit(debugger: Debugger) -> Audit:
 
     That includes what no page holds: a file's earlier state, a duplicate, bookkeeping, a side file or a torn line.
     """
-    return debugger.analysis(audit_of)
+    return debugger.image.analysis(audit_of)
 
 
 def audit_of(image: Image) -> Audit:

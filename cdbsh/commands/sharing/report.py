@@ -88,13 +88,13 @@ def _document(debugger: Debugger, part: slice | None, sighted: Sequence[AuditFin
     image = debugger.image
     chosen = image.pages[part or slice(None)]
     numbers = {page.number for page in chosen}
-    found = notable(debugger.analysis(findings))
+    found = notable(debugger.image.analysis(findings))
     callouts = [overview.callout(one) for one in found if one.page in numbers]
-    all_runs = debugger.analysis(runs)
+    all_runs = debugger.image.analysis(runs)
     narrator = Narrator(
         image,
         chosen,
-        activities=debugger.analysis(Activities),
+        activities=debugger.image.analysis(Activities),
         runs=all_runs,
         cited={page for one in callouts for page in one.pages},
     )
@@ -102,11 +102,11 @@ def _document(debugger: Debugger, part: slice | None, sighted: Sequence[AuditFin
     shown = {page for episodes in threads.values() for page in pages_in(episodes)}
     tasks = {thread.id: thread.task for thread in thread_summaries(image)}
     about = info(debugger).result
-    changes = FileChanges() if part else file_changes(debugger.analysis(FileHistory))
+    changes = FileChanges() if part else file_changes(debugger.image.analysis(FileHistory))
     return Document(
         title=overview.title(image),
         facts=overview.facts(about),
-        verdict=list(overview.tiles(about, found, all_runs, debugger.analysis(Spending).total, changes)),
+        verdict=list(overview.tiles(about, found, all_runs, debugger.image.analysis(Spending).total, changes)),
         caveats=[*overview.caveats(about), *_partiality(chosen, about.pages)],
         findings=callouts,
         course=overview.course(image, all_runs, found, shown),

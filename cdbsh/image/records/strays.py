@@ -87,10 +87,14 @@ def _known(image: RawImage, places: set[str]) -> list[Sighting]:
             if not image.policy.waives(first, OUTSIDE + one.rule)
         ]
     told = _values_in_pages(image, known_too=True) | {_value(one) for one in found if one.place in places}
-    if found:
+    if found := _distinct(found, _spellings(told)):
         secrets = Secrets(image)
-        told |= secrets.followed | {_value(one) for one in found if secrets.is_waived(one.text, one.finding)}
-    return list(map(_sighting, _distinct(found, {form for value in told for form in encodings(value)})))
+        told = secrets.followed | {_value(one) for one in found if secrets.is_waived(one.text, one.finding)}
+    return list(map(_sighting, _distinct(found, _spellings(told))))
+
+
+def _spellings(values: set[bytes]) -> set[bytes]:
+    return {form for value in values for form in encodings(value)}
 
 
 def _values_in_pages(image: RawImage, *, known_too: bool) -> set[bytes]:

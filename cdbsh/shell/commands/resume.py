@@ -82,7 +82,7 @@ def prepared(shell: Shell, at: int | None) -> Resumption:
     image = shell.image
     ready = shell.prepare_to_resume(None if at is None else shell.page(at))
     end = len(image.pages) if ready.page is None else ready.page
-    history = shell.analysis(FileHistory)
+    history = shell.image.analysis(FileHistory)
     return Resumption(
         session=ready.session,
         cwd=ready.cwd,

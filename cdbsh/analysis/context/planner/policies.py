@@ -1,7 +1,7 @@
 """The ways to decide what stays in a context, as a replay runs them: the usual ones, and the planner's."""
 
 from collections import OrderedDict, deque
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import takewhile
 
 from cdbsh.analysis.context.planner.cuts import Resident
@@ -23,14 +23,22 @@ class Everything:
         self._sizes[item.number] = len(item.body)
         self.size += len(item.body)
 
-    @property
-    def oldest(self) -> int:
-        """It holds no page before this one."""
-        return next(iter(self._sizes), 0)
-
     def holds(self, page: int, part: bytes) -> bool:
         """Whether it has this name or line of a page."""
         return page in self._sizes
+
+    def holds_any(self, pages: Sequence[int], part: bytes) -> bool:
+        """The pages are in order."""
+        for page in reversed(pages):
+            if self.holds(page, part):
+                return True
+            if page < self._oldest:
+                break
+        return False
+
+    @property
+    def _oldest(self) -> int:
+        return next(iter(self._sizes), 0)
 
     def compact(self, compaction: Compaction) -> None:
         """The session's own, which most policies would have made needless."""
@@ -42,7 +50,7 @@ class Everything:
         if not numbers:
             return
         first = min(numbers)
-        if first == self.oldest:
+        if first == self._oldest:
             self.cached = 0
         else:
             from_first = takewhile(lambda number: number >= first, reversed(self._sizes))
@@ -82,8 +90,9 @@ class Newest(Everything):
 
     def prepare(self) -> None:
         if self.size > self._budget:
+            self.cached = 0
             while self.size > self._kept:
-                self._drop([self.oldest])
+                self.size -= self._sizes.popitem(last=False)[1]
 
 
 class Planned(Everything):

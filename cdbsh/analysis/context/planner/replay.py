@@ -6,7 +6,7 @@ holds it is faulted in, whole, through the gate. Every turn pays for its context
 request too: the context again, and the pages that came back. Lines that the calls copy are counted, but not paid for.
 """
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterator
 from itertools import groupby
 
@@ -42,8 +42,7 @@ class _Replay:
             "recorded": Recorded(),
             "planner": self._planner,
         }
-        self._newest: dict[bytes, int] = {}  # the newest page with each name or line
-        self._earlier: dict[int, dict[bytes, int]] = {}  # for those of a page, the page before that had each
+        self._holders: defaultdict[bytes, list[int]] = defaultdict(list)  # the pages so far with each name or line
         self._unanswered: dict[int | None, ContextItem] = {}
         self._has_response = self._compacted = False
 
@@ -63,9 +62,8 @@ class _Replay:
 
     def add(self, item: ContextItem) -> None:
         self._compact_before(item)
-        contents = item.contents
-        self._earlier[item.number] = {part: self._newest[part] for part in self._newest.keys() & contents}
-        self._newest.update(dict.fromkeys(contents, item.number))
+        for part in item.contents:
+            self._holders[part].append(item.number)
         for policy in self._policies.values():
             policy.add(item)
 
@@ -78,8 +76,8 @@ class _Replay:
     def turn(self, calls: list[ContextItem]) -> ReplayedTurn:
         self._compact_before(calls[0])
         cuts, chunks = self._planner.cuts, [chunk for call in calls for chunk in call.chunks]
-        names = {name for chunk in chunks for name in chunk.names if name in self._newest}
-        lines = {line for chunk in chunks for line in chunk.lines if line in self._newest}
+        names = {name for chunk in chunks for name in chunk.names if name in self._holders}
+        lines = {line for chunk in chunks for line in chunk.lines if line in self._holders}
         sealed = self._sealed_sources(calls)
         costs = {name: self._request(policy, names, lines, sealed) for name, policy in self._policies.items()}
         compacted, self._compacted = self._compacted, False
@@ -119,11 +117,4 @@ class _Replay:
 
     def _lacked(self, policy: Everything, wanted: set[bytes]) -> list[int]:
         """For each that the policy lacks, the newest page that has it."""
-        lacked, oldest = [], policy.oldest
-        for part in wanted:
-            page = self._newest[part]
-            while page >= oldest and not policy.holds(page, part):
-                page = self._earlier[page].get(part, -1)
-            if page < oldest:
-                lacked.append(self._newest[part])
-        return lacked
+        return [self._holders[part][-1] for part in wanted if not policy.holds_any(self._holders[part], part)]
