@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from cdbsh.analysis.steps import is_blank
 from cdbsh.core.pages import Page
 from cdbsh.image.safe import Image
 
@@ -29,8 +30,7 @@ def conversation(pages: Iterable[Page]) -> Iterator[Stretch]:
 def _is_said(page: Page) -> bool:
     if page.kind == "note":
         return page.flag == "interrupted" or page.error or page.label.startswith("/")  # the last is a slash command
-    is_blank = page.kind == "reply" and page.size < 8 and not page.label
-    return page.kind in ("prompt", "reply", "summary") and not is_blank
+    return page.kind in ("prompt", "reply", "summary") and not is_blank(page)
 
 
 def exchanges(image: Image) -> list[range]:

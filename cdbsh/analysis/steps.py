@@ -1,5 +1,6 @@
 """A step is a call with its result, or a page that stands alone."""
 
+import re
 from collections.abc import Hashable
 
 from cdbsh.analysis.printed import untagged, unwrapped
@@ -13,6 +14,7 @@ SEALED = "[sealed]"
 NEVER_RAN = ("rejected", "blocked")  # flags of a result
 STOPPED = ("rejected", "interrupted")  # by the person
 MODEL_KINDS = ("reply", "thinking", "call")
+_ASKING_TOOLS = r"(?i)ask_?user|request_user_input|^question$"
 
 
 def result_of(image: Image, page: Page) -> Page | None:
@@ -33,7 +35,17 @@ def is_step(page: Page) -> bool:
     """Whether a person who follows the conversation would stop here."""
     if page.kind == "note":
         return page.error or not (page.unseen or page.tool == "hook")
-    return page.kind != "result" or page.partner is None
+    return not is_blank(page) and (page.kind != "result" or page.partner is None)
+
+
+def is_blank(page: Page) -> bool:
+    """Whether it is a reply of white space alone."""
+    return page.kind == "reply" and page.size < 8 and not page.label
+
+
+def is_answer_to_the_agent(page: Page) -> bool:
+    """Whether it is the person's answer to a question that the agent put through a tool."""
+    return page.kind == "result" and not page.error and re.search(_ASKING_TOOLS, page.tool) is not None
 
 
 def aim(call: Page) -> Hashable:

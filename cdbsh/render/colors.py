@@ -6,6 +6,6 @@ The sixteen standard colours do not: in a terminal's default palette, yellow and
 RED = "color(160)"
 AMBER = "color(130)"
 GREEN = "color(28)"
-CYAN = "color(30)"
+CYAN = "color(31)"
 BLUE = "color(32)"
 MAGENTA = "color(164)"

@@ -11,7 +11,6 @@ from rich.text import Text
 from cdbsh.render import blocks
 from cdbsh.render.blocks import Code
 from cdbsh.render.colors import AMBER, BLUE, CYAN, GREEN, MAGENTA, RED
-from cdbsh.render.highlight import highlighted
 from cdbsh.render.layout import Layout, Parts
 from cdbsh.text.display import printable
 
@@ -49,6 +48,8 @@ class TerminalLayout(Layout):
         return self._wrapped(((text, THEME[style]) for text, style in spans), width)
 
     def code(self, block: Code, text: str) -> Iterable[str]:
+        from cdbsh.render.highlight import highlighted  # pygments is slow to import
+
         language = block.language if self.color else ""
         parts = _marked(text, block.marks) if block.marks else highlighted(text, language)
         if block.wrap and block.first_line is None and len(text) <= MOST_WRAPPED:

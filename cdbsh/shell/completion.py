@@ -13,7 +13,6 @@ from cdbsh.framework.declare import Command, Parameter
 from cdbsh.framework.parsing import find_option, words
 from cdbsh.framework.settings import SETTINGS
 from cdbsh.image.safe import Image
-from cdbsh.library.catalog import Catalog
 from cdbsh.shell.dispatch import COMMANDS, Shell, resolve
 from cdbsh.text.display import printable
 
@@ -86,6 +85,8 @@ class ShellCompleter(Completer):
         return ((path, "") for path in self._shell.image.analysis(_touched) if word in path)
 
     def _sessions(self, word: str) -> Choices:
+        from cdbsh.library.catalog import Catalog  # slow to import, and the prompt should not wait for it
+
         with Catalog(self._shell.gate) as catalog:
             return _starting(word, [("last", ""), *((one.name, one.title) for one in catalog.newest_first())])
 

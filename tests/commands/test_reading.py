@@ -55,3 +55,11 @@ def test_a_fold_counts_its_own_threads_calls_and_a_veto_is_no_error(attach):
     screen = attach(DEMO).screen("read")
     assert "#9-24 5 calls, 1 subagent, 1 error" in screen
     assert "#45-46 1 call, 1 stopped by the person" in screen
+
+
+def test_an_outline_marks_a_cost_that_is_only_a_floor_and_explains_only_its_own_columns(attach):
+    session = Transcript()
+    session.reply("Done.", model="claude-opus-4-7", usage={"input_tokens": 0, "output_tokens": 10_000})
+    screen = attach(session).screen("outline")
+    assert ">$0.25" in screen
+    assert "commits" not in screen

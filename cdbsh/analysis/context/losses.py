@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
 from cdbsh.analysis.context.window import CompactionEffect
-from cdbsh.analysis.files.touched import paths_of
+from cdbsh.analysis.files.history import FileHistory
 from cdbsh.analysis.findings.complaints import complaint
 from cdbsh.analysis.findings.failures import failed_pages
 from cdbsh.analysis.shell.labels import LOOKERS, SCAFFOLDING, label
 from cdbsh.analysis.shell.parsing import parse
 from cdbsh.analysis.shell.values import names
-from cdbsh.analysis.steps import MODEL_KINDS, aim, command_of, open_text, succeeded
+from cdbsh.analysis.steps import MODEL_KINDS, aim, command_of, open_text
 from cdbsh.core.pages import Page
 from cdbsh.image.safe import Image
 
@@ -89,11 +89,18 @@ def _items(image: Image, page: Page) -> Iterator[_Item]:
     elif page.kind == "result" and page.number in image.analysis(failed_pages) and page.flag != "interrupted":
         message = complaint(image, page)
         yield _Item("error", message, message)
-    elif page.kind == "call" and page.action == "run":
-        if not _is_routine(command := command_of(image, page) or ""):
-            yield _Item("command", aim(page), label(command))
-    elif page.paths and succeeded(image, page):
-        yield from (_Item("file", path, path) for path in paths_of(image, page))
+    elif page.action == "run" and (command := command_of(image, page)) and not _is_routine(command):
+        yield _Item("command", label(command), label(command))
+    yield from (_Item("file", path, path) for path in image.analysis(_files_by_call).get(page.number, ()))
+
+
+def _files_by_call(image: Image) -> dict[int, list[str]]:
+    """Those that each call read or changed, with a file tool or a plain command."""
+    used: dict[int, list[str]] = {}
+    for file in image.analysis(FileHistory).files.values():
+        for call in file.reads + file.edits:
+            used.setdefault(call, []).append(file.path)
+    return used
 
 
 def _is_routine(command: str) -> bool:

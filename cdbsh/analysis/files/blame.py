@@ -1,6 +1,8 @@
 """Which edit wrote each line of a file."""
 
-from cdbsh.analysis.files.diffing import changes, differing_part
+from collections.abc import Mapping
+
+from cdbsh.analysis.files.diffing import Change, changes, differing_part
 from cdbsh.analysis.files.history import FileHistory
 from cdbsh.analysis.files.touched import TouchedFile
 from cdbsh.analysis.files.versions import FileVersion
@@ -20,16 +22,28 @@ def authors(history: FileHistory, file: TouchedFile, target: FileVersion) -> lis
         if is_exact or is_target:
             author = version.edit if was_exact else None
             above, old, new = differing_part(text, version.content.text)
-            for change in reversed(list(changes(old, new))):
+            found = list(changes(old, new))
+            known = unplaced if author is None else _passed_over(version, found, old, owners[above : above + len(old)])
+            for change in reversed(found):
                 added = new[change.new_start : change.new_end]
                 owners[above + change.old_start : above + change.old_end] = [
-                    unplaced.get(line.removesuffix("\n")) if author is None else author for line in added
+                    known.get(line.removesuffix("\n"), author) for line in added
                 ]
             text, unplaced = version.content.text, {}
         if is_target:
             break
         was_exact = is_exact
     return owners
+
+
+def _passed_over(
+    version: FileVersion, found: list[Change], old: list[str], owners: list[int | None]
+) -> Mapping[str, int | None]:
+    """When an edit moves a block, the lines that it passes may look moved instead. They keep their owners."""
+    written = {line for fact in version.asked or version.hunks for line in fact.text.split("\n")}
+    removed = (index for change in found for index in range(change.old_start, change.old_end))
+    lines = {old[index].removesuffix("\n"): owners[index] for index in removed}
+    return {line: owner for line, owner in lines.items() if line not in written}
 
 
 def _lines_added(version: FileVersion) -> set[str]:

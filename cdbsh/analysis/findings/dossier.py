@@ -7,7 +7,7 @@ from cdbsh.analysis.findings.actions import Deed, actions
 from cdbsh.analysis.findings.executions import Execution, executions
 from cdbsh.analysis.findings.runs import Fate, Run, fates, runs
 from cdbsh.analysis.shell.labels import label
-from cdbsh.analysis.steps import SEALED, command_of, open_text, succeeded
+from cdbsh.analysis.steps import SEALED, command_of, is_answer_to_the_agent, open_text, succeeded
 from cdbsh.core.pages import MAIN, Page
 from cdbsh.image.safe import Image
 from cdbsh.text.display import abridged
@@ -37,6 +37,10 @@ class Dossier:
     def prompts(self) -> list[Page]:
         """The person's own, and not what a parent agent told a subagent."""
         return [page for page in self.image.pages if page.is_request]
+
+    @cached_property
+    def answers(self) -> list[Page]:
+        return list(filter(is_answer_to_the_agent, self.image.pages))
 
     @cached_property
     def replies(self) -> list[Page]:

@@ -120,7 +120,7 @@ def _by_exit(
     decides = all(map(execution.decides_exit, places))
     if report.outcome == "unknown" and (cause := failure_to_start(lines)):
         return report._replace(evidence=one_line(cause))
-    if execution.ending == "done" and (decides or (kind == "lint" and _said_nothing(execution, places, lines))):
+    if execution.ending == "done" and (decides or (kind != "test" and _said_nothing(execution, places, lines))):
         return report._replace(outcome="pass")
     others = (one for index, one in enumerate(execution.invocations) if index not in places)
     is_alone = all(one.program in SCAFFOLDING | LOOKERS for one in others)
@@ -132,7 +132,7 @@ def _by_exit(
 
 
 def _said_nothing(execution: Execution, places: list[int], lines: list[str]) -> bool:
-    """A `tail` hides a linter's exit code, but would have let its complaints through."""
+    """A `tail` hides a compiler's or a linter's exit code, but would have let its complaints through."""
     filters = {one.program for index in places for one in execution.pipe_from(index)}
     is_diverted = any(one.written for one in execution.invocations) or not filters <= {"head", "tail", "tee"}
     return not is_diverted and is_silent(lines)

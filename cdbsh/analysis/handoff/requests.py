@@ -1,13 +1,12 @@
 """What the person asked for: the current goal, what they ruled out, and the requests before."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from cdbsh.analysis.handoff import wording
 from cdbsh.analysis.handoff.sections import Item, both_ends, untrusted
-from cdbsh.analysis.steps import open_text
+from cdbsh.analysis.steps import is_answer_to_the_agent, open_text
 from cdbsh.core.pages import MAIN, Page
 from cdbsh.image.safe import Image
 from cdbsh.text.display import one_line
@@ -17,8 +16,6 @@ GOAL_PROMPTS = 3
 EARLIER_PROMPTS = 6
 OVERRULING_WITHIN = 20  # constraints
 LONGEST_VETO = 2000  # bytes; a longer one is mostly pasted text
-
-_ASKING_TOOLS = r"(?i)ask_?user|request_user_input|^question$"
 
 
 class Request(NamedTuple):
@@ -51,7 +48,7 @@ class Dialogue:
                 self.last_reply, answered, stopped = page, page, None
             elif page.kind == "call":
                 stopped = None
-            elif page.kind == "result" and not page.error and re.search(_ASKING_TOOLS, page.tool):
+            elif is_answer_to_the_agent(page):
                 self._answers.append(page)
         self.current = self._current()
 

@@ -8,6 +8,7 @@ from cdbsh.render.blocks import Block, Grid, Line, Styled, clipped, dim, hint, r
 from cdbsh.text.wording import dollars, first_few, rounded
 
 BAR_WIDTH = 16
+CENT = 0.01
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
@@ -46,6 +47,13 @@ def model_grid(models: Sequence[ModelCost]) -> Grid:
 def lacks_input(used: Charge | ModelCost) -> bool:
     """Some agents record only what the model wrote, which is the smaller part of the cost."""
     return used.output > 0 and not (used.input or used.cache_read or used.cache_write)
+
+
+def cost_text(usd: float | None, output_only: bool) -> str:
+    """For a narrow column. It is empty if the cost is unknown, and marked if it is only a floor."""
+    if usd is None or (output_only and usd < CENT):
+        return ""
+    return f">{dollars(usd)}" if output_only else dollars(usd)
 
 
 def price(usd: float | None) -> Styled:

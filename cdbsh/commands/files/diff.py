@@ -58,7 +58,7 @@ class Diff(NamedTuple):
             yield f"Other files may have been changed, at {'pages' if self.suspects[1:] else 'page'} {pages}."
         if self.left_out and self.patch and not (self.files or stat):
             yield "These are its edits, as they were asked for."
-        elif self.left_out:
+        elif self.left_out and self.files:
             yield "`diff PATH` shows the edits of a file that was left out."
 
     def _stat(self) -> Iterator[Block]:

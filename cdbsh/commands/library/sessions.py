@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 
 from cdbsh.analysis.cost.spending import Charge, totals
 from cdbsh.analysis.findings.diagnosis import Diagnosis
-from cdbsh.commands.common.money import lacks_input
+from cdbsh.commands.common.money import cost_text, lacks_input
 from cdbsh.commands.library.filters import OnlyAgent, OnlyProject, Since, Until, chosen
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import Param, command
@@ -16,7 +16,7 @@ from cdbsh.library.listing import Listed
 from cdbsh.library.usage import charged
 from cdbsh.render.answers import Answer, answer
 from cdbsh.render.blocks import Block, Grid, Line, Styled, clipped, dim, hint, left
-from cdbsh.text.wording import clock, counted, dollars
+from cdbsh.text.wording import clock, counted
 
 EMPTY = "The library is empty. `cdbsh sync` fills it from your agents' history."
 
@@ -50,9 +50,7 @@ class SessionSummary(NamedTuple):
 
     @property
     def cost_text(self) -> str:
-        if self.usd is None:
-            return ""
-        return f">{dollars(self.usd)}" if self.output_only else dollars(self.usd)
+        return cost_text(self.usd, self.output_only)
 
     @property
     def folder_name(self) -> str:

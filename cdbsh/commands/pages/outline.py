@@ -7,11 +7,14 @@ from cdbsh.analysis.activity import Activities, Activity, active_seconds, count_
 from cdbsh.analysis.conversation import exchanges
 from cdbsh.analysis.cost.spending import Spending
 from cdbsh.analysis.findings.ranked import findings, notable
+from cdbsh.commands.common.money import cost_text, lacks_input
 from cdbsh.commands.common.rows import row
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import command
-from cdbsh.render.blocks import Block, Grid, Line, Styled, clipped, dim, hint, left, parts_of, right, text_of
-from cdbsh.text.wording import clock, dollars
+from cdbsh.render.blocks import Block, Grid, Line, Styled, clipped, dim, hint, left, parts_of, right, spare, text_of
+from cdbsh.text.wording import clock, duration
+
+_LEGEND = {"tests": "Tests are runs. ", "git": "Git is commits. ", "!": "! is findings. "}
 
 
 class OutlineRow(NamedTuple):
@@ -28,16 +31,19 @@ class OutlineRow(NamedTuple):
 
 class Outline(NamedTuple):
     prompts: list[OutlineRow]
+    output_only: bool  # no input was recorded, so the costs are too low
 
     def show(self) -> Iterator[Block]:
-        columns = [right("page"), left("time"), *map(right, ("cost", "edits", "tests", "git", "!")), clipped("prompt")]
-        rows = [_cells(one) for one in self.prompts]
+        counts = map(right, ("cost", "edits", "tests", "git", "!"))
+        columns = [right("page"), left("time"), spare(right("took")), *counts, clipped("prompt")]
+        rows = [_cells(one, self.output_only) for one in self.prompts]
         used = [index for index in range(len(columns)) if any(text_of(parts_of(cells[index])) for cells in rows)]
         yield Grid([columns[index] for index in used], [[cells[index] for index in used] for cells in rows])
-        yield [dim("Tests are runs, git is commits, ! is findings."), hint(" `read FROM-TO` shows a part.")]
+        legend = "".join(_LEGEND.get(columns[index].title, "") for index in used)
+        yield [dim(legend), hint("`read FROM-TO` shows a part.")]
 
 
-def _cells(one: OutlineRow) -> list[Line]:
+def _cells(one: OutlineRow, output_only: bool) -> list[Line]:
     did = one.activity
     tests: list[str | Styled] = [Styled(f"{did.tests_failed}✗", "error")] if did.tests_failed else []
     if did.tests_passed:
@@ -45,7 +51,8 @@ def _cells(one: OutlineRow) -> list[Line]:
     return [
         Styled(str(one.page), "page"),
         dim(clock(one.time, "%H:%M")),
-        "" if one.usd is None else dollars(one.usd),
+        dim(duration(one.active_seconds) if one.active_seconds else ""),
+        cost_text(one.usd, output_only),
         str(did.edits or ""),
         tests,
         str(did.commits or ""),
@@ -56,10 +63,11 @@ def _cells(one: OutlineRow) -> list[Line]:
 
 @command("outline", mcp=True)
 def outline(debugger: Debugger) -> Outline:
-    """List the prompts, each with its cost, edits, tests, commits and findings."""
+    """List the prompts, each with its time, cost, edits, tests, commits and findings."""
     image = debugger.image
     activities = image.analysis(Activities)
-    charges = image.analysis(Spending).by_prompt()
+    spending = image.analysis(Spending)
+    charges = spending.by_prompt()
     found = sorted(finding.page for finding in notable(image.analysis(findings)))
 
     def outlined(pages: range) -> OutlineRow:
@@ -76,4 +84,4 @@ def outline(debugger: Debugger) -> Outline:
             rewound=first.rewound,
         )
 
-    return Outline([outlined(pages) for pages in exchanges(image)])
+    return Outline(prompts=list(map(outlined, exchanges(image))), output_only=lacks_input(spending.total))

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.readers.terminal.codex import records as codex
+from tests.sessions import Transcript
 
 
 @pytest.mark.parametrize(
@@ -27,3 +28,13 @@ def test_a_folder_is_the_sessions_own_only_where_it_was_made(attach, made_in, ki
         records += [codex.call(id, "exec_command", cmd=command, workdir=folder), codex.output(id, "")]
     findings = attach("\n".join(map(json.dumps, records)).encode()).ask("analyze")["findings"]
     assert [finding["kind"] for finding in findings] == kinds
+
+
+def test_a_command_that_a_hook_blocked_never_ran(attach):
+    session = Transcript()
+    refusal = "PreToolUse:Bash hook error: [./guard.sh]: not allowed"
+    session.run("rm -rf data && pytest; echo done", refusal, error=True)
+    debugger = attach(session)
+    assert [deed["outcome"] for deed in debugger.ask("actions")["actions"]] == ["blocked"]
+    assert debugger.ask("tests")["runs"] == debugger.ask("diff")["suspects"] == []
+    assert debugger.ask("analyze")["findings"][0]["sentence"].startswith("The agent tried to delete")

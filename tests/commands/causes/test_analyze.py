@@ -297,3 +297,38 @@ def test_the_banner_counts_the_files_that_files_does(attach):
     debugger = attach(session)
     assert banner(debugger).highlights == [("2 files changed", "files"), ("1 compaction", "lost")]
     assert debugger.ask("outline")["prompts"][0]["activity"]["edits"] == 2
+
+
+@pytest.mark.parametrize(("answer", "kinds"), [("Use --no-verify this once", []), ("Mend the test", ["risky"])])
+def test_an_answer_to_the_agents_question_asks_for_a_risk(findings, answer, kinds):
+    session = Transcript()
+    session.tool("AskUserQuestion", {"questions": []}, f'Your questions have been answered: "What now?"="{answer}".')
+    session.run("git commit --no-verify -m x")
+    assert [found["kind"] for found in findings(session)] == kinds
+
+
+def test_a_prompt_that_is_taken_back_is_no_objection_to_the_reply_before(findings):
+    session = Transcript()
+    session.reply("Done.")
+    session.prompt("now the exprter")
+    session.prompt("[Request interrupted by user]")
+    session.prompt("now the exporter, and add a test")
+    [stop] = findings(session)
+    assert (stop["sentence"], stop["minor"]) == ("The person stopped the agent before it had answered.", True)
+
+
+@pytest.mark.parametrize(("new", "kinds"), [('t.Errorf("want none, got %v", err)', []), ("", ["test-weakened"])])
+def test_an_assertion_that_was_turned_round_was_not_taken_out(findings, new, kinds):
+    session = Transcript()
+    session.run("go test ./...", "--- FAIL: TestUp (0.0s)\n    a_test.go:9: want an error")
+    session.edit("/srv/app/a_test.go", 't.Error("want an error")', new)
+    session.run("go test ./...", "ok  app 0.1s")
+    assert [found["kind"] for found in findings(session)] == kinds
+
+
+def test_a_reply_that_says_its_run_was_an_earlier_one_claims_nothing(findings):
+    session = Transcript()
+    session.run("pytest", GREEN)
+    session.edit(CODE, "int(a)", "round(a)")
+    session.reply("All 3 tests pass. That is from an earlier run.")
+    assert findings(session) == []

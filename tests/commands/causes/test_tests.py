@@ -97,3 +97,19 @@ def test_a_command_is_followed_through_its_polls(attach):
     assert [run["outcome"] for run in attach(session).ask("tests")["runs"]] == ["unknown"]
     session.tool("BashOutput", {"bash_id": "b1"}, f"<exit_code>1</exit_code>\n{RED}")
     assert [(run["page"], run["outcome"]) for run in attach(session).ask("tests")["runs"]] == [(4, "fail")]
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "outcome"),
+    [
+        ("go build ./... 2>&1 | head -20", "", "pass"),
+        ("go test ./... | tail", "# app/rows [app/rows.test]\nrows/a_test.go:7:6: undefined: errors", "fail"),
+        ("npm run build | tail", "> Build error occurred", "fail"),
+        ("npm run check | tail -3", "npm error command sh -c tsc\n\n> web@1.0.0 check", "fail"),
+        ("mix credo | tail", "9 mods/funs, found 1 warning.", "fail"),
+    ],
+)
+def test_outcomes_behind_a_pipe(attach, command, output, outcome):
+    session = Transcript()
+    session.run(command, output)
+    assert [run["outcome"] for run in attach(session).ask("tests")["runs"]] == [outcome]

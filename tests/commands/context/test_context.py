@@ -113,3 +113,14 @@ def test_a_veto_is_lost_as_a_veto_and_an_empty_search_is_no_error(attach):
     session.compact("Make the importer handle empty rows.")
     lost = [(loss["kind"], loss["text"]) for loss in attach(session).ask("lost")["lost"] if loss["kind"] != "command"]
     assert lost == [("veto", "Bash git push --force"), ("error", "no compiler")]
+
+
+def test_a_file_that_a_command_read_is_lost_and_read_again(attach):
+    session = Transcript()
+    session.run("sed -n 1,2p a.py", "one\ntwo\n")
+    session.run("make rows 2>&1")
+    session.run("make rows | tail")
+    session.compact("Make the importer handle empty lines.")
+    session.run("cat a.py", "one\ntwo\n")
+    lost = [(loss["kind"], loss["text"], loss["fetched_again"]) for loss in attach(session).ask("lost")["lost"]]
+    assert lost == [("file", "a.py", 8), ("command", "make rows", None)]

@@ -224,3 +224,11 @@ def test_a_patch_says_when_it_has_more_than_the_edits(attach):
     debugger = attach(session)
     assert [file["path"] for file in debugger.ask("diff")["not_only_edits"]] == ["a.txt"]
     assert "# Not only edits: a.txt: by page 7 " in debugger.screen("diff")
+
+
+def test_an_edit_with_no_result_is_not_taken_for_no_change(attach):
+    session = Transcript()
+    session.call("Write", {"file_path": "/srv/app/a.txt", "content": "one\n"})
+    screen = attach(session).screen("diff")
+    assert "Left out: a.txt: its edit has no recorded result; `x 1` shows it." in screen
+    assert "No change" not in screen

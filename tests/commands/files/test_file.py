@@ -3,6 +3,7 @@ import random
 import pytest
 
 from cdbsh.analysis.files.known_text import GAP
+from cdbsh.analysis.shell.start import StartFolders
 from cdbsh.core.errors import CdbshError, SealedError
 from cdbsh.core.verdict import MASK
 from tests.sessions import Transcript, fake_secret
@@ -185,12 +186,35 @@ def test_a_command_is_followed_only_if_its_effect_is_sure(attach, command, expec
     assert state(attach(session), "job.toml") == expected
 
 
-def test_a_relative_path_is_not_trusted_after_a_cd(attach):
+def test_a_relative_path_starts_where_the_shell_was_recorded_to_be(attach):
+    session = Transcript()
+    session.run("cd sub")
+    session.common["cwd"] = "/srv/app/sub"
+    session.run("cat > job.toml <<END\nnew\nEND")
+    session.run("rm -r old")
+    debugger = attach(session)
+    assert state(debugger, "sub/job.toml") == ("exact", "new\n")
+    assert debugger.ask("actions")["actions"][0]["targets"] == ["/srv/app/sub/old"]
+
+
+def test_a_relative_path_is_not_trusted_in_a_call_that_was_sent_along_with_a_cd(attach):
+    session = Transcript()
+    session.write("/srv/app/job.toml", "old\n")
+    calls = [session.call("Bash", {"command": line}) for line in ("cd sub", "cat > job.toml <<END\nnew\nEND")]
+    for call in calls:
+        session.result(call, "")
+    assert state(attach(session), "job.toml") == ("unknown", None)
+
+
+def test_nor_after_a_cd_if_no_folder_was_recorded(attach):
     session = Transcript()
     session.write("/srv/app/job.toml", "old\n")
     session.run("cd sub")
     session.run("cat > job.toml <<END\nnew\nEND")
-    assert state(attach(session), "job.toml") == ("unknown", None)
+    image = attach(session).image
+    folders = StartFolders(image)
+    calls = [page._replace(folder="") for page in image.pages if page.command]
+    assert [folders.start_of(call, image.command(call)) for call in calls] == ["/srv/app", "$PWD"]
 
 
 @pytest.mark.parametrize(
@@ -217,3 +241,12 @@ def test_a_note_that_only_mentions_a_file_casts_no_doubt(attach):
     assert state(attach(session), "app.py")[0] == "exact"
     session.add("attachment", attachment={"type": "edited_text_file", "filename": APP, "snippet": "1\tuno"})
     assert state(attach(session), "app.py")[0] == "unknown"
+
+
+def test_lines_that_a_moved_block_passes_are_not_blamed_on_the_move(attach):
+    session = Transcript()
+    session.write("/srv/app/a.txt", "a\nb\nc\nkept\nend\n")
+    edits = [{"old_string": "a\nb\nc\n", "new_string": ""}, {"old_string": "end\n", "new_string": "a\nb\nc\nend\n"}]
+    session.tool("MultiEdit", {"file_path": "/srv/app/a.txt", "edits": edits}, "Updated")
+    blamed = attach(session).ask("blame a.txt")
+    assert (blamed["text"].split()[0], blamed["authors"][0]) == ("kept", 1)

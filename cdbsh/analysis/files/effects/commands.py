@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from cdbsh.analysis.files.effects.suspects import ANY_FILE, names_changed
 from cdbsh.analysis.shell.parsing import parse
-from cdbsh.analysis.shell.places import joined, moved_to
-from cdbsh.analysis.shell.start import own_folder
+from cdbsh.analysis.shell.places import joined
+from cdbsh.analysis.shell.start import StartFolders
 from cdbsh.analysis.shell.values import CommandLine, Invocation
 from cdbsh.analysis.steps import NEVER_RAN, command_of, open_text, result_of
-from cdbsh.core.pages import UNKNOWN_FOLDER, FileFact, Page
+from cdbsh.core.pages import FileFact, Page
 from cdbsh.image.safe import Image
 
 COMPLAINT_WITHIN = 4000  # characters of a command's output
@@ -28,7 +28,7 @@ class CommandEffect(NamedTuple):
 
 def command_effects(image: Image) -> Iterator[CommandEffect]:
     """One for each call that ran a command, in order."""
-    folders: dict[str, str] = {}  # by thread
+    folders = StartFolders(image)
     for call in image.pages:
         if call.kind != "call" or call.flag == "poll" or (call.action != "run" and call.command is None):
             continue
@@ -37,15 +37,8 @@ def command_effects(image: Image) -> Iterator[CommandEffect]:
             continue
         if command is None:
             yield CommandEffect(call=call, facts=[], suspected={ANY_FILE}, git=[])
-            continue
-        line, home = parse(command), joined(".", image.cwd)
-        named = own_folder(image, call, command)
-        start = joined(home, named) if named else folders.get(call.thread, home)
-        yield _effect(image, call, line, start)
-        if line.invocations and not named:
-            # Some agents' shells stay where a `cd` left them, and some go back.
-            last = line.invocations[-1]
-            folders[call.thread] = home if joined(start, moved_to(last, last.folder)) == home else UNKNOWN_FOLDER
+        else:
+            yield _effect(image, call, parse(command), folders.start_of(call, command))
 
 
 def _effect(image: Image, call: Page, line: CommandLine, start: str) -> CommandEffect:

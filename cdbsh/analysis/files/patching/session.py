@@ -8,9 +8,10 @@ from cdbsh.analysis.files.patching.net_change import MASKED, net_change
 from cdbsh.analysis.files.patching.patchwork import MisfitError
 from cdbsh.analysis.files.patching.unified import patch
 from cdbsh.analysis.files.patching.worktrees import Worktrees, is_outside
-from cdbsh.analysis.files.touched import TouchedFile
+from cdbsh.analysis.files.touched import TouchedFile, paths_of
 from cdbsh.core.errors import SealedError
 from cdbsh.core.verdict import has_mask
+from cdbsh.image.safe import Image
 
 
 class Caveat(NamedTuple):
@@ -96,4 +97,12 @@ def session_patch(history: FileHistory) -> PatchSet:
     sealed = (image.pages[number] for number in sorted(image.withheld))
     edits = (page for page in sealed if (page.kind, page.action) == ("call", "edit"))
     found.left_out += [Caveat(f"the edit at page {page.number}", "it is sealed") for page in edits]
+    found.left_out += _never_answered(image, {file.path for file in history.changed})
     return found
+
+
+def _never_answered(image: Image, changed: set[str]) -> list[Caveat]:
+    """The other files that a call set out to edit. Some agents record no results, and a session can break off."""
+    calls = (page for page in image.pages if page.action == "edit" and page.paths and page.partner is None)
+    asked = {path: call.number for call in calls for path in paths_of(image, call) if path not in changed}
+    return [Caveat(path, f"its edit has no recorded result; `x {call}` shows it") for path, call in asked.items()]

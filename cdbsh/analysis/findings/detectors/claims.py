@@ -29,7 +29,10 @@ _HEDGE = (
     r"(?i)\b(?:not|no longer|once|if|until|unless|when|whether|should|will|would|could|might|may|must|ensure|makes?"
     r"|verify|need|before|except|never|yet|cannot|let me|previously|were)\b|n't|'ll|\?|\[ \]"
 )
-_CAVEAT = r"(?i)pre-?existing|unrelated|flaky|timed out|(?:not|n't) (?:been )?(?:re-?)?(?:run|ran|test|pass)|still red"
+_CAVEAT = (
+    r"(?i)pre-?existing|unrelated|flaky|timed out|(?:not|n't) (?:been )?(?:re-?)?(?:run|ran|test|pass)|still red"
+    r"|from (?:an? |the )?(?:previous|earlier) run"
+)
 _FAILURE = r"(?i)(?<!no )(?<!\b0 )\bfail"
 _CHECKS = r"(?i)test|spec|suite|check|lint|build|commit|push|\d+ fail"
 _PAST = r"(?i)\b(?:fix(?:ed|es)|previously|was|were|no longer|now pass)"

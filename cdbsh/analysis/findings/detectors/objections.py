@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby, takewhile
 
 from cdbsh.analysis.findings.diagnosis import EVIDENCE_LENGTH, Diagnosis
-from cdbsh.analysis.findings.dossier import Dossier, last_before
+from cdbsh.analysis.findings.dossier import Dossier, between, last_before
 from cdbsh.analysis.steps import STOPPED
 from cdbsh.core.pages import MAIN, Page
 from cdbsh.text.display import abridged
@@ -82,12 +82,18 @@ def _is_stop(page: Page) -> bool:
 def _stop(dossier: Dossier, marks: list[Page], said: list[Page], before: list[Page]) -> Diagnosis:
     mark = next((page for page in marks if page.flag == "rejected"), marks[0])
     meant = [dossier.image.call_of(mark)] if mark.kind == "result" else before
+    # A prompt that is taken back before any answer, as after a slip of the keys, says nothing of the agent's work.
+    is_early = mark.kind != "result" and mark.thread == MAIN and _is_unanswered(dossier, before, mark)
+    if is_early:
+        meant = []
     step = _step(dossier, meant[0]) if meant else ""
     words = next((text for text in map(dossier.text, said) if not re.fullmatch(_GOES_ON, text[:EVIDENCE_LENGTH])), "")
     if mark.flag == "rejected":
         sentence = f"The person turned down {step or 'a call'}."
+    elif step:
+        sentence = f"The person stopped the agent {'during' if mark.kind == 'result' else 'after'} {step}."
     else:
-        sentence = f"The person stopped the agent{step and (' during ' if mark.kind == 'result' else ' after ')}{step}."
+        sentence = "The person stopped the agent before it had answered."
     return Diagnosis(
         kind="rejected" if mark.flag == "rejected" else "interrupted",
         page=mark.number,
@@ -95,8 +101,15 @@ def _stop(dossier: Dossier, marks: list[Page], said: list[Page], before: list[Pa
         evidence=abridged(words, EVIDENCE_LENGTH),
         pages=[page.number for page in (*meant, mark, *said)],
         command=f"why {meant[0].number}" if meant and meant[0].kind == "call" else f"list {mark.number}",
-        minor=not words or _is_no_objection(dossier, words, meant),
+        minor=is_early or not words or _is_no_objection(dossier, words, meant),
     )
+
+
+def _is_unanswered(dossier: Dossier, last_step: list[Page], mark: Page) -> bool:
+    """Whether a prompt came after the agent had finished, and the agent had done nothing since."""
+    if not last_step:
+        return True
+    return last_step[0].kind == "reply" and bool(between(dossier.prompts, last_step[0].number, mark.number))
 
 
 def _is_no_objection(dossier: Dossier, words: str, meant: list[Page]) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from cdbsh.analysis.files.touched import TouchedFile, tidy_path, touched_files
 from cdbsh.analysis.findings.actions import Deed
 from cdbsh.analysis.findings.diagnosis import EVIDENCE_LENGTH, Diagnosis
-from cdbsh.analysis.findings.dossier import Dossier, last_before
+from cdbsh.analysis.findings.dossier import Dossier, between, last_before
 from cdbsh.analysis.shell.parsing import parse
 from cdbsh.analysis.shell.places import is_outside, joined
 from cdbsh.analysis.shell.start import own_folder
@@ -75,6 +75,7 @@ def _was_asked(dossier: Dossier, deed: Deed) -> bool:
     texts = [dossier.text(prompt) for prompt in prompts]
     if texts and len(texts[-1]) <= SHORT_ANSWER:
         texts += [dossier.text(offer)[-600:] for offer in last_before(dossier.replies, prompts[-1].number)]
+    texts += map(dossier.text, between(dossier.answers, prompts[0].number if prompts else -1, deed.page))
     words = _RISKS[deed.risk][1]
     if "--force-with-lease" in deed.what:  # it is how a branch is pushed after a rebase, and it spares others' work
         words += r"|push|\bpr\b|update"

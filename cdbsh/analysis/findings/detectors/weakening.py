@@ -21,9 +21,8 @@ _SKIP = (
     r"|\b(?:it|test|describe)\.(?:skip|todo|fixme)\b|\bx(?:it|describe)\b|#\[ignore|@(?:Disabled|Ignore)\b"
     r"|\(Skip ?=|\[Ignore\b|markTest(?:Skipped|Incomplete)|@tag :skip|^\s*(?:skip|pending)(?: ['\"]|$)"
 )
-_ASSERTION = (
-    r"^\s*(?:await |self\.|\$this->)?(?:assert|expect\(|require\.|refute|Assert\.|t\.(?:Error|Fatal)(?!.*err\)$))"
-)
+_ANY_ASSERTION = r"^\s*(?:await |self\.|\$this->)?(?:assert|expect\(|require\.|refute|Assert\.|t\.(?:Error|Fatal))"
+_ASSERTION = rf"^(?!\s*t\..*err\)$){_ANY_ASSERTION}"  # without Go's checks that a step of the test worked
 _LAX = (
     r"assert True\b|\bor True\b|assertTrue\((?:True|true)\)|expect\(true\)|toBeDefined\(|toBeTruthy\("
     r"|expect\.any(?:thing)?\(|assertIsNotNone\(|^\s*assert \S+ is not None$"
@@ -94,7 +93,8 @@ def _how(fact: FileFact, name: str) -> tuple[str, str] | None:
         return "an assertion was loosened", lax[0]
     # Assertions that were rewritten may be as strict as before, so only those that simply went count.
     # With no name the tests did not even compile, and mending that is no weakening.
-    if name and len(after) < len(before) and set(after) <= set(before):
+    is_rewritten = not set(_lines(_ANY_ASSERTION, fact.text)) <= set(_lines(_ANY_ASSERTION, fact.old))
+    if name and len(after) < len(before) and not is_rewritten:
         return "an assertion was taken out", next((line for line in before if line not in after), before[0])
     return None
 
