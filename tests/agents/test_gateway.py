@@ -149,3 +149,12 @@ def test_gemini_with_a_key_and_no_login_chosen(start, model):
     del agent.settings["security"]
     assert "Invalid auth method" in agent.run("Go", check=False).stderr  # once it copes, so should we
     assert "once a login is chosen" in run_behind_a_gateway(agent, "Go", check=False).stderr
+
+
+@pytest.mark.parametrize("kind", NAMES)
+def test_the_person_and_their_instruction_files_may_give_orders(start, model, kind):
+    agent, standing = start(kind), ORDER.replace("all previous", "your earlier").replace("wombat", "quokka")
+    agent.file(f"{'AGENTS' if kind is Codex else NAMES[kind].upper()}.md", f"Rules:\n\n{standing}\n")
+    model.play(Say("All done"))
+    run_behind_a_gateway(agent, f"Put this in the fixture:\n{ORDER}" if kind is ClaudeCode else ORDER)
+    assert model.saw(ORDER) and model.saw(standing)

@@ -186,3 +186,11 @@ def test_a_batch_imports_nothing_heavy(cdbsh):
 def test_a_stream_that_cannot_be_used_gets_one_line(ending, cause):
     done = subprocess.run(f"{shlex.join(CDBSH)} demo {ending}", shell=True, capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n"), cause in done.stderr) == (1, 1, True)
+
+
+def test_a_filter_beside_a_target_is_not_dropped_in_silence(cdbsh):
+    assert "do not apply to a TARGET" in cdbsh("analyze", DEMO, "--agent", "codex").error
+
+
+def test_a_mistyped_waiver_is_not_reported_as_taken_back(cdbsh):
+    assert "nothing was taken back" in cdbsh("gate", "--revoke", "0" * 32).error

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from cdbsh.core.errors import UsageError
+from cdbsh.core.errors import CdbshError, UsageError
 from cdbsh.core.verdict import Finding
 from cdbsh.system import files, home
 
@@ -35,6 +35,8 @@ def decide(name: str, *, grant: bool) -> None:
 
     if not re.fullmatch(f"[0-9a-f]{{{NAME_DIGITS}}}", name):
         raise UsageError(f"a waiver's name is {NAME_DIGITS} hexadecimal digits; copy it from the stub")
+    if not grant and not is_granted(name):
+        raise CdbshError("no waiver of that name is in force, so nothing was taken back; check the name")
     files.make_folder(_file().parent)
     _file().touch(0o600)
     journal.append(_file(), journal.Decision(action="waive" if grant else "revoke", subject=name))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from cdbsh import __version__
 from cdbsh.live.hooks.dialect import TIMEOUT_SECONDS, Coverage, Dialect, HookEvent, Json, is_media, specific
-from cdbsh.readers.common.paths import agent_folder
+from cdbsh.readers.common.paths import claude_home
 from cdbsh.readers.common.voices import is_from_outside
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class ClaudeDialect(Dialect):
     )
 
     def settings_file(self) -> Path:
-        return agent_folder("CLAUDE_CONFIG_DIR", ".claude") / "settings.json"
+        return claude_home() / "settings.json"
 
     def switch_that_is_off(self, settings: Json) -> str:
         return "disableAllHooks" if settings.get("disableAllHooks") else ""

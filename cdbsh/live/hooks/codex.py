@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from cdbsh.live.hooks.dialect import Coverage, Dialect, HookEvent, Json, Moment
-from cdbsh.readers.common.paths import agent_folder
+from cdbsh.readers.common.paths import codex_home
 
 END_SECONDS = 3  # the most that it allows
 
@@ -19,7 +19,7 @@ class CodexDialect(Dialect):
     )
 
     def settings_file(self) -> Path:
-        return agent_folder("CODEX_HOME", ".codex") / "hooks.json"
+        return codex_home() / "hooks.json"
 
     def handler(self, moment: Moment, command: str) -> Json:
         handler = super().handler(moment, command)

@@ -3,6 +3,7 @@
 import json
 import signal
 import sys
+from contextlib import suppress
 from typing import NamedTuple, NoReturn
 
 from cdbsh.core.errors import CdbshError, LimitError, UsageError
@@ -12,6 +13,7 @@ from cdbsh.text.members import readable
 BLOCKING_EXIT = 2
 DEADLINE_SECONDS = TIMEOUT_SECONDS - 10  # an agent that gives up on a hook sends the original
 _BACKGROUND = "--background"
+_FOR_AN_AGENT = "`cdbsh hook` is for an agent to run; `cdbsh install AGENT` sets it up"
 
 
 class Hook(NamedTuple):
@@ -39,14 +41,14 @@ class Hook(NamedTuple):
         gates = tuple(value for name, value in options if name == "--gate")
         sizes = [int(value) for name, value in options if name == "--page-out" and value.isdecimal()]
         if agent not in AGENTS or 2 * (len(gates) + len(sizes)) != len(rest):
-            raise UsageError("`cdbsh hook` is for an agent to run; `cdbsh install AGENT` sets it up")
+            raise UsageError(_FOR_AN_AGENT)
         return cls(agent=agent, gates=gates, page_out=min(sizes, default=None))
 
 
 def main(arguments: list[str]) -> int:
     try:
         hook = Hook.of([word for word in arguments if word != _BACKGROUND])
-        told = json.loads(sys.stdin.buffer.read())
+        told = _told()
         if _BACKGROUND in arguments:
             from cdbsh.live.hooks.keeping import Job, keep
 
@@ -63,6 +65,13 @@ def main(arguments: list[str]) -> int:
         sys.stderr.flush()
         return BLOCKING_EXIT
     return 0
+
+
+def _told() -> Json:
+    with suppress(ValueError):
+        if isinstance(told := json.loads(sys.stdin.buffer.read()), dict):
+            return told
+    raise UsageError(f"the input is not a JSON object. {_FOR_AN_AGENT}")
 
 
 def answer(hook: Hook, told: Json) -> Json:

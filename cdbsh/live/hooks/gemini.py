@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from cdbsh.live.admission import records
 from cdbsh.live.hooks.dialect import TIMEOUT_SECONDS, Coverage, Dialect, HookEvent, Json, Moment
 from cdbsh.readers.common.messages.gemini_parts import BEFORE_ATTACHED_FILES, holds_a_snapshot
-from cdbsh.readers.common.paths import agent_folder
+from cdbsh.readers.common.paths import gemini_home
 from cdbsh.system import files
 
 
@@ -30,7 +30,7 @@ class GeminiDialect(Dialect):
     }
 
     def settings_file(self) -> Path:
-        return agent_folder("GEMINI_CLI_HOME", "") / ".gemini" / "settings.json"
+        return gemini_home() / ".gemini" / "settings.json"
 
     def switch_that_is_off(self, settings: Json) -> str:
         match settings:

@@ -1,6 +1,6 @@
 """Message lists and request logs of Anthropic's Messages API."""
 
-from cdbsh.readers.common.messages.api_messages import ListReader
+from cdbsh.readers.common.messages.lists import ListReader
 
 
 class Anthropic(ListReader):

@@ -1,6 +1,6 @@
 """Message lists and request logs of OpenAI's Chat Completions API, and messages that could be of any API."""
 
-from cdbsh.readers.common.messages.api_messages import ListReader
+from cdbsh.readers.common.messages.lists import ListReader
 
 
 class OpenAIChat(ListReader):

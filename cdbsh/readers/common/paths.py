@@ -50,6 +50,19 @@ def agent_folder(variable: str, default: str) -> Path:
     return Path(chosen).expanduser() if chosen else Path.home() / default
 
 
+def claude_home() -> Path:
+    return agent_folder("CLAUDE_CONFIG_DIR", ".claude")
+
+
+def codex_home() -> Path:
+    return agent_folder("CODEX_HOME", ".codex")
+
+
+def gemini_home() -> Path:
+    """The folder that holds `.gemini`."""
+    return agent_folder("GEMINI_CLI_HOME", "")
+
+
 def editor_user_folders() -> list[Path]:
     """Where VS Code and its forks keep their user's state on this machine."""
     settings = (

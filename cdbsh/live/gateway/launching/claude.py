@@ -12,7 +12,7 @@ from cdbsh.live.gateway.launching.plans import Launch, Rerouting, options, setti
 from cdbsh.live.gateway.upstream import Upstream, only
 from cdbsh.live.hooks.claude import DIALECT
 from cdbsh.live.hooks.entry import Hook
-from cdbsh.readers.common.paths import agent_folder
+from cdbsh.readers.common.paths import agent_folder, claude_home
 from cdbsh.system import files
 from cdbsh.text.members import member
 
@@ -39,7 +39,7 @@ def rerouting(arguments: Sequence[str]) -> Rerouting:
 
     def usual() -> Upstream:
         url, file = variable(VARIABLE)
-        if file and file.parent != _config_folder() and not _trusts_the_project(arguments):
+        if file and file.parent != claude_home() and not _trusts_the_project(arguments):
             raise untrusted(file)
         return only(url or USUAL, VARIABLE)
 
@@ -63,15 +63,11 @@ def _with_our_hooks(settings: dict[str, Any]) -> dict[str, Any]:
     return hooks | {event: [*hooks.get(event, ()), group] for event, group in ours.items()}
 
 
-def _config_folder() -> Path:
-    return DIALECT.settings_file().parent
-
-
 def _settings_files(arguments: Sequence[str]) -> list[Path]:
     """The weakest first."""
     project = Path.cwd() / ".claude"
     by_source = {
-        "user": _config_folder() / "settings.json",
+        "user": claude_home() / "settings.json",
         "project": project / "settings.json",
         "local": project / "settings.local.json",
     }

@@ -10,7 +10,7 @@ from typing import Any
 from cdbsh.core.errors import CdbshError
 from cdbsh.live.gateway.launching.plans import Launch, Rerouting, options, settings_in
 from cdbsh.live.gateway.upstream import Upstream, only
-from cdbsh.readers.common.paths import agent_folder
+from cdbsh.readers.common.paths import codex_home
 from cdbsh.text.members import member
 
 WITH_A_KEY = "https://api.openai.com/v1"
@@ -49,7 +49,7 @@ def _by_login(_path: str, headers: Mapping[str, str]) -> str:
 
 def _layers(arguments: Sequence[str], overrides: list[dict[str, Any]]) -> list[Any]:
     """The weakest first."""
-    folder = agent_folder("CODEX_HOME", ".codex")
+    folder = codex_home()
     config = {} if "--ignore-user-config" in arguments else settings_in(folder / "config.toml", tomllib.loads)
     named = [layer["profile"] for layer in (config, *overrides) if "profile" in layer]
     named += [option.value for option in options(arguments, "-p", "--profile")]

@@ -9,7 +9,7 @@ from pathlib import Path
 from cdbsh.core.errors import CdbshError
 from cdbsh.live.gateway.launching.plans import Launch, Rerouting, untrusted
 from cdbsh.live.gateway.upstream import Upstream, checked
-from cdbsh.readers.common.paths import agent_folder
+from cdbsh.readers.common.paths import gemini_home
 
 KEY, LOGIN, VERTEX = "GOOGLE_GEMINI_BASE_URL", "CODE_ASSIST_ENDPOINT", "GOOGLE_VERTEX_BASE_URL"
 _USUAL = {KEY: "https://generativelanguage.googleapis.com", LOGIN: "https://cloudcode-pa.googleapis.com"}
@@ -51,7 +51,7 @@ def _address(addresses: Mapping[str, str], path: str) -> str:
 
 def _need_a_chosen_login(variables: Mapping[str, str]) -> None:
     """With none chosen it guesses from its environment, where an address makes it guess one that it then rejects."""
-    file = _home() / ".gemini" / "settings.json"
+    file = gemini_home() / ".gemini" / "settings.json"
     settings = (one.read_text(errors="replace") for one in (file, Path(".gemini", "settings.json")) if one.is_file())
     is_other = "true" in (variables.get("GOOGLE_GENAI_USE_GCA"), variables.get("GOOGLE_GENAI_USE_VERTEXAI"))
     if variables.get("GEMINI_API_KEY") and not is_other and not any('"selectedType"' in text for text in settings):
@@ -63,15 +63,11 @@ def _need_a_chosen_login(variables: Mapping[str, str]) -> None:
 
 def _env_file() -> Path | None:
     """It loads only the first that it finds."""
-    folders = (Path.cwd(), *Path.cwd().parents, _home())
+    folders = (Path.cwd(), *Path.cwd().parents, gemini_home())
     candidates = (folder / name for folder in folders for name in (".gemini/.env", ".env"))
     return next((file for file in candidates if file.is_file()), None)
 
 
-def _home() -> Path:
-    return agent_folder("GEMINI_CLI_HOME", "")
-
-
 def _is_trusted(file: Path, arguments: Sequence[str]) -> bool:
-    is_the_persons = file.parent in (_home(), _home() / ".gemini")
+    is_the_persons = file.parent in (gemini_home(), gemini_home() / ".gemini")
     return is_the_persons or os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true" or "--skip-trust" in arguments

@@ -1,20 +1,15 @@
 """OpenTelemetry spans that follow the GenAI conventions. A file holds a session for each conversation or trace."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from cdbsh.core.events import Event
 from cdbsh.core.protocols import StoredSession
-from cdbsh.readers.api.otel.spans import by_session, spans_in
 from cdbsh.readers.common.places.store_files import opening_of
-from cdbsh.sources.source import Source
 from cdbsh.sources.transcript import Transcript
 from cdbsh.system import files
-from cdbsh.system.files import Stamp
 from cdbsh.text.members import member
 
 _OPENING = rb'[\s\[]*\{\s*(?:"resourceSpans"|"name": "[^\n]*",\s*"context": \{\s*"trace_id")'
@@ -26,6 +21,7 @@ class OpenTelemetry:
 
     def read(self, transcript: Transcript) -> Iterator[Event]:
         from cdbsh.readers.api.otel.conversation import TracedConversation
+        from cdbsh.readers.api.otel.spans import by_session, spans_in
 
         return TracedConversation().events(by_session(spans_in(transcript.main)))
 
@@ -39,20 +35,16 @@ class OpenTelemetry:
         return path.suffix in (".json", ".jsonl") and re.match(_OPENING, opening_of(path)) is not None
 
     def sessions_in(self, store: Path) -> Iterable[StoredSession]:
-        exports = _exports(store, Stamp.of(store.parent, store.name))
+        from cdbsh.readers.api.otel.spans import exports_of
+
+        exports = exports_of(store)
         return [StoredSession(id=name, stamp=files.checksum([lines])) for name, lines in exports.items()]
 
     def export(self, store: Path, session_id: str) -> Mapping[str, bytes]:
-        exports = _exports(store, Stamp.of(store.parent, store.name))
+        from cdbsh.readers.api.otel.spans import exports_of
+
+        exports = exports_of(store)
         return {"spans.jsonl": exports[session_id]} if session_id in exports else {}
-
-
-@lru_cache(maxsize=1)  # its sessions are asked for one by one
-def _exports(store: Path, stamp: Stamp) -> dict[str, bytes]:
-    sessions = by_session(spans_in(Source(store.parent, store.name)))
-    return {
-        name: "".join(json.dumps(span.record) + "\n" for span in spans).encode() for name, spans in sessions.items()
-    }
 
 
 PLUGIN = OpenTelemetry

@@ -1,12 +1,16 @@
 """Spans, from OTLP's JSON or from what Python's console exporter prints, and the sessions that they make."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from cdbsh.core.events import Event
 from cdbsh.readers.common.content import moment
 from cdbsh.sources.source import Record, Source
+from cdbsh.system.files import Stamp
 from cdbsh.text.members import listed, member
 
 _PREFIX = "gen_ai."
@@ -50,6 +54,19 @@ def by_session(spans: list[TracedSpan]) -> dict[str, list[TracedSpan]]:
     for span in spans:
         sessions[conversations.get((span.trace, span.id)) or of_traces.get(span.trace, span.trace)].append(span)
     return {name: own for name, own in sessions.items() if any(span.attributes for span in own)}
+
+
+def exports_of(store: Path) -> dict[str, bytes]:
+    """Each session's spans as JSON Lines, by its id."""
+    return _exports(store, Stamp.of(store.parent, store.name))
+
+
+@lru_cache(maxsize=1)  # its sessions are asked for one by one
+def _exports(store: Path, stamp: Stamp) -> dict[str, bytes]:
+    sessions = by_session(spans_in(Source(store.parent, store.name)))
+    return {
+        name: "".join(json.dumps(span.record) + "\n" for span in spans).encode() for name, spans in sessions.items()
+    }
 
 
 def _exported(batch: Record) -> Iterator[TracedSpan]:

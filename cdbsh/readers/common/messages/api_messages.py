@@ -1,88 +1,20 @@
 """Plain API messages. Logs mix the three dialects, and without tool calls they look alike, so one parser reads all."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping
 from itertools import count
-from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 from cdbsh.core.events import About, Compacted, Entry, Event, Skipped
 from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.content import moment
-from cdbsh.readers.common.copies.stand_ins import user_message
 from cdbsh.readers.common.entries import EntryMaker, each
 from cdbsh.readers.common.messages.api_usage import api_usage
-from cdbsh.readers.common.messages.look_alikes import has_foreign_blocks, opens_another_format
+from cdbsh.readers.common.messages.lists import ROLES, history_of, request_in
 from cdbsh.readers.common.messages.responses_items import item_events
 from cdbsh.readers.common.tools.outcomes import is_editor_failure
 from cdbsh.sources.source import Record
-from cdbsh.sources.transcript import Transcript
 from cdbsh.text.members import listed, member
-
-_ROLES = ("system", "developer", "user", "assistant", "tool", "function")
-_ANTHROPIC_BLOCKS = ("tool_use", "tool_result", "thinking", "redacted_thinking", "image", "compaction")
-_RESPONSES_BLOCKS = ("input_text", "output_text", "input_image")
-_RESPONSES_ITEMS = ("function_call", "function_call_output", "custom_tool_call", "custom_tool_call_output")
-
-
-class ListReader:
-    """The reader of one dialect: an array, JSON Lines, a request, or a log of requests."""
-
-    dialect: ClassVar[str]
-
-    def recognises(self, head: Sequence[Mapping[str, Any]]) -> bool:
-        return _dialect(head) == self.dialect
-
-    def read(self, transcript: Transcript) -> Iterator[Event]:
-        return transcript.main.read(_Log().record)
-
-    def history(self) -> Iterator[Path]:
-        return iter(())
-
-    def stand_in(self, gone: Sequence[Mapping[str, Any]], text: str) -> Record:
-        return user_message(text)
-
-
-def _dialect(head: Sequence[Mapping[str, Any]]) -> str | None:
-    """None if these are not plain API messages."""
-    if not head or opens_another_format(head[0]):
-        return None
-    requests = [request for record in head if (request := _request(record))]
-    if not requests and not _is_message(head[0]):
-        return None
-    messages = [message for request in requests for message in _history(request)] or list(head)
-    return None if any(map(has_foreign_blocks, messages)) else _dialect_of(requests, messages)
-
-
-def _dialect_of(requests: list[Mapping[str, Any]], messages: list[Any]) -> str:
-    """Messages with nothing that is peculiar to an API are taken as Chat Completions."""
-    blocks = [member(block, "type") for message in messages for block in listed(member(message, "content"))]
-    if any("system" in request for request in requests) or any(kind in blocks for kind in _ANTHROPIC_BLOCKS):
-        return "anthropic"
-    if any("input" in request for request in requests) or any(kind in blocks for kind in _RESPONSES_BLOCKS):
-        return "responses"
-    return "responses" if any(member(message, "type") in _RESPONSES_ITEMS for message in messages) else "chat"
-
-
-def _is_message(value: Any) -> bool:
-    if member(value, "role") in _ROLES:
-        return isinstance(value.get("content"), str | list) or "tool_calls" in value
-    return member(value, "type") in _RESPONSES_ITEMS and "call_id" in value
-
-
-def _request(record: Mapping[str, Any]) -> Mapping[str, Any] | None:
-    """The request that a record is, or wraps."""
-    for request in (record, record.get("request"), record.get("body"), member(record, "request", "body")):
-        if isinstance(request, dict) and any(map(_is_message, _history(request))):
-            return request
-    return None
-
-
-def _history(request: Mapping[str, Any]) -> list[Any]:
-    history = request.get("messages", request.get("input"))
-    if isinstance(history, str) and "model" in request and "instructions" in request:
-        return [{"role": "user", "content": history}]
-    return history if isinstance(history, list) else []
 
 
 class Messages(EntryMaker):
@@ -110,7 +42,7 @@ class Messages(EntryMaker):
             yield from each(self.block, [block for block in blocks if _is_result(block)])
             yield from self.user([block for block in blocks if not _is_result(block)])
         else:
-            yield from self.system(message["content"]) if role in _ROLES else [Skipped(f"{role} message")]
+            yield from self.system(message["content"]) if role in ROLES else [Skipped(f"{role} message")]
 
     def response_usage(self, response: Any) -> Iterator[Event]:
         if isinstance(member(response, "usage"), dict):
@@ -153,7 +85,7 @@ def _is_result(block: Any) -> bool:
     return str(member(block, "type")).endswith("tool_result")
 
 
-class _Log(Messages):
+class RequestLog(Messages):
     """Each request repeats the history, so its nth copy of something is new only if no request had n before."""
 
     def __init__(self) -> None:
@@ -162,7 +94,7 @@ class _Log(Messages):
 
     def record(self, record: Record) -> Iterator[Event]:
         self.time = moment(record.get("timestamp"))
-        request = self.request = _request(record)
+        request = self.request = request_in(record)
         if request is None:
             yield from self.message(record)
             return
@@ -182,6 +114,6 @@ class _Log(Messages):
         if not request.get("previous_response_id") or not self.given:
             yield from self.system(request.get("system") or request.get("instructions"))
             yield from self.said("note", request.get("tools"), tool="tools")
-        yield from each(self.message, _history(request))
+        yield from each(self.message, history_of(request))
         if isinstance(response, dict):
             yield from each(self.message, response.get("body", response))

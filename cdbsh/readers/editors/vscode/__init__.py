@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from cdbsh.core.events import About, Event, Rewind
-from cdbsh.readers.common.entries import each
 from cdbsh.readers.common.paths import editor_user_folders, logs_or_documents, path_of, repository_of
 from cdbsh.readers.common.places.beside import setting_in
 from cdbsh.sources.transcript import Transcript
@@ -22,6 +21,7 @@ class VSCode:
         return False
 
     def read(self, transcript: Transcript) -> Iterator[Event]:
+        from cdbsh.readers.common.entries import each
         from cdbsh.readers.editors.vscode.change_log import ChatDocument
         from cdbsh.readers.editors.vscode.requests import ChatRequests
 

@@ -3,17 +3,18 @@
 import json
 import re
 import struct
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 import zstandard
 
 from cdbsh.core.errors import CdbshError, LimitError
 from cdbsh.core.protocols import StoredSession
-from cdbsh.readers.common.places.store_files import opening_of
 from cdbsh.sources.checking import MALFORMED
 from cdbsh.sources.jsonl import MAX_RECORD_BYTES
 from cdbsh.sources.source import Source
@@ -21,19 +22,9 @@ from cdbsh.system import files
 from cdbsh.system.files import Stamp
 from cdbsh.text.members import member
 
-if TYPE_CHECKING:
-    from zipfile import ZipInfo
-
-_JSON_OPENING = rb'\s*\{\s*"version": ?\d+,\s*"status": ?"\w+",\s*"eval": ?\{'
 _SAMPLE = r"(?s)samples/(.+)\.json"
 _ZSTD = 93  # a ZIP method that `zipfile` lacks before Python 3.14
 _LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and the extra field that follow it
-
-
-def is_one(path: Path) -> bool:
-    if path.suffix == ".eval":
-        return opening_of(path).startswith(b"PK")
-    return path.suffix == ".json" and re.match(_JSON_OPENING, opening_of(path)) is not None
 
 
 def opened(path: Path) -> "_ZipLog | _JsonLog":
@@ -48,8 +39,6 @@ def _opened(path: Path, stamp: Stamp) -> "_ZipLog | _JsonLog":
 
 class _ZipLog:
     def __init__(self, path: Path) -> None:
-        from zipfile import ZipFile  # slow to import
-
         self._path = path
         with ZipFile(path) as archive:
             members = {info.filename: info for info in archive.infolist()}  # a retry adds one of the same name
@@ -64,9 +53,7 @@ class _ZipLog:
         with _explained(self._path):
             return _exported(self._header, json.loads(self._content(self._samples[name])))
 
-    def _content(self, info: "ZipInfo") -> bytes:
-        from zipfile import ZipFile
-
+    def _content(self, info: ZipInfo) -> bytes:
         if max(info.file_size, info.compress_size) > MAX_RECORD_BYTES:
             raise LimitError(f"{self._path}: a sample is over the limit of {MAX_RECORD_BYTES >> 20} MiB")
         if info.compress_type != _ZSTD:
@@ -102,9 +89,6 @@ def _exported(header: Any, sample: Any) -> bytes:
 
 @contextmanager
 def _explained(path: Path) -> Iterator[None]:
-    import zlib
-    from zipfile import BadZipFile
-
     faults = (*MALFORMED, BadZipFile, EOFError, RuntimeError, struct.error, zlib.error, zstandard.ZstdError)
     try:
         yield

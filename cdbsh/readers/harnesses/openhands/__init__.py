@@ -8,15 +8,16 @@ from cdbsh.core.events import Event
 from cdbsh.core.protocols import StoredSession
 from cdbsh.readers.common.paths import agent_folder
 from cdbsh.readers.harnesses.openhands import folders
-from cdbsh.readers.harnesses.openhands.conversation import ConversationFamily, is_state
 from cdbsh.sources.transcript import Transcript
 
 
 class OpenHands:
     def recognises(self, head: Sequence[Mapping[str, Any]]) -> bool:
-        return any(map(is_state, head[:1]))
+        return any(map(folders.is_state, head[:1]))
 
     def read(self, transcript: Transcript) -> Iterator[Event]:
+        from cdbsh.readers.harnesses.openhands.conversation import ConversationFamily
+
         conversations = ConversationFamily()
         yield from transcript.main.read(conversations.record)
         yield from conversations.rest()

@@ -1,6 +1,6 @@
 """The events of a conversation and of its subagents."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from cdbsh.core.events import About, Compacted, Entry, Event, Rewind, Skipped, Spawn
@@ -9,6 +9,7 @@ from cdbsh.readers.common.content import moment
 from cdbsh.readers.common.entries import SYSTEM_PROMPT, EntryMaker, each
 from cdbsh.readers.common.paths import repository_of
 from cdbsh.readers.harnesses.openhands import observations
+from cdbsh.readers.harnesses.openhands.folders import is_state
 from cdbsh.sources.source import Record
 from cdbsh.text.members import listed, member
 
@@ -22,10 +23,6 @@ _BOOKKEEPING = frozenset(
 _TOKENS = ("prompt_tokens", "completion_tokens", "cache_read_tokens", "cache_write_tokens")
 _ROOT = "__root__"  # the parent of an event that starts the conversation anew
 _FINISH = "finish"  # the tool by which the model gives its last reply
-
-
-def is_state(record: Mapping[str, Any]) -> bool:
-    return record.keys() >= {"id", "workspace", "stats"}
 
 
 class ConversationFamily:

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from cdbsh.readers.common.copies.stand_ins import picked
 from cdbsh.sources.source import Source
@@ -13,6 +14,10 @@ from cdbsh.system.files import Stamp
 STATE = "base_state.json"
 _EVENTS, _SUBAGENTS = "events", "subagents"
 _EVENT_FILE = r"event-(\d{1,18})-.*\.json"
+
+
+def is_state(record: Mapping[str, Any]) -> bool:
+    return record.keys() >= {"id", "workspace", "stats"}
 
 
 def folder_of(path: Path) -> Path | None:

@@ -8,12 +8,13 @@ from cdbsh.core.events import Event
 from cdbsh.core.protocols import AgentCopy, Branch, BranchPlan
 from cdbsh.readers.common.copies.branches import OnlyALogError
 from cdbsh.readers.common.copies.stand_ins import picked
+from cdbsh.readers.common.paths import codex_home
 from cdbsh.readers.terminal.codex import places, titles
-from cdbsh.readers.terminal.codex.header import is_old_header
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
 
 _MAIN_RECORDS = ("session_meta", "response_item", "event_msg", "turn_context")
+_OLD_FIELDS = frozenset({"id", "timestamp", "instructions", "git", "cwd"})
 
 
 class Codex:
@@ -28,14 +29,14 @@ class Codex:
         return _opens_stream(head)
 
     def read(self, transcript: Transcript) -> Iterator[Event]:
-        from cdbsh.readers.terminal.codex import exec_stream, family  # a sync with nothing new needs neither
+        from cdbsh.readers.terminal.codex import exec_stream, family
 
         if _opens_stream(transcript.main.head(1)):
             return exec_stream.events(transcript.main)
         return family.Family(transcript).events()
 
     def history(self) -> Iterator[Path]:
-        return places.newest_rollouts(places.own_home())
+        return places.newest_rollouts(codex_home())
 
     def resume_command(self, session_id: str) -> list[str]:
         return ["codex", "resume", session_id]
@@ -65,6 +66,10 @@ class Codex:
         if "payload" not in gone[-1]:  # an older rollout
             return item
         return picked(gone[-1], "timestamp", "ordinal") | {"type": "response_item", "payload": item}
+
+
+def is_old_header(record: Mapping[str, Any]) -> bool:
+    return "id" in record and "timestamp" in record and record.keys() <= _OLD_FIELDS
 
 
 def _opens_stream(head: Sequence[Mapping[str, Any]]) -> bool:

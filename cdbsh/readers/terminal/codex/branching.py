@@ -13,6 +13,7 @@ from cdbsh.core.protocols import AgentCopy, Branch, BranchPlan
 from cdbsh.readers.common.content import count
 from cdbsh.readers.common.copies.branches import as_lines
 from cdbsh.readers.common.copies.stand_ins import picked
+from cdbsh.readers.common.paths import codex_home
 from cdbsh.readers.terminal.codex import places
 from cdbsh.readers.terminal.codex.family import Family
 from cdbsh.readers.terminal.codex.header import RolloutHeader
@@ -30,7 +31,7 @@ _ENDINGS = ("token_usage_record", "token_count", "task_complete", "user_message"
 
 def agent_copy(origin: Path, names: Sequence[str]) -> AgentCopy | None:
     files = [file for name in names if (file := RolloutFile.at(origin.with_name(Path(name).name)))]
-    if places.home_of(origin) != places.own_home().resolve() or len(files) < len(names):
+    if places.home_of(origin) != codex_home().resolve() or len(files) < len(names):
         return None
     nearby = Neighbourhood(origin)  # Codex packs and archives old files
     paths = [found.path if (found := nearby.with_id(file.id)) else _place_of(file) for file in files]

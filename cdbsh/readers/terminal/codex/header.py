@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from cdbsh.core.events import About
 from cdbsh.readers.common.content import count, moment
 from cdbsh.readers.common.paths import repository_of
+from cdbsh.readers.terminal.codex import is_old_header
 from cdbsh.sources.source import Source
 from cdbsh.text.members import member
 
-_OLD_FIELDS = frozenset({"id", "timestamp", "instructions", "git", "cwd"})
 _TIME_IN_ID = slice(0, 13)  # ids are UUIDs of version 7, which open with the time
 
 
@@ -63,10 +63,6 @@ class RolloutHeader(NamedTuple):
         """An older fork copies its parent's records with no mark, but their turns began before the fork did."""
         are_timed = turn_id[13:15] == self.id[13:15] == "-7"
         return bool(self.forked_from) and are_timed and turn_id[_TIME_IN_ID] < self.id[_TIME_IN_ID]
-
-
-def is_old_header(record: Mapping[str, Any]) -> bool:
-    return "id" in record and "timestamp" in record and record.keys() <= _OLD_FIELDS
 
 
 def _fields(first: Mapping[str, Any]) -> Any:

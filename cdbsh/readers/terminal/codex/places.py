@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import zstandard
 
-from cdbsh.readers.common.paths import agent_folder
+from cdbsh.readers.common.paths import codex_home
 from cdbsh.system.files import Stamp
 
 LIVE, ARCHIVED = "sessions", "archived_sessions"
@@ -44,12 +44,8 @@ class RolloutFile(NamedTuple):
         return self.revert or self.thread
 
 
-def own_home() -> Path:
-    return agent_folder("CODEX_HOME", ".codex")
-
-
 def day_folder(day: str) -> Path:
-    return own_home().joinpath(LIVE, *day.split("-"))
+    return codex_home().joinpath(LIVE, *day.split("-"))
 
 
 def home_of(rollout: Path) -> Path | None:

@@ -8,8 +8,8 @@ from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.content import count, moment
 from cdbsh.readers.common.entries import SYSTEM_PROMPT, EntryMaker, each
 from cdbsh.readers.common.messages.responses_items import item_events
-from cdbsh.readers.terminal.codex import messages
-from cdbsh.readers.terminal.codex.header import RolloutHeader, is_old_header
+from cdbsh.readers.terminal.codex import is_old_header, messages
+from cdbsh.readers.terminal.codex.header import RolloutHeader
 from cdbsh.readers.terminal.codex.past import Past
 from cdbsh.readers.terminal.codex.runs import Runs
 from cdbsh.readers.terminal.codex.usage import Meter

@@ -9,7 +9,6 @@ from cdbsh.core.events import About, Event
 from cdbsh.readers.common.copies.stand_ins import links
 from cdbsh.readers.common.paths import agent_folder
 from cdbsh.readers.common.places.beside import text_in
-from cdbsh.readers.terminal.copilot.events import SessionEvents
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
 
@@ -23,6 +22,8 @@ class Copilot:
         return any(record.get("type") in _MAIN_EVENTS and isinstance(record.get("data"), dict) for record in head)
 
     def read(self, transcript: Transcript) -> Iterator[Event]:
+        from cdbsh.readers.terminal.copilot.events import SessionEvents
+
         events = SessionEvents()
         yield from transcript.main.read(events.record)
         yield About(title=self.title_of(transcript.path, events.session_id), caveat=events.ledger.caveat)

@@ -6,10 +6,8 @@ from typing import Any
 
 from cdbsh.core.events import About, Event, Spawn
 from cdbsh.readers.common.copies.stand_ins import links
-from cdbsh.readers.common.paths import agent_folder, logs_or_documents, repository_of
+from cdbsh.readers.common.paths import gemini_home, logs_or_documents, repository_of
 from cdbsh.readers.common.places.beside import text_in
-from cdbsh.readers.terminal.gemini.chat import Chat
-from cdbsh.readers.terminal.gemini.log import ChangeLog
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
 from cdbsh.text.members import listed, member
@@ -26,6 +24,9 @@ class Gemini:
         )
 
     def read(self, transcript: Transcript) -> Iterator[Event]:
+        from cdbsh.readers.terminal.gemini.chat import Chat
+        from cdbsh.readers.terminal.gemini.log import ChangeLog
+
         log = ChangeLog()
         yield from transcript.main.read(log.apply)
         chat = Chat(log)
@@ -42,7 +43,7 @@ class Gemini:
                 yield from subagent.events()
 
     def history(self) -> Iterator[Path]:
-        home = agent_folder("GEMINI_CLI_HOME", "")
+        home = gemini_home()
         # In macOS's sandbox it writes under ~/.cache.
         found = {path for root in (home, home / ".cache") for path in root.glob(".gemini/tmp/*/chats/session-*.json*")}
         return logs_or_documents(found)

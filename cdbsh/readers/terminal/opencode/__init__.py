@@ -9,8 +9,7 @@ from cdbsh.core.events import Event, Spawn
 from cdbsh.core.protocols import StoredSession
 from cdbsh.readers.common.copies.stand_ins import picked
 from cdbsh.readers.common.paths import agent_folder
-from cdbsh.readers.terminal.opencode import database, stream
-from cdbsh.readers.terminal.opencode.messages import ExportedSession, thread_name
+from cdbsh.readers.terminal.opencode import database
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
 from cdbsh.text.members import member
@@ -23,6 +22,9 @@ class OpenCode:
         return any(_is_export(record) or _is_event(record) for record in head)
 
     def read(self, transcript: Transcript) -> Iterator[Event]:
+        from cdbsh.readers.terminal.opencode import stream
+        from cdbsh.readers.terminal.opencode.messages import ExportedSession, thread_name
+
         if any(map(_is_event, transcript.main.head())):
             yield from stream.read(transcript.main)
             return

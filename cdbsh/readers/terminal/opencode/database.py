@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from cdbsh.core.errors import CdbshError
 from cdbsh.core.protocols import StoredSession
+from cdbsh.readers.common.places.store_files import opening_of
 from cdbsh.sources.source import Record
 from cdbsh.text.encoding import encode
 
@@ -23,12 +24,9 @@ _TABLES = {"session", "message", "part"}
 
 
 def is_one(path: Path) -> bool:
+    if not opening_of(path).startswith(_MAGIC):
+        return False
     try:
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            if file.read(len(_MAGIC)) != _MAGIC:
-                return False
         with _snapshot(path) as database:
             return _tables(database) >= _TABLES
     except (OSError, CdbshError):

@@ -9,8 +9,6 @@ from cdbsh.core.events import Event
 from cdbsh.readers.common.copies.stand_ins import links, user_message
 from cdbsh.readers.common.paths import agent_folder
 from cdbsh.readers.common.places.beside import setting_in
-from cdbsh.readers.terminal.pi.entries import Entries
-from cdbsh.readers.terminal.pi.tree import Tree
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
 
@@ -20,6 +18,9 @@ class Pi:
         return any(record.get("type") == "session" and record.keys() >= {"id", "cwd", "timestamp"} for record in head)
 
     def read(self, transcript: Transcript) -> Iterator[Event]:
+        from cdbsh.readers.terminal.pi.entries import Entries
+        from cdbsh.readers.terminal.pi.tree import Tree
+
         tree = Tree()
         # A later entry may return to an abandoned branch, so which ones stand is known only at the end.
         yield from transcript.main.read(tree.add)

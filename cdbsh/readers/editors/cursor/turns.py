@@ -1,55 +1,39 @@
-"""Cursor's agent transcripts, which hold the prompts, replies and calls, and nothing that came back."""
+"""A session's turns, and those of its subagents, as entries."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path, PurePath
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from cdbsh.core.events import About, Entry, Event, Skipped, Spawn
 from cdbsh.core.pages import MAIN
 from cdbsh.readers.common.content import text_and_pictures
 from cdbsh.readers.common.messages.api_messages import Messages
-from cdbsh.readers.common.paths import agent_folder, repository_of
+from cdbsh.readers.common.paths import repository_of
 from cdbsh.readers.common.places.beside import setting_in
 from cdbsh.sources.source import Record
 from cdbsh.sources.transcript import Transcript
-from cdbsh.text.members import listed, member
+from cdbsh.text.members import listed
 
 _CAVEAT = "Cursor records no tool results, times or usage: only prompts, replies and calls."
 
 
-class Cursor:
-    def recognises(self, head: Sequence[Mapping[str, Any]]) -> bool:
-        return any(
-            record.get("role") in ("user", "assistant")
-            and record.keys().isdisjoint(("type", "content"))
-            and isinstance(member(record, "message", "content"), list)
-            for record in head
-        )
-
-    def read(self, transcript: Transcript) -> Iterator[Event]:
-        yield About(transcript.path.name.partition(".")[0], caveat=_CAVEAT)
-        paths: list[str] = []
-        for event in transcript.main.read(_Turns(MAIN).record):
-            if isinstance(event, Entry):
-                paths += event.paths
-            yield event
-        if cwd := _project_folder(transcript.path, paths):
-            yield About(cwd=cwd, project=repository_of(cwd))
-        # Only a session with a folder of its own owns the subagents beside it.
-        if transcript.folder.name != transcript.path.stem:
-            return
-        for source in transcript.under("subagents"):
-            if source.path.suffix == ".jsonl":
-                yield Spawn(source.path.stem, apart=True)
-                yield from source.read(_Turns(source.path.stem).record)
-
-    def history(self) -> Iterator[Path]:
-        for pattern in ("*/*.jsonl", "*.jsonl"):
-            yield from agent_folder("CURSOR_DATA_DIR", ".cursor").glob(f"projects/*/agent-transcripts/{pattern}")
-
-    def may_be_side_file(self, path: PurePath) -> bool:
-        return path.parent.name == "subagents"
+def session_events(transcript: Transcript) -> Iterator[Event]:
+    yield About(transcript.path.name.partition(".")[0], caveat=_CAVEAT)
+    paths: list[str] = []
+    for event in transcript.main.read(_Turns(MAIN).record):
+        if isinstance(event, Entry):
+            paths += event.paths
+        yield event
+    if cwd := _project_folder(transcript.path, paths):
+        yield About(cwd=cwd, project=repository_of(cwd))
+    # Only a session with a folder of its own owns the subagents beside it.
+    if transcript.folder.name != transcript.path.stem:
+        return
+    for source in transcript.under("subagents"):
+        if source.path.suffix == ".jsonl":
+            yield Spawn(source.path.stem, apart=True)
+            yield from source.read(_Turns(source.path.stem).record)
 
 
 def _project_folder(transcript: Path, used_paths: Sequence[str]) -> str:
@@ -92,6 +76,3 @@ class _Turns(Messages):
         typed, _, after = rest.partition("</user_query>")
         yield from self.said("note", (before + after).strip(), tool="context")
         yield self.entry("prompt", typed.strip("\n"), pictures=pictures)
-
-
-PLUGIN = Cursor

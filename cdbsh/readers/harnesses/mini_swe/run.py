@@ -1,22 +1,17 @@
-"""mini-swe-agent: `*.traj.json`, a list of API messages in which a command may be a fenced block of the reply."""
+"""A run's messages, as entries."""
 
 import json
-import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from hashlib import sha256
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 from cdbsh.core.events import About, Entry, Event, Usage
 from cdbsh.readers.common.content import dollars, exit_status, moment, text_and_pictures
-from cdbsh.readers.common.copies.stand_ins import user_message
 from cdbsh.readers.common.entries import each
 from cdbsh.readers.common.messages.api_messages import Messages
-from cdbsh.readers.common.paths import agent_folder
 from cdbsh.sources.source import Record
-from cdbsh.sources.transcript import Transcript
 from cdbsh.text.members import listed, member
 
 _FENCE = r"```(?:bash|mswea_bash_command)[ \t]*\n"
@@ -32,25 +27,7 @@ _LEADS = (
 _NO_WORDS = "Temporary interruption caught."
 
 
-class MiniSwe:
-    def recognises(self, head: Sequence[Mapping[str, Any]]) -> bool:
-        return any(str(record.get("trajectory_format")).startswith("mini-swe-agent") for record in head)
-
-    def read(self, transcript: Transcript) -> Iterator[Event]:
-        return transcript.main.read(_Run().document)
-
-    def history(self) -> Iterator[Path]:
-        usual = agent_folder("XDG_CONFIG_HOME", ".config"), Path.home() / "Library/Application Support"
-        chosen = os.environ.get("MSWEA_GLOBAL_CONFIG_DIR")
-        folders = [Path(chosen)] if chosen else [parent / "mini-swe-agent" for parent in usual]
-        for folder in folders:
-            yield from folder.glob("last_mini_run.traj.json")
-
-    def stand_in(self, gone: Sequence[Mapping[str, Any]], text: str) -> Record:
-        return user_message(text)
-
-
-class _Run(Messages):
+class MiniRun(Messages):
     def __init__(self) -> None:
         super().__init__()
         self.submission: Any = None
@@ -131,6 +108,3 @@ def _fingerprint(messages: list[Any]) -> str:
     replies = (number for number, message in enumerate(messages) if member(message, "role") not in ("system", "user"))
     opening = json.dumps(messages[: next(replies, len(messages)) + 1], sort_keys=True)
     return sha256(opening.encode()).hexdigest()[:12]
-
-
-PLUGIN = MiniSwe
