@@ -45,6 +45,7 @@ def test_only_what_is_new_is_screened_and_indexed(logs, synced, monkeypatch):
     session.reply("The new heron.")
     (logs / "s1.jsonl").write_bytes(session.bytes())
     screened, screen = [], Chain.screen
+    monkeypatch.setattr(Chain, "clears", lambda gate, bodies, kind: False)
     monkeypatch.setattr(Chain, "screen", lambda gate, body, kind: screened.append(body) or screen(gate, body, kind))
     synced()
     (second,) = set(shards.folder().iterdir()) - {first}

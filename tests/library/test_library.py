@@ -160,6 +160,7 @@ def test_the_index_follows_stricter_rules(ask, history, monkeypatch):
     ask("sync")
     monkeypatch.setattr(Chain, "version", "stricter", raising=False)
     monkeypatch.setattr(Chain, "__init__", lambda self, names: None)
+    monkeypatch.setattr(Chain, "clears", lambda self, bodies, kind: False)
     monkeypatch.setattr(
         Chain, "screen", lambda self, body, kind: [Finding("pollution", "fish", 0, 1)] * (b"fish" in body)
     )
