@@ -131,7 +131,10 @@ class TakesSessionsBack(Resumes, Protocol):
         """For a session that was read at `origin`, with these files. None if that is not in the agent's own folder."""
 
     def branch(self, transcript: "Transcript", plan: BranchPlan) -> Branch:
-        """A new session, which ends with the record that holds the plan's last entry."""
+        """A new session, which ends with the record that holds the plan's last entry.
+
+        The transcript has all its side files among its `sources`.
+        """
 
 
 class Gate(Protocol):

@@ -54,8 +54,9 @@ class People:
                 self._sure[name.lower()] = _mentions(name)
 
     def replaced(self, text: bytes) -> bytes:
-        if b"@" in text:
-            text = re.sub(_EMAIL, self._address, text)
+        if b"@" in text:  # the pattern is slow, so it reads only the lines that have one
+            lines = text.split(b"\n")
+            text = b"\n".join(re.sub(_EMAIL, self._address, line) if b"@" in line else line for line in lines)
         if _may_hold_home(text):
             text = re.sub(_HOME, self._home, text)
         lower = text.lower() if self._sure else b""

@@ -30,6 +30,7 @@ class Pager(Image):
         self._raw = raw
         self._take_words()
         self._resident: dict[int, bytes] = {}
+        self._resident_facts: dict[int, list[FileFact]] = {}
         self._resident_bytes = 0
         self._resident_generation = raw.generation
         self._buried_paths = lru_cache(maxsize=1)(self._find_buried_paths)  # by generation
@@ -88,6 +89,12 @@ class Pager(Image):
 
     def facts(self, page: Page) -> list[FileFact]:
         self.read(page)
+        if page.number not in self._resident_facts:
+            facts = self._resident_facts[page.number] = self._admit_facts(page)
+            self._resident_bytes += sum(len(fact.old) + len(fact.text) for fact in facts)
+        return list(self._resident_facts[page.number])
+
+    def _admit_facts(self, page: Page) -> list[FileFact]:
         facts = self._raw.unscreened_facts(page)
         if page.kind == "result" and not self._buried_paths(self.generation).isdisjoint(fact.path for fact in facts):
             raise SealedError(f"page {page.number} recorded a file that a withheld page also holds; see `journal`")
@@ -191,7 +198,8 @@ class Pager(Image):
 
     def _resident_body(self, page: Page) -> bytes | None:
         if self._resident_generation != self.generation or self._resident_bytes > RESIDENT_BYTES:
-            self._resident, self._resident_bytes, self._resident_generation = {}, 0, self.generation
+            self._resident, self._resident_facts = {}, {}
+            self._resident_bytes, self._resident_generation = 0, self.generation
         return self._resident.get(page.number)
 
     def _find_buried_paths(self, _generation: int) -> set[str]:

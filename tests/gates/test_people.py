@@ -35,6 +35,10 @@ def test_the_sessions_owner_is_replaced_as_a_word_too():
     assert replaced("on Kimberlee/fix, by kimberlee_q", "/home/kimberlee/app") == "on user1/fix, by user1_q"
 
 
+def test_an_address_on_the_line_after_a_url_is_no_part_of_it():
+    assert replaced("https://host.test\nkim@mail.test") == "https://host.test\nperson1@example.com"
+
+
 def test_addresses_are_replaced_consistently():
     text = r"<kim@mail.test>, b.c+d@x.co.uk\nKim@mail.test."
     assert replaced(text) == r"<person1@example.com>, person2@example.com\nperson1@example.com."

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import accumulate, compress, count
 from typing import Generic, TypeVar
 
@@ -23,6 +22,7 @@ _UNSPACED_START = rb"[\xe3-\xe9]"  # in UTF-8
 class Quotations(Generic[PassageLabel]):
     def __init__(self) -> None:
         self._labels: dict[tuple[str, ...], PassageLabel] = {}
+        self._by_longest_word: dict[str, set[tuple[str, ...]]] = {}  # of each shingle
 
     def __bool__(self) -> bool:
         return bool(self._labels)
@@ -34,10 +34,11 @@ class Quotations(Generic[PassageLabel]):
         for index, shingle in enumerate(_shingles(pieces)):
             if sum(spaced[index : index + SHINGLE - 1]) >= _FEWEST_SPACES:
                 self._labels.setdefault(shingle, label)
+                self._by_longest_word.setdefault(max(shingle, key=len), set()).add(shingle)
 
     def find(self, text: bytes) -> Iterator[tuple[PassageLabel, int, int]]:
         """Each unbroken run of quoted words, once for each label in it."""
-        if not self or not self._may_be_quoted_in(text):
+        if not self or len(text) < _SHORTEST or not self._may_be_quoted_in(text):
             return
         pieces = _split(text)
         runs: list[list[int]] = []  # of each, the first word and the one past the last
@@ -57,8 +58,9 @@ class Quotations(Generic[PassageLabel]):
         """Looking for a few words takes far less time than splitting a text into all of its own."""
         if len(self._labels) > _FEW_SHINGLES:
             return True
-        is_present = cache(text.decode(errors="surrogateescape").casefold().__contains__)
-        return any(all(map(is_present, shingle)) for shingle in self._labels)
+        is_present = text.decode(errors="surrogateescape").casefold().__contains__
+        likely = (self._by_longest_word[word] for word in filter(is_present, self._by_longest_word))
+        return any(all(map(is_present, shingle)) for shingles in likely for shingle in shingles)
 
 
 def shingles_of(text: bytes) -> list[tuple[str, ...]]:

@@ -12,7 +12,6 @@ from cdbsh.readers.common.content import moment
 from cdbsh.readers.common.copies.branches import as_lines
 from cdbsh.readers.common.records import sound_records
 from cdbsh.readers.terminal.claude_code import places
-from cdbsh.readers.terminal.claude_code.session import SessionReader
 from cdbsh.sources.source import Record, Source
 from cdbsh.sources.transcript import Transcript
 
@@ -25,7 +24,7 @@ def branch(transcript: Transcript, plan: BranchPlan) -> Branch:
     records = _through(transcript.main, plan.last_entry)
     files = {f"{session_id}.jsonl": as_lines(_adopted(records, session_id, plan))}
     end = moment(records[-1].get("timestamp")) or 0.0
-    sides = {source.path.name: source for source in _side_files(transcript)}
+    sides = {source.path.name: source for source in transcript.sources.values() if source is not transcript.main}
     for name, source in sides.items():
         if re.fullmatch(_SUBAGENT, name, re.ASCII) and (done := _until(source, end)):
             files[f"{session_id}/subagents/{name}"] = as_lines(_adopted(done, session_id, plan))
@@ -53,13 +52,6 @@ def _until(source: Source, end: float) -> list[Record]:
     """A subagent in the background may have gone on after the session's new end."""
     messages = (record for record in sound_records(source.lines()) if "uuid" in record)
     return list(takewhile(lambda record: (moment(record.get("timestamp")) or inf) <= end, messages))
-
-
-def _side_files(transcript: Transcript) -> list[Source]:
-    """Reading the session is what finds them."""
-    for _ in SessionReader(transcript).events():
-        pass
-    return list(transcript.sources.values())[1:]
 
 
 def _adopted(records: Iterable[Record], session_id: str, plan: BranchPlan) -> Iterator[Record]:
