@@ -89,7 +89,7 @@ class Activities:
 
 def _writing_commands(image: Image) -> Iterator[int]:
     """Some agents have no tool but the shell, and write their files with here-documents."""
-    effects = command_effects(image)
+    effects = image.analysis(command_effects)
     return (effect.call.number for effect in effects if any(fact.verb in ("write", "edit") for fact in effect.facts))
 
 

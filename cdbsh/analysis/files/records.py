@@ -16,7 +16,8 @@ class FileRecords:
     def __init__(self, image: Image) -> None:
         self.image = image
         self.files = touched_files(image)
-        self._commands = {effect.call.number: effect for effect in command_effects(image)}
+        effects = image.analysis(command_effects)  # shared with others, so the suspects that grow here are copies
+        self._commands = {effect.call.number: effect._replace(suspected=set(effect.suspected)) for effect in effects}
         self._facts: dict[int, dict[str, list[FileFact]]] = {}  # by page and path
         self._held: defaultdict[str, set[str]] = defaultdict(set)  # the files used so far, by each folder above them
         self._add_commands()

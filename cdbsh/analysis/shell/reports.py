@@ -23,6 +23,7 @@ _TEST_LINES: list[tuple[str, Sign, str]] = [
     ("pytest", "counts", rf"(?:=+ )?{_PYTEST_COUNT}(?:, {_PYTEST_COUNT})*(?: in [\d.]+ ?s.*| =+)?$"),
     ("pytest", "name", r"(?:FAILED|ERROR) (\S+\.py(?:::.+?)?)(?: - .*)?$"),
     ("pytest", "name", r"(\S+\.py::\S+) (?:FAILED|ERROR)\b"),
+    ("pytest-cov, jest", "red", r"FAIL Required test coverage|Jest: .*coverage threshold"),
     ("unittest", "counts", r"Ran \d+ tests? in |FAILED \((?:failures|errors)=|OK \(skipped="),
     ("unittest", "green", r"OK(?: \(.*\))?$"),
     ("unittest", "name", r"(?:FAIL|ERROR): (\w+) \([\w.]+\)"),

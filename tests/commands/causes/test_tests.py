@@ -106,6 +106,7 @@ def test_a_command_is_followed_through_its_polls(attach):
         ("go test ./... | tail", "# app/rows [app/rows.test]\nrows/a_test.go:7:6: undefined: errors", "fail"),
         ("npm run build | tail", "> Build error occurred", "fail"),
         ("npm run check | tail -3", "npm error command sh -c tsc\n\n> web@1.0.0 check", "fail"),
+        ("pytest --cov | tail", "FAIL Required test coverage of 99% not reached.\n5 passed in 0.1s", "fail"),
         ("mix credo | tail", "9 mods/funs, found 1 warning.", "fail"),
     ],
 )

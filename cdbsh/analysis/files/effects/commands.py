@@ -26,8 +26,12 @@ class CommandEffect(NamedTuple):
     git: list[Invocation]  # its git commands that ran, each with its whole folder
 
 
-def command_effects(image: Image) -> Iterator[CommandEffect]:
+def command_effects(image: Image) -> list[CommandEffect]:
     """One for each call that ran a command, in order."""
+    return list(_each_effect(image))
+
+
+def _each_effect(image: Image) -> Iterator[CommandEffect]:
     folders = StartFolders(image)
     for call in image.pages:
         if call.kind != "call" or call.flag == "poll" or (call.action != "run" and call.command is None):
