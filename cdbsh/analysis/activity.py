@@ -88,9 +88,10 @@ class Activities:
 
 
 def _writing_commands(image: Image) -> Iterator[int]:
-    """Some agents have no tool but the shell, and write their files with here-documents."""
-    effects = image.analysis(command_effects)
-    return (effect.call.number for effect in effects if any(fact.verb in ("write", "edit") for fact in effect.facts))
+    """Some agents have no tool but the shell, and write their files with here-documents and `sed -i`."""
+    for effect in image.analysis(command_effects):
+        if effect.rewritten or any(fact.verb in ("write", "edit") for fact in effect.facts):
+            yield effect.call.number
 
 
 def count_within(numbers: Sequence[int], pages: range) -> int:

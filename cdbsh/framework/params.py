@@ -60,6 +60,13 @@ def page_range(text: str) -> slice:
     raise ValueError("a range such as 20-45, or 20-")
 
 
+def page_or_range(text: str) -> int | slice:
+    try:
+        return page_number(text)
+    except ValueError:
+        return page_range(text)
+
+
 def file_name(text: str) -> Path:
     if "\0" in text or not text:
         raise ValueError("a file's name")

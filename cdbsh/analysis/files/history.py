@@ -95,7 +95,7 @@ class FileHistory(FileRecords):
             edit = call.number if call.action == "edit" else None
             yield FileVersion(page=result.number, content=version.content, doubt=doubt, edit=edit)
             return
-        is_edit = call.action == "edit" or bool(asked)
+        is_edit = call.action == "edit" or bool(asked) or self.is_rewrite(call, file)
         hunks = restored([fact for fact in recorded if fact.verb == "hunk"], asked, version.content)
         is_unsure = may_hide_tabs(hunks, asked, version.content)
         if seen := self._seen(version, file, recorded, hunks, result):

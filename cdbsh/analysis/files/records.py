@@ -51,6 +51,10 @@ class FileRecords:
                 self._facts[page.number] = by_path
         return by_path.get(file.path, [])
 
+    def is_rewrite(self, call: Page, file: TouchedFile) -> bool:
+        effect = self._commands.get(call.number)
+        return effect is not None and any(tidy_path(path, self.image.cwd) == file.path for path in effect.rewritten)
+
     def _tidied(self, fact: FileFact) -> FileFact:
         fact = fact._replace(path=tidy_path(fact.path, self.image.cwd))
         return fact._replace(text=tidy_path(fact.text, self.image.cwd)) if fact.verb == "move" else fact
@@ -66,9 +70,18 @@ class FileRecords:
             if effect := self._commands.get(number):
                 for fact in effect.facts:
                     self._add_fact(effect, self._tidied(fact))
+        self._add_rewrites()
         for file in self.files.values():
             file.reads.sort()
             file.edits.sort()
+
+    def _add_rewrites(self) -> None:
+        """So that a file which only `sed -i` changed counts as changed. For any other, that stays a suspect."""
+        edited = {file.path for file in self.changed}
+        for number, effect in self._commands.items():
+            for path in dict.fromkeys(tidy_path(path, self.image.cwd) for path in effect.rewritten):
+                if path not in edited:
+                    self.files.setdefault(path, TouchedFile(path=path, reads=[], edits=[])).edits.append(number)
 
     def _add_fact(self, effect: CommandEffect, fact: FileFact) -> None:
         if fact.verb in ("delete", "move"):

@@ -7,9 +7,10 @@ from cdbsh.analysis.files.history import FileHistory
 from cdbsh.analysis.files.patching.session import Caveat, PatchedFile, file_patch, session_patch
 from cdbsh.analysis.files.patching.unified import edits_asked
 from cdbsh.analysis.steps import step_end
+from cdbsh.core.errors import UsageError
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import Param, command
-from cdbsh.framework.params import page_number
+from cdbsh.framework.params import page_number, page_or_range
 from cdbsh.render.answers import Answer, answer
 from cdbsh.render.blocks import Block, Grid, Line, Raw, Styled, dim, left, path_column, right
 from cdbsh.text.display import printable
@@ -18,6 +19,12 @@ from cdbsh.text.wording import counted, first_few
 
 NAMED = 3  # pages or files in one comment
 MOST_REASONS = 2  # more would push the patch off the screen
+
+
+Start = Annotated[
+    int | slice | None,
+    Param("FROM", "the page to start after, or a range whose edits to show", parse=page_or_range, completes="page"),
+]
 
 
 class Diff(NamedTuple):
@@ -90,11 +97,23 @@ def _by_reason(heading: str, caveats: list[Caveat]) -> Iterator[str]:
     yield from (f"{heading}: {first_few(some, NAMED)}: {reason}." for reason, some in paths.items())
 
 
+def _ends(debugger: Debugger, start: int | slice | None, end: int | None) -> tuple[int | None, int | None]:
+    """The pages just after which the two sides are taken. A range includes the change that its first page makes."""
+    image = debugger.image
+    if not isinstance(start, slice):
+        first, last = (None if page is None else step_end(image, debugger.page(page)) for page in (start, end))
+        return first, last
+    if end is not None:
+        raise UsageError("give either a range or two pages")
+    before = debugger.page(start.start).number - 1
+    return before if before >= 0 else None, step_end(image, image.pages[start][-1])
+
+
 @command("diff shop/fees.py 7 32", mcp=True)
 def diff(
     debugger: Debugger,
     path: Annotated[str, Param("PATH", "a file or the end of its path; by default all", completes="path")] = "",
-    start: Annotated[int | None, Param("FROM", "the page to start after", parse=page_number, completes="page")] = None,
+    start: Start = None,
     end: Annotated[int | None, Param("TO", "the page to end after", parse=page_number, completes="page")] = None,
     *,
     stat: Annotated[bool, Param("", "only count each file's added and removed lines")] = False,
@@ -112,7 +131,7 @@ def diff(
         found = session_patch(history)
     else:
         file = history.find(path)
-        first, last = (None if page is None else step_end(image, debugger.page(page)) for page in (start, end))
+        first, last = _ends(debugger, start, end)
         found = file_patch(history, file, first, last)
         if found.left_out:
             found.parts += edits_asked(history, file, first or -1, len(image.pages) if last is None else last)

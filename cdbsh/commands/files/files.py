@@ -43,7 +43,7 @@ def files(
     """List the files that were read and changed, the most edited first.
 
     These are the successful calls of the agent's file tools, and the shell commands whose effect is plain: `cat`,
-    `sed -n`, a here-document, and `rm` or `mv` of a file that was used.
+    `sed -n`, a here-document, `sed -i`, and `rm` or `mv` of a file that was used.
     """
     found = [
         file for file in debugger.image.analysis(FileHistory).files.values() if text.replace("\\", "/") in file.path

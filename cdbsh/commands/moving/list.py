@@ -12,7 +12,7 @@ from cdbsh.commands.moving.position import along_thread
 from cdbsh.core.pages import Page
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import Param, command
-from cdbsh.framework.params import Limit, page_number, page_range
+from cdbsh.framework.params import Limit, page_or_range
 from cdbsh.render.answers import Answer, Notice, answer
 from cdbsh.render.blocks import Block, Grid, Line, Styled, cite, clipped, dim, left, right
 
@@ -44,15 +44,8 @@ def _flagged(about: Row) -> list[str | Styled]:
     return [Styled(f"[{flag.text}] ", flag.style) for flag in about.flags if flag.text in ("error", "rewound")]
 
 
-def _page_or_range(text: str) -> int | slice:
-    try:
-        return page_number(text)
-    except ValueError:
-        return page_range(text)
-
-
 Around = Annotated[
-    int | slice | None, Param("PAGE|FROM-TO", "by default the current page", parse=_page_or_range, completes="page")
+    int | slice | None, Param("PAGE|FROM-TO", "by default the current page", parse=page_or_range, completes="page")
 ]
 
 

@@ -232,3 +232,21 @@ def test_an_edit_with_no_result_is_not_taken_for_no_change(attach):
     screen = attach(session).screen("diff")
     assert "Left out: a.txt: its edit has no recorded result; `x 1` shows it." in screen
     assert "No change" not in screen
+
+
+@pytest.mark.parametrize("options", ["-i s/one/two/", "-i '' s/one/two/", "-i .bak -e s/one/two/ -e s/x/y/"])
+def test_a_file_that_only_sed_changed_is_named_and_patched_once_seen_again(attach, options):
+    session = Transcript()
+    session.run("cat a.txt", "one\n")
+    session.run(f"sed {options} a.txt")
+    assert [file["path"] for file in attach(session).ask("diff")["left_out"]] == ["a.txt"]
+    session.run("cat a.txt", "two\n")
+    assert attach(session).ask("diff")["patch"].splitlines()[-2:] == ["-one", "+two"]
+
+
+def test_a_range_has_the_edits_within_it(attach):
+    session = Transcript()
+    session.write("/srv/app/a.txt", "one\n")
+    for old, new in (("one", "two"), ("two", "three"), ("three", "four")):
+        session.edit("/srv/app/a.txt", old, new)
+    assert attach(session).screen("diff a.txt 3-5").splitlines()[-2:] == ["-one", "+three"]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from cdbsh.analysis.files.effects.suspects import ANY_FILE, names_changed
+from cdbsh.analysis.files.effects.suspects import ANY_FILE, edited_in_place, names_changed
 from cdbsh.analysis.shell.parsing import parse
 from cdbsh.analysis.shell.places import joined
 from cdbsh.analysis.shell.start import StartFolders
@@ -16,6 +16,7 @@ from cdbsh.image.safe import Image
 COMPLAINT_WITHIN = 4000  # characters of a command's output
 
 _FILE_COMPLAINT = r"(?i)no such file|permission denied|not permitted|read-only file|is a directory|cannot overwrite"
+_EXPANDS = r"[*?$[{`~%]"
 _NEVER_FAIL = ("cd", "mkdir", "cat", "rm", "mv", "echo")  # without a complaint
 
 
@@ -24,6 +25,7 @@ class CommandEffect(NamedTuple):
     facts: list[FileFact]  # a "read" has the last line that was asked for as its `total_lines`, or 0 for all
     suspected: set[str]  # names, as `names_changed` gives them
     git: list[Invocation]  # its git commands that ran, each with its whole folder
+    rewritten: list[str]  # the files that it edited in place, in a way that cannot be replayed
 
 
 def command_effects(image: Image) -> list[CommandEffect]:
@@ -40,13 +42,13 @@ def _each_effect(image: Image) -> Iterator[CommandEffect]:
         if result and result.flag in NEVER_RAN:
             continue
         if command is None:
-            yield CommandEffect(call=call, facts=[], suspected={ANY_FILE}, git=[])
+            yield CommandEffect(call=call, facts=[], suspected={ANY_FILE}, git=[], rewritten=[])
         else:
             yield _effect(image, call, parse(command), folders.start_of(call, command))
 
 
 def _effect(image: Image, call: Page, line: CommandLine, start: str) -> CommandEffect:
-    effect = CommandEffect(call=call, facts=[], suspected=set(), git=[])
+    effect = CommandEffect(call=call, facts=[], suspected=set(), git=[], rewritten=[])
     invocations = [one._replace(folder=joined(start, one.folder)) for one in line.invocations]
     # A script that also edits has results of its own, so they do not tell how these commands went.
     result = result_of(image, call) if call.action == "run" else None
@@ -61,6 +63,9 @@ def _effect(image: Image, call: Page, line: CommandLine, start: str) -> CommandE
             effect.facts.extend(facts)
         else:
             effect.suspected.update(names_changed(invocation))
+        rewritten = _rewritten(invocation) if ran and line.is_whole else []
+        if rewritten and result and not result.error and not _complains(image, result):
+            effect.rewritten.extend(rewritten)
         if ran and invocation.program == "git":
             effect.git.append(invocation)
     return effect
@@ -87,8 +92,12 @@ def _complains(image: Image, result: Page) -> bool:
 
 
 def _is_literal(facts: list[FileFact]) -> bool:
-    paths = [fact.path for fact in facts] + [fact.text for fact in facts if fact.verb == "move"]
-    return not any(re.search(r"[*?$[{`~%]", path) for path in paths)
+    return not any(re.search(_EXPANDS, path) for fact in facts for path in fact.paths)
+
+
+def _rewritten(invocation: Invocation) -> list[str]:
+    paths = (joined(invocation.folder, name) for name in edited_in_place(invocation) or ())
+    return [path for path in paths if not re.search(_EXPANDS, path)]
 
 
 def _changes(invocation: Invocation) -> list[FileFact]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from cdbsh.analysis.shell.labels import LOOKERS
 from cdbsh.analysis.shell.values import Invocation, names
@@ -37,6 +38,8 @@ _READING_SUBCOMMANDS = {
 }
 # A client's options and commands that write a file here, or run a script that might.
 _LOCAL_OUTPUT = r"(?im)^(?:-[foL]|--(?:file|log-file|output|rdb|tee))|\\|\b(?:outfile|dumpfile|source|system|tee)\b"
+_IN_PLACE = r"-[A-Za-z]?i|--in-place"
+_SED_SCRIPTS = ("-e", "-f", "--expression", "--file")
 GIT_VALUED = ("-C", "-c")
 
 
@@ -45,15 +48,25 @@ def names_changed(invocation: Invocation) -> set[str]:
     return {_last_part(target) for target in (*invocation.written, *_targets(invocation))}
 
 
+def edited_in_place(invocation: Invocation) -> list[str] | None:
+    """The files that `sed -i` rewrites; empty if it does not name them. None for any other command."""
+    if invocation.program != "sed" or not any(re.match(_IN_PLACE, word) for word in invocation.arguments):
+        return None
+    # On a Mac, -i is followed by the ending of the backup's name, which is mostly empty.
+    backups = [word for option, word in pairwise(invocation.arguments) if option == "-i" and word[:1] in ("", ".")]
+    words = [word for word in invocation.operands_without(_SED_SCRIPTS) if word not in backups]
+    files = words if invocation.values_of(*_SED_SCRIPTS) else words[1:]
+    return [] if "xargs" in invocation.wrappers else files
+
+
 def _targets(invocation: Invocation) -> Iterator[str]:
     program, operands = invocation.program, invocation.operands
     if program in _WRITERS_OF_OPERANDS or program in _COPIERS:
         if not operands or "xargs" in invocation.wrappers:
             yield ANY_FILE
         yield from operands
-    elif program == "sed" and any(re.match(r"-[A-Za-z]?i|--in-place", word) for word in invocation.arguments):
-        _script, *files = [word for word in operands if word] or [""]
-        yield from files if files and "xargs" not in invocation.wrappers else [ANY_FILE]
+    elif (files := edited_in_place(invocation)) is not None:
+        yield from files or [ANY_FILE]
     elif program == "curl":
         yield from invocation.values_of("-o", "--output") or ([ANY_FILE] if invocation.has("-o", "-O") else [])
     elif not _only_reads(invocation):

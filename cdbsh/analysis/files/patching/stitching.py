@@ -45,7 +45,7 @@ class Stitcher:
             for hunk in reversed(version.hunks):
                 self._add_hunk(hunk, hunk.first_line - 1, at_end=reaches_the_end(hunk))
         elif not version.asked or any(fact.verb == "move" for fact in version.asked):
-            raise MisfitError(f"what page {version.edit} did to it was not recorded")
+            raise MisfitError(f"what page {version.edit} did to it cannot be replayed")
         elif version.certainty == "partial":
             self._add_difference(previous.content, version.content)
         elif not self._add_asked(version.asked):
