@@ -6,8 +6,11 @@ from operator import attrgetter
 
 from cdbsh.core.pages import UNKNOWN_FOLDER, Page
 from cdbsh.core.verdict import WITHHELD, Finding
+from cdbsh.gates.concealing import concealed
 from cdbsh.image.format.table import Table
 from cdbsh.text.encoding import decode, encode
+
+HANDFUL = 64  # of words that get one look together. If it finds anything, each gets its own
 
 
 def words_of(table: Table) -> dict[str, None]:
@@ -25,12 +28,15 @@ def as_one_text(words: Iterable[str]) -> bytes:
     return encode("\n\n".join(words))
 
 
+def _doubted(words: list[str], screen: Callable[[bytes], list[Finding]]) -> list[str]:
+    handfuls = (words[first : first + HANDFUL] for first in range(0, len(words), HANDFUL))
+    return [word for handful in handfuls if screen(as_one_text(handful)) for word in handful]
+
+
 def with_clean_words(table: Table, words: Iterable[str], screen: Callable[[bytes], list[Finding]]) -> Table:
     """A text has its credentials masked, or is dropped. An id becomes a stand-in that still tells it from others."""
-    from cdbsh.gates.concealing import concealed  # few tables need it
-
     masked: dict[str, str] = {}
-    for word in words:
+    for word in _doubted(list(words), screen):
         if findings := screen(encode(word)):
             masked[word] = decode(concealed(encode(word), findings) or b"")
     if not masked:

@@ -72,7 +72,7 @@ class Screening:
             return [*self._gate.screen(text, "note"), *(echo.finding for echo in trail.find(text))]
 
         new = words.words_of(_without_rows_of(earlier, table) if earlier else table)
-        return words.with_clean_words(table, new, screen) if screen(words.as_one_text(new)) else table
+        return words.with_clean_words(table, new, screen)
 
 
 def screen_again(table: Table, swap: Swap, gate: Gate) -> Table:

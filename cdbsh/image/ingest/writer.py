@@ -10,10 +10,10 @@ from cdbsh.core.protocols import Gate, Reader
 from cdbsh.image.format import table as tables
 from cdbsh.image.format.archive import Archiver
 from cdbsh.image.format.swap import DEFAULT_STORE, Swap, SwapWriter
-from cdbsh.image.format.table import Loaded, Part, Table
+from cdbsh.image.format.table import Loaded, Original, Part, Table
 from cdbsh.image.ingest.bookmark import Pause, read_on
 from cdbsh.image.ingest.builder import TableBuilder
-from cdbsh.image.ingest.draft import Timeline
+from cdbsh.image.ingest.draft import TableDraft, Timeline
 from cdbsh.image.ingest.folder import refuse_strangers, sweep
 from cdbsh.image.ingest.screening import Screening
 from cdbsh.image.ingest.titles import title_apart, title_mark
@@ -24,6 +24,7 @@ from cdbsh.sources.transcript import Transcript
 from cdbsh.system import files
 
 BOOKMARK_BYTES = 2 << 20  # a smaller file is read again in less time than the program takes to start
+_OVERFLOW = "a count of tokens or lines does not fit in 64 bits"
 
 
 class Written(NamedTuple):
@@ -67,7 +68,7 @@ class ImageWriter:
         except RecursionError:
             raise LimitError(f"{name}: a record is nested too deeply; the limit is some hundreds of levels") from None
         except OverflowError:
-            raise LimitError(f"{name}: a count of tokens or lines does not fit in 64 bits") from None
+            raise LimitError(f"{name}: {_OVERFLOW}") from None
         except LimitError as error:
             raise LimitError(f"{name}: {error}") from None
         except NotASessionError as error:
@@ -83,7 +84,7 @@ class ImageWriter:
         try:
             checksum = tables.save(written.table, self.folder / "table", durable=not self.is_empty)
         except OverflowError:
-            raise LimitError(f"{written.table.origin}: a count of tokens or lines does not fit in 64 bits") from None
+            raise LimitError(f"{written.table.origin}: {_OVERFLOW}") from None
         self.current, self.is_empty = Loaded(written.table, checksum, ours=True), False
         if written.pause:
             written.pause.save(self.folder, self.current)
@@ -111,9 +112,24 @@ class ImageWriter:
             for source in list(transcript.sources.values())[1:]:
                 archiver.add(source)
             originals = archiver.finish(transcript.origin, transcript.stored.id)
-        timeline, about = Timeline(builder.draft), builder.draft.about
+        table = self._table(transcript, reader_name, builder.draft, originals)
+        swap = Swap(self.store, self.folder / table.swap.name, blobs.in_hand)
+        return Written(screening.sealed(table, swap), swap, frozenset(archiver.grown), pause)
+
+    def _read(
+        self, reader: Reader, transcript: Transcript, builder: TableBuilder, *, may_grow: bool, goes_on: bool
+    ) -> Pause | None:
+        main = transcript.main
+        if may_grow and main.stamp.size >= BOOKMARK_BYTES and isinstance(reader, ReadsOn) and not main.is_packed:
+            return read_on(reader, transcript, builder, self.folder, self.current if goes_on else None)
+        builder.add_all(reader.read(transcript))
+        return None
+
+    def _table(self, transcript: Transcript, reader_name: str, draft: TableDraft, originals: list[Original]) -> Table:
+        """As yet with no seals."""
+        timeline, about = Timeline(draft), draft.about
         title = title_apart(reader_name, transcript.origin, about.id)
-        table = Table(
+        return Table(
             id=about.id,
             agent=about.agent or reader_name,
             cwd=about.cwd,
@@ -129,7 +145,7 @@ class ImageWriter:
             stored_id=transcript.stored.id,
             stored_stamp=transcript.stored.stamp,
             title_apart=title_mark(title),
-            skipped=builder.draft.skipped,
+            skipped=draft.skipped,
             store=self.store,
             swap=self._settle("swap.tmp"),
             source=self._settle("source.tmp"),
@@ -141,17 +157,6 @@ class ImageWriter:
             gate="",
             seals={},
         )
-        swap = Swap(self.store, self.folder / table.swap.name, blobs.in_hand)
-        return Written(screening.sealed(table, swap), swap, frozenset(archiver.grown), pause)
-
-    def _read(
-        self, reader: Reader, transcript: Transcript, builder: TableBuilder, *, may_grow: bool, goes_on: bool
-    ) -> Pause | None:
-        main = transcript.main
-        if may_grow and main.stamp.size >= BOOKMARK_BYTES and isinstance(reader, ReadsOn) and not main.is_packed:
-            return read_on(reader, transcript, builder, self.folder, self.current if goes_on else None)
-        builder.add_all(reader.read(transcript))
-        return None
 
     def _settle(self, name: str) -> Part:
         """Name a file by its checksum, so that it never overwrites one that the old table still needs."""

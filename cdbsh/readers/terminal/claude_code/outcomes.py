@@ -11,7 +11,7 @@ _REFUSED = ("The user doesn't want to proceed", "The user doesn't want to take",
 _BLOCKED = (
     r"(?s)(?:<tool_use_error>)?(?:(?:Hook )?PreToolUse:\S+ (?:hook|denied)|Blocked: |Claude requested permissions to "
     r"|This command requires approval|This Bash command contains multiple operations"
-    r"|Permission to use .* has been denied|[^\n]* was blocked\. For security)"
+    r"|Sibling tool call errored|Permission to use .* has been denied|[^\n]* was blocked\. For security)"
 )
 _STOPPED_LATE = "this call was stopped while running"
 _BEFORE_WORDS = r"the user said:\n|the following reason for the rejection:"
