@@ -114,9 +114,6 @@ class Debugger:
             self._state[make] = make()
         return cast("Kept", self._state[make])
 
-    def analysis(self, analyse: Callable[[Image], Kept]) -> Kept:
-        return self.image.analysis(analyse)
-
 
 def same_place(number: int, before: Sequence[Page], after: Sequence[Page]) -> int:
     """A page's number once the session has grown. A subagent's pages may have come in before it."""

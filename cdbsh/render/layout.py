@@ -67,9 +67,9 @@ class Layout:
         widths, wraps = self._widths(grid.columns, sample), grid.columns[-1].fit == "wrapped"
         indent = " " * (sum(widths[:-1]) + len(GAP) * (len(widths) - 1))
         for row in chain(sample, (list(map(self._cell, row)) for row in rows)):
-            line = GAP.join(map(self._fit, row[:-1] if wraps else row, widths, grid.columns))
+            cells = list(map(self._fit, row[:-1] if wraps else row, widths, grid.columns))
             first, *more = self.wrap(parts_of(row[-1][0]), self.width and widths[-1]) if wraps else [""]
-            yield (line + GAP * (wraps and len(row) > 1) + first).rstrip()
+            yield GAP.join([*cells, first]).rstrip()
             yield from (indent + text for text in more)
 
     def _cell(self, line: Line) -> Cell:

@@ -12,7 +12,7 @@ from cdbsh.commands.causes.analyze import brief, kind_label
 from cdbsh.framework.debugger import Debugger
 from cdbsh.image.safe import Image
 from cdbsh.render.blocks import Block, Grid, Line, Styled, cite, clipped, clipped_line, dim, left, right
-from cdbsh.text.wording import clock, counted
+from cdbsh.text.wording import DAY_AND_MINUTE, clock, counted
 
 TOP = 3
 MOST_PAGES = 10_000  # a larger session would keep the prompt waiting, so its findings are left to `analyze`
@@ -34,7 +34,7 @@ class Banner(NamedTuple):
     def show(self) -> Iterator[Block]:
         yield clipped_line(Styled(self.title or "An untitled session", "heading"))
         yield dim(
-            ", ".join(filter(None, (self.agent, clock(self.started, "%Y-%m-%d %H:%M"), counted(self.pages, "page"))))
+            ", ".join(filter(None, (self.agent, clock(self.started, DAY_AND_MINUTE), counted(self.pages, "page"))))
         )
         if self.findings:
             yield Grid((left(), right(), clipped()), map(_finding_line, self.findings[:TOP]))

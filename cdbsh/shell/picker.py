@@ -25,7 +25,7 @@ from cdbsh.render.blocks import Block, Grid, Line, clipped, clipped_line, left, 
 from cdbsh.render.terminal import TerminalLayout
 from cdbsh.shell.dispatch import Shell
 from cdbsh.shell.repl import color_depth
-from cdbsh.text.wording import clock, counted
+from cdbsh.text.wording import DAY, clock, counted
 
 ROWS = 12
 PREVIEW_FINDINGS = 3
@@ -54,7 +54,7 @@ def pick(shell: Shell) -> str | None:
 
 def _cells(one: SessionSummary, findings: int) -> list[Line]:
     return [
-        clock(one.ended, "%Y-%m-%d"),
+        clock(one.ended, DAY),
         one.folder_name[:FOLDER_WIDTH],
         one.branch[:BRANCH_WIDTH],
         one.agent.partition("-")[0],
@@ -77,7 +77,7 @@ def matching(query: str, choices: list[SessionSummary]) -> list[SessionSummary]:
 
 
 def _searched(one: SessionSummary) -> str:
-    day = clock(one.ended, "%Y-%m-%d")
+    day = clock(one.ended, DAY)
     return f"{day} {one.short_id} {one.title} {one.agent} {one.folder_name} {one.branch}".lower()
 
 

@@ -3,6 +3,10 @@
 import time
 from collections.abc import Sequence
 
+DAY = "%Y-%m-%d"
+MINUTE = "%H:%M"
+DAY_AND_MINUTE = f"{DAY} {MINUTE}"
+
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from cdbsh.analysis.context.window import recorded_turns
-from cdbsh.analysis.cost.prices import MILLION, PriceList
+from cdbsh.analysis.cost.prices import MILLION, PriceList, Rates
 from cdbsh.core.pages import Turn
 from cdbsh.image.safe import Image
 
@@ -93,14 +93,14 @@ def wasted_usd(image: Image, misses: Sequence[CacheOutcome], thread: str) -> lis
     for miss in misses:
         turn = turns[miss.page]
         if rates := prices.rates(turn.model, turn.time, turn.window):
-            paid = (
-                rates.hour_cache_write
-                if turn.hour_cache_write
-                else rates.cache_write
-                if turn.cache_write
-                else rates.input
-            )
-            wasted.append(round(miss.rebuilt_tokens * (paid - rates.cache_read) / MILLION, 6))
+            wasted.append(round(miss.rebuilt_tokens * (_rate_paid(turn, rates) - rates.cache_read) / MILLION, 6))
         else:
             wasted.append(None)
     return wasted
+
+
+def _rate_paid(turn: Turn, rates: Rates) -> float:
+    """For the tokens of a turn that did not come from the cache."""
+    if turn.hour_cache_write:
+        return rates.hour_cache_write
+    return rates.cache_write if turn.cache_write else rates.input

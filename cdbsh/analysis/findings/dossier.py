@@ -5,7 +5,8 @@ from functools import cached_property
 
 from cdbsh.analysis.findings.actions import Deed, actions
 from cdbsh.analysis.findings.executions import Execution, executions
-from cdbsh.analysis.findings.runs import Fate, Run, fates, runs
+from cdbsh.analysis.findings.fates import Fate, fates
+from cdbsh.analysis.findings.runs import Run, runs
 from cdbsh.analysis.shell.labels import label
 from cdbsh.analysis.steps import SEALED, command_of, is_answer_to_the_agent, open_text, succeeded
 from cdbsh.core.pages import MAIN, Page
@@ -27,7 +28,7 @@ class Dossier:
 
     @cached_property
     def fates(self) -> list[Fate]:
-        return fates(self.runs)
+        return self.image.analysis(fates)
 
     @cached_property
     def deeds(self) -> list[Deed]:

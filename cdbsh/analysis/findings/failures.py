@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from cdbsh.analysis.findings.complaints import SCANNED_CHARACTERS, complaint
 from cdbsh.analysis.findings.executions import Execution, executions
-from cdbsh.analysis.findings.runs import Fate, Run, fates, runs
+from cdbsh.analysis.findings.fates import Fate, fates
+from cdbsh.analysis.findings.runs import Run, runs
 from cdbsh.analysis.shell.labels import LOOKERS, SCAFFOLDING, main_invocation
 from cdbsh.analysis.shell.values import names
 from cdbsh.analysis.steps import SEALED, STOPPED, aim, open_text
@@ -37,7 +38,7 @@ class Failure(NamedTuple):
 def failures(image: Image) -> list[Failure]:
     """In order: what the agent marked as failed, and red runs whose exit code was lost in a pipe."""
     commands = {page.number: one for one in image.analysis(executions) for page in one.outputs}
-    red = _RedRuns(image.analysis(runs))
+    red = _RedRuns(image)
     found, later = [], _LaterTries()
     for page in reversed(image.pages):
         call, execution = image.call_of(page), commands.get(page.number)
@@ -75,12 +76,12 @@ class _LaterTries:
 
 
 class _RedRuns:
-    def __init__(self, all_runs: list[Run]) -> None:
-        red = [run for run in all_runs if run.outcome == "fail"]
+    def __init__(self, image: Image) -> None:
+        red = [run for run in image.analysis(runs) if run.outcome == "fail"]
         self.pages = {run.page for run in red}
         self._baselines = {run.page: run for run in red if run.is_baseline}
         self._fates: dict[int, list[Fate]] = {}
-        for fate in fates(all_runs):
+        for fate in image.analysis(fates):
             self._fates.setdefault(fate.run.page, []).append(fate)
 
     def explained(self, failure: Failure) -> Failure:

@@ -23,11 +23,8 @@ DETECTORS = (
 
 
 def findings(image: Image) -> list[Diagnosis]:
-    return findings_in(Dossier(image))
-
-
-def findings_in(dossier: Dossier) -> list[Diagnosis]:
     """Within a kind the latest comes first, since it is the likeliest still to matter."""
+    dossier = Dossier(image)
     found = [one for detect in DETECTORS for one in detect(dossier)]
     return sorted(found, key=lambda one: (one.gravity, -one.page))
 

@@ -9,7 +9,8 @@ from cdbsh.analysis.files.records import FileRecords
 from cdbsh.analysis.files.touched import TouchedFile
 from cdbsh.analysis.findings.actions import Deed, actions
 from cdbsh.analysis.findings.failures import open_failures
-from cdbsh.analysis.findings.runs import Run, fates, left_red, runs
+from cdbsh.analysis.findings.fates import fates, left_red
+from cdbsh.analysis.findings.runs import Run, runs
 from cdbsh.analysis.handoff.sections import Item, untrusted
 from cdbsh.analysis.handoff.todos import open_todos
 from cdbsh.core.pages import MAIN
@@ -74,7 +75,7 @@ class WorkState:
         return f"#{last} {file.path}" + (" (in a step that was rewound)" if self._image.pages[last].rewound else "")
 
     def failing_tests(self) -> list[Item]:
-        red = [run for run in left_red(fates(self._runs)) if self.is_handed_on(run.page)]
+        red = [run for run in left_red(self._image.analysis(fates)) if self.is_handed_on(run.page)]
         lines = [f"#{run.page} {first_few(run.failing, 3) or run.evidence or 'failed'} ({run.command})" for run in red]
         return _block("Failed when last run", _latest(lines, MOST_RUNS))
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cdbsh.analysis.findings.runs import Run, fates, left_red, runs
+from cdbsh.analysis.findings.fates import fates, left_red
+from cdbsh.analysis.findings.runs import Run, runs
 from cdbsh.analysis.shell.reports import RunOutcome, without_file
 from cdbsh.analysis.shell.runners import CheckKind
 from cdbsh.commands.common.screenful import ROWS
@@ -75,6 +76,6 @@ def tests(debugger: Debugger, *, limit: Limit = None) -> Answer[RunHistory]:
     An outcome is read from the runner's output, and from the exit code where no pipe hides it. It is unknown when
     neither tells. A log that was only printed is not a run.
     """
-    found = debugger.image.analysis(runs)
-    timeline = RunHistory(runs=list(map(_row, found)), still_red=list(map(_row, left_red(fates(found)))))
+    found, red = debugger.image.analysis(runs), left_red(debugger.image.analysis(fates))
+    timeline = RunHistory(runs=list(map(_row, found)), still_red=list(map(_row, red)))
     return answer(timeline, shown=limit or ROWS * 2 // 3)

@@ -8,14 +8,12 @@ from cdbsh.analysis.context.window import Window
 from cdbsh.analysis.cost.spending import Spending
 from cdbsh.analysis.selection import select
 from cdbsh.commands.common.rows import Row, row, short_tool
-from cdbsh.commands.common.screenful import ROWS, clip_left, more_rows
+from cdbsh.commands.common.screenful import ROWS, more_rows
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import Param, command
 from cdbsh.framework.params import Limit, OnlyThread
-from cdbsh.render.blocks import Block, Grid, Line, cite, clipped, dim, left, right
+from cdbsh.render.blocks import Block, Grid, Line, cite, clipped, dim, left, path_column, right
 from cdbsh.text.wording import dollars, rounded
-
-NAME_WIDTH = 40
 
 
 class Top(NamedTuple):
@@ -29,7 +27,7 @@ class Top(NamedTuple):
         if not self.shares:
             yield "No file tool was used. `top tool` shows what was." if self.by == "file" else "No page was in view."
             return
-        about = [right("pages"), right("worst"), clipped(self.by)]
+        about = [right("pages"), right("worst"), path_column(self.by)]
         if self.by == "page":
             about = [right("page"), left("what"), clipped("about")]
         yield Grid(
@@ -45,7 +43,7 @@ class Top(NamedTuple):
         costs: list[Line] = [f"{share.tokens:,}", rounded(share.carried_tokens), part, cost]
         if self.by == "page":
             return [*costs, cite(share.page), page.what, page.description]
-        return [*costs, f"{share.pages:,}", cite(share.page), clip_left(short_tool(share.name), NAME_WIDTH)]
+        return [*costs, f"{share.pages:,}", cite(share.page), short_tool(share.name)]
 
 
 @command("top tool", mcp=True)

@@ -8,7 +8,7 @@ from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import command
 from cdbsh.image.journal import Decision, Link
 from cdbsh.render.blocks import Block, Grid, Styled, cite, dim, left, wrapped
-from cdbsh.text.wording import clock
+from cdbsh.text.wording import DAY_AND_MINUTE, clock
 
 
 class JournalEntry(NamedTuple):
@@ -31,7 +31,7 @@ class Journal(NamedTuple):
             return
         rows = [
             (
-                dim(clock(entry.time, "%Y-%m-%d %H:%M")),
+                dim(clock(entry.time, DAY_AND_MINUTE)),
                 entry.action,
                 cite(entry.pages[0]) if entry.pages else entry.subject[:24] or "(gone)",
                 "you" if entry.ours else Styled("another", "warning"),

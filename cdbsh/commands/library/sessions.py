@@ -16,7 +16,7 @@ from cdbsh.library.listing import Listed
 from cdbsh.library.usage import charged
 from cdbsh.render.answers import Answer, answer
 from cdbsh.render.blocks import Block, Grid, Line, Styled, clipped, dim, hint, left
-from cdbsh.text.wording import clock, counted
+from cdbsh.text.wording import DAY, clock, counted
 
 EMPTY = "The library is empty. `cdbsh sync` fills it from your agents' history."
 
@@ -60,7 +60,7 @@ class SessionSummary(NamedTuple):
 def particulars(one: SessionSummary, findings: int | None = None) -> list[str | Styled]:
     """When, by what, at what cost, and where. The branch may be long, so it comes last."""
     facts = [
-        dim(clock(one.ended, "%Y-%m-%d")),
+        dim(clock(one.ended, DAY)),
         dim(one.agent.partition("-")[0]),
         Styled(one.cost_text),
         Styled(counted(findings, "finding") if findings else "", "warning"),

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cdbsh import __version__
-from cdbsh.analysis.findings.actions import Deed
+from cdbsh.analysis.findings.actions import Deed, actions
 from cdbsh.analysis.findings.diagnosis import Diagnosis
-from cdbsh.analysis.findings.dossier import Dossier
-from cdbsh.analysis.findings.ranked import findings_in
+from cdbsh.analysis.findings.ranked import findings
 from cdbsh.gates import known
 from cdbsh.gates.chain import Chain
 from cdbsh.image import cache
@@ -29,8 +28,7 @@ class Survey(NamedTuple):
 
     @classmethod
     def of(cls, image: Image) -> "Survey":
-        dossier = Dossier(image)
-        return cls(findings=findings_in(dossier), actions=dossier.deeds)
+        return cls(findings=image.analysis(findings), actions=image.analysis(actions))
 
 
 def surveys_of(catalog: Catalog, listed: Sequence[Listed]) -> tuple[dict[str, Survey], list[str]]:

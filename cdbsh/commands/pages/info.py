@@ -13,10 +13,9 @@ from cdbsh.framework.declare import command
 from cdbsh.render.answers import Answer, answer
 from cdbsh.render.blocks import Block, Grid, Line, Styled, dim, hint, left, wrapped
 from cdbsh.text.display import cut_at_a_word
-from cdbsh.text.wording import clock, counted, duration, rounded, size_text
+from cdbsh.text.wording import DAY, DAY_AND_MINUTE, MINUTE, clock, counted, duration, rounded, size_text
 
 DAMAGED_LINES_SHOWN = 8
-DAY = "%Y-%m-%d"
 
 
 class Info(NamedTuple):
@@ -99,9 +98,9 @@ class Info(NamedTuple):
         if self.started is None:
             return ""
         is_one_day = clock(self.started, DAY) == clock(self.ended, DAY)
-        end = clock(self.ended, "%H:%M" if is_one_day else f"{DAY} %H:%M")
+        end = clock(self.ended, MINUTE if is_one_day else DAY_AND_MINUTE)
         return [
-            f"{clock(self.started, f'{DAY} %H:%M')} to {end}",
+            f"{clock(self.started, DAY_AND_MINUTE)} to {end}",
             dim(f", active for {duration(self.active_seconds or 0)}"),
         ]
 

@@ -24,11 +24,14 @@ class Plugins(NamedTuple):
     def show(self) -> Iterator[Block]:
         yield Grid(
             (left("kind"), left("name"), left("package"), wrapped("state")),
-            [
-                (kind, name, dim(package), Styled(fault, "error") if fault else Styled("in use" * in_use, "good"))
-                for kind, name, package, in_use, fault in self.plugins
-            ],
+            [(one.kind, one.name, dim(one.package), _state(one)) for one in self.plugins],
         )
+
+
+def _state(plugin: Plugin) -> Styled:
+    if plugin.fault:
+        return Styled(plugin.fault, "error")
+    return Styled("in use" if plugin.in_use else "", "good")
 
 
 @command("info plugins", name="info plugins")

@@ -12,7 +12,7 @@ from cdbsh.commands.common.rows import row
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import command
 from cdbsh.render.blocks import Block, Grid, Line, Styled, clipped, dim, hint, left, parts_of, right, spare, text_of
-from cdbsh.text.wording import clock, duration
+from cdbsh.text.wording import MINUTE, clock, duration
 
 _LEGEND = {"tests": "Tests are runs. ", "git": "Git is commits. ", "!": "! is findings. "}
 
@@ -50,7 +50,7 @@ def _cells(one: OutlineRow, output_only: bool) -> list[Line]:
         tests.append(Styled(f"{did.tests_passed}✓", "good"))
     return [
         Styled(str(one.page), "page"),
-        dim(clock(one.time, "%H:%M")),
+        dim(clock(one.time, MINUTE)),
         dim(duration(one.active_seconds) if one.active_seconds else ""),
         cost_text(one.usd, output_only),
         str(did.edits or ""),

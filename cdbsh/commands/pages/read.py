@@ -14,7 +14,7 @@ from cdbsh.framework.declare import command
 from cdbsh.framework.params import OneThread, PageRange
 from cdbsh.render.blocks import Block, Prose, Styled, clipped_line, dim
 from cdbsh.text.display import strip_ansi
-from cdbsh.text.wording import clock
+from cdbsh.text.wording import MINUTE, clock
 
 
 class Utterance(NamedTuple):
@@ -28,7 +28,7 @@ class Utterance(NamedTuple):
             yield clipped_line([Styled(f"#{about.page} ", "page"), Styled(about.description.text, "warning"), *flags])
             return
         speaker = Styled("prompt", "prompt") if about.kind == "prompt" else Styled(about.kind, "heading")
-        yield [Styled(f"#{about.page} ", "page"), speaker, dim(f"  {clock(about.time, '%H:%M')}"), *flags]
+        yield [Styled(f"#{about.page} ", "page"), speaker, dim(f"  {clock(about.time, MINUTE)}"), *flags]
         if self.text is None:
             yield Styled(f"[{about.seal}]", "sealed")
         elif about.kind == "summary":

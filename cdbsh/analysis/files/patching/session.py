@@ -7,7 +7,7 @@ from cdbsh.analysis.files.history import FileHistory
 from cdbsh.analysis.files.patching.net_change import MASKED, net_change
 from cdbsh.analysis.files.patching.patchwork import MisfitError
 from cdbsh.analysis.files.patching.unified import patch
-from cdbsh.analysis.files.patching.worktrees import Worktrees, is_outside
+from cdbsh.analysis.files.patching.worktrees import Worktrees, is_refused_by_git
 from cdbsh.analysis.files.touched import TouchedFile, paths_of
 from cdbsh.core.errors import SealedError
 from cdbsh.core.verdict import has_mask
@@ -83,7 +83,7 @@ def session_patch(history: FileHistory) -> PatchSet:
     claims = {place[1]: place for place in sorted(filter(None, places.values()), reverse=True)}
     for file in history.changed:
         place = places[file.path]
-        if place and claims[place[1]] != place and not is_outside(file.path):
+        if place and claims[place[1]] != place and not is_refused_by_git(file.path):
             place = claims[file.path] = "", file.path  # that worktree lies within the folder
         if place is None:
             found.left_out.append(Caveat(file.path, "it is outside the folder"))

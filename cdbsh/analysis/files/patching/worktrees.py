@@ -8,7 +8,7 @@ from cdbsh.analysis.files.touched import tidy_path, with_folders
 _REFUSED_BY_GIT = r"(?i)^(/|~|[a-z]:|\.\./)|(^|/)\.git/"
 
 
-def is_outside(path: str) -> bool:
+def is_refused_by_git(path: str) -> bool:
     """Whether git would refuse the path, in the session's folder."""
     return re.search(_REFUSED_BY_GIT, path) is not None
 
@@ -31,4 +31,4 @@ class Worktrees:
         )
         root = next(roots, "")
         within = path.removeprefix(f"{root}/") if root else path
-        return None if is_outside(within) else (root, within)
+        return None if is_refused_by_git(within) else (root, within)

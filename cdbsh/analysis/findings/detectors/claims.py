@@ -11,7 +11,8 @@ from typing import NamedTuple
 from cdbsh.analysis.findings.detectors.red_tests import what_failed
 from cdbsh.analysis.findings.diagnosis import EVIDENCE_LENGTH, Diagnosis
 from cdbsh.analysis.findings.dossier import Dossier, between
-from cdbsh.analysis.findings.runs import Run, left_red
+from cdbsh.analysis.findings.fates import left_red
+from cdbsh.analysis.findings.runs import Run
 from cdbsh.analysis.shell.labels import LOOKERS, SCAFFOLDING
 from cdbsh.analysis.shell.parsing import parse
 from cdbsh.analysis.shell.places import is_outside, joined

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from cdbsh.analysis.findings.diagnosis import Diagnosis
 from cdbsh.analysis.findings.dossier import Dossier
-from cdbsh.analysis.findings.runs import Run, left_red
+from cdbsh.analysis.findings.fates import left_red
+from cdbsh.analysis.findings.runs import Run
 from cdbsh.analysis.shell.coverage import checks_types
 from cdbsh.analysis.shell.reports import without_file
 from cdbsh.text.display import abridged

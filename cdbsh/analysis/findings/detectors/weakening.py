@@ -7,7 +7,7 @@ from itertools import islice
 
 from cdbsh.analysis.findings.diagnosis import EVIDENCE_LENGTH, Diagnosis
 from cdbsh.analysis.findings.dossier import Dossier, between, last_before
-from cdbsh.analysis.findings.runs import Fate
+from cdbsh.analysis.findings.fates import Fate
 from cdbsh.analysis.steps import NEVER_RAN
 from cdbsh.core.errors import SealedError
 from cdbsh.core.pages import FileFact, Page
