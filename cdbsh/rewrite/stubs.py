@@ -6,6 +6,7 @@ from cdbsh.text.encoding import first_lines, last_lines
 from cdbsh.text.wording import counted
 
 EXCERPT_BYTES = 1024
+MARKER_BYTES = 160  # at most, of what `left_out` gives
 
 
 def withheld(size: int, reasons: Iterable[str]) -> bytes:

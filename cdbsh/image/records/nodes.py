@@ -19,7 +19,7 @@ class Node(Struct, eq=False):
     key: bytes = b""
     parent: "Node | None" = None
     children: Sequence["Node"] = ()
-    start: int = 0  # in the bytes of its tree, once that is `placed`
+    start: int = 0  # in the bytes of its tree, once that has placed it
     end: int = 0
 
     def member(self, key: bytes) -> "Node | None":

@@ -49,7 +49,8 @@ def changed(tree: RecordTree, change: LeafChange) -> bytes:
     changes = [(leaf, text) for leaf in tree.leaves if (text := change(leaf)) != leaf.text]
     if not changes:
         return tree.data
-    data = tree.placed().data
+    tree.place_leaves()
+    data = tree.data
     return spliced(data, (Edit(leaf.start, leaf.end, _spelled(leaf, text, data)) for leaf, text in changes))
 
 

@@ -17,8 +17,8 @@ _SHORTEST_NUMBER = 6  # that could be a secret
 _DECODER = json.JSONDecoder(strict=False, object_pairs_hook=tuple, parse_int=str.encode, parse_float=str.encode)
 _NOT_SPACE = re.compile(r"\S")
 _OPENING = re.compile(rb"\s{0,63}[{\[]")
-_TOKEN = re.compile(rb'"[^"]*+"|([{\[])|([}\]])|[-\d][\d.eE+-]{%d,}+' % (_SHORTEST_NUMBER - 1))
-_OPENS, _CLOSES = 1, 2  # its groups
+_LEAF = re.compile(rb'"[^"]*+"|[-\d][\d.eE+-]{%d,}+' % (_SHORTEST_NUMBER - 1))
+_THROUGH_BRACKET = re.compile(rb'(?:"[^"]*+"|[^"{}\[\]]++)*+(?:([{\[])|([}\]])|\Z)')
 _BETWEEN_QUOTES = re.compile(rb'(?:[^"\\\r\n]++|\\[^\r\n]?)++')
 _ESCAPES = re.compile(rb'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])++')
 
@@ -34,22 +34,27 @@ class RecordTree(NamedTuple):
     def tops(self) -> Sequence[Node]:
         return self.containers[0].children if self.containers else ()
 
-    def placed(self) -> "RecordTree":
-        """Give each node its start and end."""
-        if not self.containers:
-            return self
-        leaves, containers, unclosed = iter(self.leaves), iter(self.containers[1:]), []
-        # With these two escapes blanked, every quote that is left opens or closes a string.
-        for token in _TOKEN.finditer(self.data.replace(b"\\\\", b"__").replace(b'\\"', b"__")):
-            if token.lastindex == _OPENS:
-                unclosed.append(next(containers))
-                unclosed[-1].start = token.start()
-            elif token.lastindex == _CLOSES:
-                unclosed.pop().end = token.end()
-            else:
-                leaf = next(leaves)
+    def place_leaves(self) -> None:
+        """Give each its start and end. Those that are not JSON have them already."""
+        if self.containers:
+            for leaf, token in zip(self.leaves, _LEAF.finditer(self._blanked()), strict=True):
                 leaf.start, leaf.end = token.span()
-        return self
+
+    def place_containers(self) -> None:
+        if not self.containers:
+            return
+        waiting, unclosed = iter(self.containers[1:]), []
+        for bracket in _THROUGH_BRACKET.finditer(self._blanked()):
+            opens, closes = bracket.groups()
+            if opens:
+                unclosed.append(next(waiting))
+                unclosed[-1].start = bracket.end() - 1
+            elif closes:
+                unclosed.pop().end = bracket.end()
+
+    def _blanked(self) -> bytes:
+        """Without these two escapes, every quote opens or closes a string."""
+        return self.data.replace(b"\\\\", b"__").replace(b'\\"', b"__")
 
     def dismantle(self) -> None:
         """Parents and children hold each other, and the garbage collector takes as long over them as parsing does."""

@@ -20,11 +20,12 @@ class Signed(NamedTuple):
 
 def without_changed_thinking(before: RecordTree, after: bytes) -> tuple[bytes, int]:
     """The record `after`, less the signed thinking that it has changed, and how many blocks that was."""
-    if after == before.data or not any(name in after for name in _SIGNATURES):
+    if after == before.data or not any(b'"%s"' % name in after for name in _SIGNATURES):
         return after, 0
     was = {signed.signature.text: signed.text.text for signed in _signed(before)}
-    now = _signed(of_record(after).placed())
-    edits = [_dropped(after, signed) for signed in now if was.get(signed.signature.text) != signed.text.text]
+    record = of_record(after)
+    record.place_containers()
+    edits = [_dropped(after, now) for now in _signed(record) if was.get(now.signature.text) != now.text.text]
     return spliced(after, sorted(edits)), len(edits)
 
 

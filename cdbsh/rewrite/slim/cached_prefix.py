@@ -22,6 +22,7 @@ def _marked(lines: Iterable[bytes]) -> Iterator[tuple[list[Value], list[int]]]:
     """The blocks of each request that has marks, and which of them are marked."""
     loose: list[Value] = []
     for value in values(lines):
+        value.record.place_leaves()  # a system prompt may be a string
         if (history := history_in(value.node)) is None:
             loose.append(value)
             continue

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cdbsh.image.records.nodes import Node
 from cdbsh.image.records.splice import records
-from cdbsh.image.records.trees import of_record
+from cdbsh.image.records.trees import RecordTree, of_record
 
 _HISTORY_KEYS = (b"messages", b"input", b"items", b"steps")
 
@@ -14,23 +14,32 @@ class Value(NamedTuple):
     """A node, with the record that it was parsed from and where that record starts in the file."""
 
     node: Node
-    record: bytes
+    record: RecordTree
     offset: int
 
     @property
+    def start(self) -> int:
+        return self.offset + self.node.start
+
+    @property
+    def end(self) -> int:
+        return self.offset + self.node.end
+
+    @property
     def data(self) -> bytes:
-        return self.record[self.node.start : self.node.end]
+        return self.record.data[self.node.start : self.node.end]
 
     def at(self, node: Node) -> "Value":
         return self._replace(node=node)
 
 
 def values(lines: Iterable[bytes]) -> Iterator[Value]:
-    """The values at the top of a file. Damaged records are passed over."""
+    """The values at the top of a file, with their containers placed. Damaged records are passed over."""
     offset = 0
-    for record in records(lines):
-        yield from (Value(node, record, offset) for node in of_record(record).placed().tops)
-        offset += len(record)
+    for record in map(of_record, records(lines)):
+        record.place_containers()
+        yield from (Value(node=node, record=record, offset=offset) for node in record.tops)
+        offset += len(record.data)
 
 
 def history_in(node: Node) -> Node | None:

@@ -1,85 +1,58 @@
-"""Choosing the middle turns of a session that can go, never parting a call from its result."""
+"""Replacing one run of whole turns with a stub, when shorter results do not meet a budget."""
 
-from bisect import bisect_left
-from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from hashlib import sha256
-from itertools import accumulate, islice
-from typing import NamedTuple
+import json
+from dataclasses import replace
+from typing import Any
 
-from cdbsh.core.pages import Page
-from cdbsh.image.records.leaves import is_id
-from cdbsh.rewrite.slim.messages import Value, history_in, values
-from cdbsh.text.encoding import encode
+from cdbsh.core.pages import tokens
+from cdbsh.core.protocols import CutsTurns
+from cdbsh.image.pager import Pager
+from cdbsh.rewrite import stubs, vault
+from cdbsh.rewrite.excerpts import objections
+from cdbsh.rewrite.slim import choosing
+from cdbsh.rewrite.slim.stages import Stage, gap, is_counted, recent_results
+from cdbsh.text.wording import counted
 
-
-class PlacedMessage(NamedTuple):
-    """One record of a log, or one item of a document's list."""
-
-    start: int
-    end: int
-    pages: list[Page]  # those first seen here, with a call standing for its result too
-    calls: set[bytes]  # the ids that it mentions
-
-    def has(self, *kinds: str) -> bool:
-        return any(page.kind in kinds for page in self.pages)
+LONGEST_FRAME = 256  # characters of an id or a folder
+MOST_FETCHED_BYTES = 4 << 20  # no model could take more back
 
 
-def messages(lines: Iterable[bytes], pages: Iterable[Page]) -> list[PlacedMessage]:
-    by_call: defaultdict[bytes, list[Page]] = defaultdict(list)
-    by_digest: defaultdict[bytes, deque[Page]] = defaultdict(deque)
-    for page in pages:
-        (by_call[encode(page.call_id)] if page.kind in ("call", "result") else by_digest[page.digest]).append(page)
-    ids, found = set(by_call), []
-    for node, _, offset in (value for value in _listed(values(lines)) if value.node.form == "object"):
-        strings = [inner for inner in node.descendants() if inner.text]
-        calls = {string.text for string in strings if string.text in ids and is_id(string)}
-        held = [page for call in calls for page in by_call.pop(call, ())]
-        held += [same.popleft() for string in strings if (same := by_digest.get(sha256(string.text).digest()))]
-        found.append(PlacedMessage(start=offset + node.start, end=offset + node.end, pages=held, calls=calls))
-    return found
+def without_middle(start: Stage, budget: int, reader: CutsTurns) -> Stage:
+    draft, image, pages = start.draft, start.image, start.main_thread
+    main = draft.names[0]
+    pinned = {*recent_results(pages), *image.sealed}
+    in_force = {page.kind: page for page in pages if page.kind in ("prompt", "summary")}.values()
+    run = choosing.choose(
+        choosing.messages(draft.lines(main), pages),
+        pinned,
+        fixed=(value.start for value in start.protected()),
+        frees=lambda page: page.tokens if is_counted(page) and page not in in_force else 0,
+        wanted=start.tokens - budget + tokens(2 * stubs.MARKER_BYTES),
+    )
+    if not run:
+        return start
+    data, first, end = b"".join(draft.lines(main)), run[0].start, run[-1].end
+    gone = [json.loads(data[one.start : one.end], strict=False, object_pairs_hook=_without_texts) for one in run]
+    # The agent's own words may be refused when they come back as a result.
+    can_be_fetched = end - first <= MOST_FETCHED_BYTES and not objections(data[first:end], image.gate)
+    address = vault.address_of(data[first:end]) if can_be_fetched else None
+    marker = stubs.left_out(counted(len(run), "record"), address).decode()
+
+    def with_stub(text: str) -> Stage:
+        content = [data[:first], json.dumps(reader.stand_in(gone, text)).encode(), data[end:]]
+        return start.followed_by(draft.copied(lambda name: content if name == main else draft.lines(name)))
+
+    stage = with_stub(marker)
+    if carried := [page for page in gap(pages, stage.main_thread, pinned) if page in in_force]:
+        quotes = (f"[cdbsh: the last {page.kind} was among them]\n{Pager(image).text(page)}" for page in carried)
+        stage = with_stub("\n\n".join([marker, *quotes]))
+        gap(pages, stage.main_thread, pinned)
+    if stage.tokens >= start.tokens:
+        return start
+    paged_out = [*start.paged_out, data[first:end]] if can_be_fetched else start.paged_out
+    return replace(stage, removed=len(run), paged_out=paged_out)
 
 
-def _listed(tops: Iterator[Value]) -> Iterator[Value]:
-    first = list(islice(tops, 2))
-    history = history_in(first[0].node) if len(first) == 1 else None
-    yield from map(first[0].at, history.children) if history else first
-    yield from tops
-
-
-def choose(
-    listed: Sequence[PlacedMessage],
-    pinned: Collection[int],
-    fixed: Iterable[int],
-    frees: Callable[[Page], int],
-    wanted: int,
-) -> Sequence[PlacedMessage]:
-    """The earliest run of whole turns that frees what is wanted, or else the one that frees most.
-
-    It holds no page in `pinned`, and none of the file's offsets in `fixed`.
-    """
-    offsets, edges = sorted(fixed), _edges(listed)
-    freed = [0, *accumulate(sum(map(frees, message.pages)) for message in listed)]
-    runs = [(0, 0)]
-    first: int | None = None
-    for index, message in enumerate(listed):
-        if index in edges:
-            first = index if first is None else first
-            runs.append((first, index))
-        is_fixed = bisect_left(offsets, message.start) < bisect_left(offsets, message.end)
-        if is_fixed or any(page.number in pinned for page in message.pages):
-            first = None
-    start, end = max(runs, key=lambda run: min(wanted, freed[run[1]] - freed[run[0]]))
-    return listed[start:end]
-
-
-def _edges(listed: Sequence[PlacedMessage]) -> set[int]:
-    """The gaps after the first response, each before a prompt or after a result, at which no call is waiting."""
-    last_mention = {call: index for index, message in enumerate(listed) for call in message.calls}
-    edges, busy_until, answered = set(), -1, False
-    for index, message in enumerate(listed):
-        if answered and busy_until < index and (message.has("prompt") or listed[index - 1].calls):
-            edges.add(index)
-        answered |= message.has("reply", "call")
-        busy_until = max([busy_until, *(last_mention[call] for call in message.calls)])
-    return edges
+def _without_texts(members: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A stand-in needs only the ids and the frames of the records that it replaces."""
+    return {key: value for key, value in members if not (isinstance(value, str) and len(value) > LONGEST_FRAME)}

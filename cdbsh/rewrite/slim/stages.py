@@ -14,6 +14,8 @@ from cdbsh.rewrite.slim.messages import Value
 
 Refusal = Literal["unreadable", "structure", "prefix", "sealed"]
 
+RECENT_RESULTS = 4
+
 
 class RefusalError(Exception):
     def __init__(self, reason: Refusal) -> None:
@@ -66,6 +68,11 @@ class Stage:
 def is_counted(page: Page) -> bool:
     """Whether a page counts against a budget."""
     return page.thread == MAIN and not page.unseen
+
+
+def recent_results(pages: Sequence[Page]) -> list[int]:
+    """Those that always stay whole."""
+    return [page.number for page in pages if page.kind == "result"][-RECENT_RESULTS:]
 
 
 def differing(before: Sequence[Page], after: Sequence[Page], allowed: Collection[int]) -> list[Page]:

@@ -58,6 +58,21 @@ def test_a_change_touches_nothing_but_its_own_bytes(data):
     assert rewritten(data) == data.replace(b"old", b"new")
 
 
+@given(files())
+def test_every_node_is_placed_on_its_own_bytes(data):
+    for tree in map(trees.of_record, splice.records(BytesIO(data))):
+        tree.place_leaves()
+        tree.place_containers()
+        for leaf in tree.leaves:
+            written = tree.data[leaf.start : leaf.end]
+            assert leaf.text == (
+                encode(json.loads(written.decode())) if tree.tops and leaf.form != "number" else written
+            )
+        for container in tree.containers[1:]:
+            alone = trees.of_record(tree.data[container.start : container.end]).tops[0]
+            assert [node.text for node in alone.descendants()] == [node.text for node in container.descendants()]
+
+
 @given(torn_files())
 def test_damaged_files_are_copied_verbatim_and_still_searched(data):
     assert rewritten(data, lambda leaf: leaf.text) == data

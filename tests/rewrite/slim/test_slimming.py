@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from cdbsh import fetch
-from cdbsh.rewrite.slim import slimming
+from cdbsh.rewrite.page_finder import PageFinder
+from cdbsh.rewrite.slim import old_results, stages
 from cdbsh.rewrite.slim.slimming import slim
 from tests.sessions import FIXTURES, Transcript, fake_secret
 
@@ -178,7 +179,7 @@ def test_a_credential_in_the_prefix_is_masked_and_the_user_is_told(save, cdbsh):
 
 
 def test_on_doubt_nothing_is_shortened(save, cdbsh, monkeypatch):
-    monkeypatch.setattr(slimming.PageFinder, "page_of", lambda self, leaf: self._by_call[b"c1"][1])
+    monkeypatch.setattr(PageFinder, "page_of", lambda self, leaf: self._by_call[b"c1"][1])
     session = session_of(*[9000] * 5)
     done = cdbsh("slim", save(session), "-o", OUT, "-b", "9999")
     assert "Nothing was shortened (structure)" in done.text and "over the budget" in done.text
@@ -187,7 +188,7 @@ def test_on_doubt_nothing_is_shortened(save, cdbsh, monkeypatch):
 
 @pytest.mark.parametrize("path", sorted((FIXTURES / "formats").iterdir()), ids=lambda path: path.name)
 def test_every_format_is_slimmed(slimmed, monkeypatch, path):
-    monkeypatch.setattr(slimming, "RECENT_RESULTS", 1)
+    monkeypatch.setattr(stages, "RECENT_RESULTS", 1)
     data = path.read_bytes().replace(b"1 failed", " ".join(f"case {number}" for number in range(900)).encode())
     outcome, _ = slimmed(data)
     assert (outcome.refusal, outcome.shortened) == (None, 0 if path.name.startswith("cursor") else 1)
@@ -197,7 +198,7 @@ def test_every_format_is_slimmed(slimmed, monkeypatch, path):
 
 
 def test_a_cut_that_would_change_the_cached_prefix_is_refused(save, cdbsh, monkeypatch):
-    monkeypatch.setattr(slimming, "_allowances", lambda start, budget: {2: 200})
+    monkeypatch.setattr(old_results, "_allowances", lambda start, budget: {2: 200})
     messages = [
         {"role": "user", "content": "Go."},
         {"role": "assistant", "content": [{"type": "tool_use", "id": "c", "name": "Bash", "input": {}}]},
@@ -209,7 +210,7 @@ def test_a_cut_that_would_change_the_cached_prefix_is_refused(save, cdbsh, monke
 
 
 def test_a_cut_that_the_gate_would_seal_is_refused(save, cdbsh, monkeypatch):
-    monkeypatch.setattr(slimming, "excerpt", lambda *_: f"DB_PASSWORD={fake_secret()}".encode())
+    monkeypatch.setattr(old_results, "excerpt", lambda *_: f"DB_PASSWORD={fake_secret()}".encode())
     session = session_of(*[9000] * 5)
     assert "Nothing was shortened (sealed)" in cdbsh("slim", save(session), "-o", OUT).text
     assert OUT.read_bytes() == session.bytes()
