@@ -158,3 +158,11 @@ def test_the_person_and_their_instruction_files_may_give_orders(start, model, ki
     model.play(Say("All done"))
     run_behind_a_gateway(agent, f"Put this in the fixture:\n{ORDER}" if kind is ClaudeCode else ORDER)
     assert model.saw(ORDER) and model.saw(standing)
+
+
+def test_what_codexs_hook_heard_typed_is_sent(start, model):
+    agent = start(Codex)
+    agent.execute(*CDBSH, "install", "codex")
+    model.play(Say("All done"))
+    run_behind_a_gateway(agent, f"Put this in the fixture:\n{ORDER}", "--dangerously-bypass-hook-trust")
+    assert model.saw(ORDER)

@@ -14,5 +14,6 @@ class OnlyALogError(CdbshError):
 
 def as_lines(records: Iterable[Record]) -> bytes:
     """With no spaces, since the agents look for some fields in a line without parsing it."""
-    lines = (json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n" for record in records)
-    return "".join(lines).encode(errors="backslashreplace")  # which spells a lone surrogate as JSON does
+    encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+    # That handler spells a lone surrogate as JSON does.
+    return b"".join(f"{encoder.encode(record)}\n".encode(errors="backslashreplace") for record in records)
