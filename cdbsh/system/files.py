@@ -59,11 +59,11 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(scratch)
 
 
-def remove_tree(folder: Path) -> None:
-    """As much of it as can be."""
+def remove_tree(folder: Path, *, must: bool = False) -> None:
+    """As much of it as can be. With `must`, what cannot be is an error."""
     from shutil import rmtree  # slow to import
 
-    rmtree(folder, ignore_errors=True)
+    rmtree(folder, ignore_errors=not must)
 
 
 def create(file: Path) -> BinaryIO:

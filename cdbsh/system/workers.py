@@ -16,6 +16,7 @@ Done = TypeVar("Done")
 
 BYTES_PER_WORKER = 6 << 20  # less than this takes less time than a worker's start
 BYTES_PER_JOB = 100 << 10  # take about as long to read as an image's files take to open or make
+BATCH_BYTES = 12 << 20  # a sync writes a shard of the index for each batch, and a search opens them all
 MOST_BATCHES = 64  # about; past that, batches grow
 MOST_WORKERS = 60  # that Windows can wait for
 
@@ -35,13 +36,14 @@ def in_batches(
 
 
 def _batches(jobs: Sequence[tuple[Chore, int]], total: int) -> list[tuple[list[Chore], int]]:
-    """With their sizes. Of work for several cores the last batches are small, so that all finish together."""
-    largest = max(total // MOST_BATCHES, BYTES_PER_WORKER)
-    smallest = largest if total < 2 * BYTES_PER_WORKER else largest // 3
+    """With their sizes. Of work for several cores the batches get smaller, so that all finish together."""
+    largest = max(total // MOST_BATCHES, BATCH_BYTES)
+    smallest = largest if total < 2 * BYTES_PER_WORKER else largest // 6
+    shares = core_count() + 1
     batches: list[tuple[list[Chore], int]] = []
     left = total
     for job, size in sorted(jobs, key=lambda pair: -pair[1]):
-        if batches and batches[-1][1] + size <= min(largest, max(left // 3, smallest)):
+        if batches and batches[-1][1] + size <= min(largest, max(left // shares, smallest)):
             some, so_far = batches[-1]
             some.append(job)
             batches[-1] = some, so_far + size

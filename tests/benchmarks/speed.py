@@ -4,6 +4,7 @@ FOLDER is laid out like ~/.claude/projects. It is copied to a scratch home. A pe
 `agentsview`, and `aise` from ai-session-search.
 """
 
+import json
 import os
 import shutil
 import sys
@@ -21,6 +22,7 @@ from cdbsh.render.terminal import TerminalLayout
 from cdbsh.shell.dispatch import COMMANDS, Shell
 from tests.benchmarks.common import CDBSH, answer, bytes_under, example_arguments, medians, print_table, run, seconds
 from tests.benchmarks.library import PEER_OFFLINE
+from tests.sessions import fake_secret
 from tests.tools.scratch import scratch_home
 
 AISE = ("aise", "--skip-release-notification")
@@ -45,7 +47,7 @@ def beside_agentsview(taken):
     return f"{taken['peer'] / taken['ours']:.2f}x agentsview's speed ({ms(taken['peer'])})"
 
 
-def sync_rows(home):
+def first_syncs(home):
     def afresh(state, *command):
         shutil.rmtree(home / state, ignore_errors=True)
         return seconds(partial(run, *command))
@@ -53,10 +55,24 @@ def sync_rows(home):
     jobs = {"ours": partial(afresh, "state", CDBSH, "sync")}
     if shutil.which("agentsview"):
         jobs["peer"] = partial(afresh, ".agentsview", "agentsview", "sync", "--full")
-    taken = medians(jobs, 3, measure=lambda job: job())
+    return medians(jobs, 5, measure=lambda job: job())
+
+
+def credential_row(home):
+    """A credential is followed through its own session, and then looked for in all the others."""
+    for seed, transcript in enumerate(sorted(home.glob(".claude/projects/*/*.jsonl"))[::5]):
+        prompt = {"type": "user", "message": {"role": "user", "content": f"DB_PASSWORD={fake_secret(seed)}"}}
+        with transcript.open("a") as file:
+            print(f"\n{json.dumps(prompt)}", file=file)
+    taken = first_syncs(home)
+    return "First `sync`, a credential in every fifth session", ms(taken["ours"]), beside_agentsview(taken)
+
+
+def sync_rows(home):
+    taken = first_syncs(home)
     yield "First `sync`", ms(taken["ours"]), beside_agentsview(taken)
     programs = {"ours": CDBSH, "peer": "agentsview"}
-    again = medians({name: partial(run, programs[name], "sync") for name in jobs}, 5)
+    again = medians({name: partial(run, programs[name], "sync") for name in taken}, 5)
     yield "`sync` with nothing new", ms(again["ours"]), beside_agentsview(again)
     kept, source = bytes_under(home / "state"), bytes_under(home / ".claude")
     yield "Library on disk", f"{kept / 1e6:.0f} MB", f"{kept / source:.1%} of {source / 1e6:.0f} MB"
@@ -143,13 +159,13 @@ def main(folder):
         by_size = sorted(answer("sessions")["sessions"], key=lambda session: session["pages"])
         for name, session in {"median": by_size[len(by_size) // 2], "largest": by_size[-1]}.items():
             rows += start_rows(home / "state/library" / session["id"], f"{name} session ({session['pages']:,} pages)")
-        print_table(["Work", "Takes", "Which is"], rows)
         calls = sorted(command_rows(by_size[-1]["id"]), key=lambda call: -call[-1])
         served = anyio.run(over_mcp, by_size[-1]["id"], calls)
         print_table(
             ["Command, on the largest session", "JSON", "Terminal", "MCP"],
             [(f"`{c.name}`", ms(a), ms(b), ms(served[c.name])) for c, _, a, b in calls],
         )
+        print_table(["Work", "Takes", "Which is"], [*rows, credential_row(home)])
 
 
 if __name__ == "__main__":

@@ -83,7 +83,7 @@ def test_small_shards_are_merged(ask, logs, synced):
 
 @pytest.mark.parametrize("removal", [("forget", "s0"), ("attach", "s0", "-c", "tombstone 0 private")])
 def test_a_session_leaves_the_index_without_the_other_shards_changing(cdbsh, ask, logs, synced, monkeypatch, removal):
-    monkeypatch.setattr(workers, "BYTES_PER_WORKER", 500)
+    monkeypatch.setattr(workers, "BATCH_BYTES", 500)
     monkeypatch.setattr(workers, "MOST_WORKERS", 1)
     for number, animal in enumerate(["xylophage", "heron", "quokka", "walrus"]):
         (logs / f"s{number}.jsonl").write_bytes(Transcript(f"Feed the {animal}.", session=f"s{number}").bytes())

@@ -205,5 +205,6 @@ def test_workers_give_the_same_library(ask, monkeypatch, tmp_path):
     alone = library()
     monkeypatch.setenv("CDBSH_HOME", str(tmp_path / "parallel"))
     monkeypatch.setattr(workers, "BYTES_PER_WORKER", 1)
+    monkeypatch.setattr(workers, "BATCH_BYTES", 1)
     assert len(alone) > 10
     assert library() == alone

@@ -1,7 +1,6 @@
 """The images that cdbsh keeps for transcripts: `library/` for those that were synced, `attached/` for the rest."""
 
 import os
-import shutil
 from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
@@ -55,16 +54,16 @@ def remove(folder: Path) -> None:
     cache.discard(folder)
     known.forget(folder.name)
     hidden = folder.with_name(f".{folder.name}")
-    shutil.rmtree(hidden, ignore_errors=True)
+    files.remove_tree(hidden)
     if folder.exists():
-        shutil.rmtree(folder.rename(hidden))
+        files.remove_tree(folder.rename(hidden), must=True)
 
 
 def adopt(image_id: str) -> None:
     """Move an image that was only attached into the library, with its journal."""
     folder, target = attached() / image_id, library() / image_id
     if standing(folder) and not standing(target):
-        shutil.rmtree(target, ignore_errors=True)
+        files.remove_tree(target)
         cache.discard(folder)
         with files.locked(folder):
             pass  # a shell may be writing it
@@ -74,11 +73,11 @@ def adopt(image_id: str) -> None:
 def keep_copy(folder: Path, names: list[str], copy: Path) -> None:
     """Of these files of an image, whose lock the caller holds. The copy appears whole or not at all."""
     if not copy.exists():
-        shutil.rmtree(folder / "copy", ignore_errors=True)
+        files.remove_tree(folder / "copy")
         draft = files.make_folder(folder / "copy")
         for name in names:
             if (folder / name).is_file():
-                files.flush_to_disk(Path(shutil.copy(folder / name, draft / name)))
+                files.write(draft / name, files.blocks(folder / name, Stamp.of(folder, name).size))
         draft.rename(copy)
 
 
@@ -88,4 +87,4 @@ def sweep(known_images: Container[str] = ()) -> None:
         is_hidden = entry.name.startswith(".") and len(entry.name) == ID_LENGTH + 1
         is_unfinished = len(entry.name) == ID_LENGTH and not standing(entry.path)
         if entry.is_dir() and (is_hidden or is_unfinished):
-            shutil.rmtree(entry.path, ignore_errors=True)
+            files.remove_tree(Path(entry.path))
