@@ -53,14 +53,16 @@ class Activities:
     def __init__(self, image: Image) -> None:
         calls = [page for page in image.pages if page.kind == "call"]
         tests = [run for run in image.analysis(runs) if run.kind == "test"]
-        red = {run.call for run in tests if run.outcome == "fail"}
+        # A run counts at the call that got its outcome, which may be a later one that waited for it.
+        ended = {image.call_of(image.pages[run.page]).number: run.outcome for run in tests}
+        red = {call for call, outcome in ended.items() if outcome == "fail"}
         results = {call.number: result for call in calls if (result := result_of(image, call))}
         stopped = {call for call, result in results.items() if result.flag in STOPPED}
         failed, explained = image.analysis(failed_pages), red | stopped
         self._calls = [call.number for call in calls]
         by_tools = {call.number for call in calls if call.action == "edit" and succeeded(image, call)}
         self._edits = sorted(by_tools.union(_writing_commands(image)))
-        self._passed = sorted(run.call for run in tests if run.outcome == "pass")
+        self._passed = sorted(call for call, outcome in ended.items() if outcome == "pass")
         self._failed = sorted(red)
         self._errors = [call for call, result in results.items() if result.number in failed and call not in explained]
         self._stopped = sorted(stopped)

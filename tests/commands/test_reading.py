@@ -63,3 +63,12 @@ def test_an_outline_marks_a_cost_that_is_only_a_floor_and_explains_only_its_own_
     screen = attach(session).screen("outline")
     assert ">$0.25" in screen
     assert "commits" not in screen
+
+
+def test_a_run_counts_where_it_ended_and_a_lone_call_is_named(attach):
+    session = Transcript()
+    session.run("pytest", "Command running in background with ID: b1")
+    session.reply("It is still running.")
+    session.tool("TaskOutput", {"task_id": "b1"}, f"<exit_code>1</exit_code>\n{RED}")
+    folds = [line for line in attach(session).screen("read").splitlines() if "1 call" in line]
+    assert folds == ["#1-2 1 call: pytest", "#4-5 1 call, 1 test run failed: pytest"]

@@ -9,11 +9,12 @@ from cdbsh.analysis.findings.executions import Execution, executions
 from cdbsh.analysis.findings.fates import Fate, fates
 from cdbsh.analysis.findings.runs import Run, runs
 from cdbsh.analysis.shell.labels import LOOKERS, SCAFFOLDING, main_invocation
-from cdbsh.analysis.shell.values import names
+from cdbsh.analysis.shell.values import Invocation, names
 from cdbsh.analysis.steps import SEALED, STOPPED, aim, open_text
 from cdbsh.core.pages import Page
 from cdbsh.image.safe import Image
 
+MOST_PARTS = 20  # of a line, in which a retry is looked for
 _SEARCHERS = names("ag command egrep fgrep findstr grep lsof pgrep rg which")  # they exit with 1 if nothing is found
 _HAS_SUBCOMMANDS = names("brew bun cargo docker dotnet gem git go kubectl npm pip pip3 pnpm uv yarn")
 
@@ -43,6 +44,7 @@ def failures(image: Image) -> list[Failure]:
     for page in reversed(image.pages):
         call, execution = image.call_of(page), commands.get(page.number)
         attempts = [] if call is page else _attempts(call, execution)
+        parts = _parts(execution) if execution and attempts else {}
         if page.error or page.number in red.pages:
             failure = Failure(
                 page=page.number,
@@ -56,8 +58,9 @@ def failures(image: Image) -> list[Failure]:
             )
             found.append(red.explained(failure))
         elif execution is None or page is execution.result:  # or else the command was still running
-            later.successes.update(dict.fromkeys(attempts, page.number))
-        later.tried.update(attempts)
+            worked = [*attempts, *(part for part, decides_exit in parts.items() if decides_exit)]
+            later.successes.update(dict.fromkeys(worked, page.number))
+        later.tried.update(attempts, parts)
     return found[::-1]
 
 
@@ -101,14 +104,18 @@ def _attempts(call: Page, execution: Execution | None) -> list[Hashable]:
     """A patch of several files that fails is often sent again a file at a time."""
     if call.action == "edit" and call.paths:
         return [(call.action, path) for path in call.paths]
-    return [_attempt(call, execution)]
-
-
-def _attempt(call: Page, execution: Execution | None) -> Hashable:
-    """Equal for two tries at the same thing, even if options, pipes or folders were changed between them."""
     main = main_invocation(execution.command) if execution else None
-    if main is None or main.stdin is not None:
-        return aim(call)
+    return [aim(call) if main is None or main.stdin is not None else _attempt(main)]
+
+
+def _parts(execution: Execution) -> dict[Hashable, bool]:
+    """What failed alone is often tried again within a longer line. Each has whether that would have failed with it."""
+    found = execution.invocations[:MOST_PARTS]
+    return {_attempt(one): execution.decides_exit(index) for index, one in enumerate(found) if one.stdin is None}
+
+
+def _attempt(main: Invocation) -> Hashable:
+    """Equal for two tries at the same thing, even if options, pipes or folders were changed between them."""
     operands = [word.rstrip("/").rpartition("/")[2] for word in main.operands_without(("-C", "-c"))]
     if main.program in _HAS_SUBCOMMANDS and operands[:1] != ["run"]:
         return main.program, *operands[:1]

@@ -7,6 +7,7 @@ from typing import Annotated, NamedTuple
 from cdbsh.analysis.findings.actions import Deed
 from cdbsh.analysis.findings.actions import actions as find_actions
 from cdbsh.analysis.shell.values import RISKS
+from cdbsh.commands.common.rows import relative
 from cdbsh.commands.common.screenful import ROWS, more_rows
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import Param, command
@@ -62,4 +63,6 @@ def actions(
     privilege, data sent out, code run from the network, and writes outside the project. They are read from commands
     and edits; what a script does inside is not seen. An outcome is unknown if the rest of the line hides it.
     """
-    return answer(Actions(chosen_actions(debugger.image.analysis(find_actions), risk, grave)), shown=limit or ROWS)
+    image = debugger.image
+    found = chosen_actions(image.analysis(find_actions), risk, grave)
+    return answer(Actions([deed._replace(what=relative(image, deed.what)) for deed in found]), shown=limit or ROWS)

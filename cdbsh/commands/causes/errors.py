@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cdbsh.analysis.findings.failures import Failure, failures, grouped
 from cdbsh.commands.common.labels import command_label
-from cdbsh.commands.common.rows import row, short_tool
+from cdbsh.commands.common.rows import relative, row, short_tool
 from cdbsh.commands.common.screenful import PAGES_CITED, ROWS, cite_some, more_rows
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import command
@@ -84,7 +84,7 @@ def errors(debugger: Debugger, *, limit: Limit = None) -> Answer[Errors]:
     groups = [
         ErrorGroup(
             tool=group[-1].tool,
-            message=group[-1].message,
+            message=relative(image, group[-1].message),
             last_attempt=_attempt(image, group[-1]),
             pages=[failure.page for failure in group],
             outcome=_outcome(group),

@@ -7,11 +7,13 @@ from cdbsh.analysis.activity import Activities, Activity
 from cdbsh.analysis.conversation import Stretch, conversation
 from cdbsh.analysis.selection import thread_named
 from cdbsh.analysis.steps import open_text
+from cdbsh.commands.common.labels import step_label
 from cdbsh.commands.common.rows import Row, row
 from cdbsh.core.pages import MAIN
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import command
 from cdbsh.framework.params import OneThread, PageRange
+from cdbsh.image.safe import Image
 from cdbsh.render.blocks import Block, Prose, Styled, clipped_line, dim
 from cdbsh.text.display import strip_ansi
 from cdbsh.text.wording import MINUTE, clock
@@ -41,14 +43,16 @@ class Fold(NamedTuple):
     first_page: int
     last_page: int
     activity: Activity
+    label: str  # of its call, if it has only one
 
     def show(self) -> Iterator[Block]:
         has_failures = self.activity.tests_failed or self.activity.other_errors or self.activity.stopped
         pages = self.first_page if self.first_page == self.last_page else f"{self.first_page}-{self.last_page}"
-        yield [
+        line: list[str | Styled] = [
             Styled(f"#{pages} ", "page"),
             Styled(str(self.activity), "warning" if has_failures else "dim"),
         ]
+        yield clipped_line([*line, dim(f": {self.label}")]) if self.label else line
 
 
 class ReadPages(NamedTuple):
@@ -75,13 +79,14 @@ def read(debugger: Debugger, pages: PageRange = None, *, thread: OneThread = Non
     if not thread and chosen and all(page.thread != MAIN for page in chosen):
         name = chosen[0].thread
     return ReadPages(
-        [_part(debugger, stretch) for stretch in conversation(page for page in chosen if page.thread == name)]
+        [_part(image, stretch) for stretch in conversation(page for page in chosen if page.thread == name)]
     )
 
 
-def _part(debugger: Debugger, stretch: Stretch) -> Utterance | Fold:
+def _part(image: Image, stretch: Stretch) -> Utterance | Fold:
     first, last = stretch.pages[0], stretch.pages[-1]
     if not stretch.is_said:
-        return Fold(first.number, last.number, debugger.image.analysis(Activities).of(stretch.pages))
-    text = open_text(debugger.image, first)
-    return Utterance(row(debugger.image, first), text)
+        activity = image.analysis(Activities).of(stretch.pages)
+        label = step_label(image, row(image, first)).text if activity.calls == 1 and first.label else ""
+        return Fold(first_page=first.number, last_page=last.number, activity=activity, label=label)
+    return Utterance(row(image, first), open_text(image, first))

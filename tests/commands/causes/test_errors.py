@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from cdbsh.analysis.findings.failures import open_failures
 from tests.readers.terminal.codex import records as codex
 from tests.sessions import INJECTION, Transcript
@@ -146,3 +148,13 @@ def test_a_command_that_is_still_running_has_not_succeeded(attach):
     records += [codex.call("3", "write_stdin", session_id=7, chars=""), codex.output("3", failed)]
     found = attach("\n".join(map(json.dumps, records)).encode()).ask("errors")["pages"]
     assert [(failure["succeeded_at"], failure["retried"]) for failure in found] == [(None, True), (None, False)]
+
+
+@pytest.mark.parametrize(
+    ("again", "outcome"), [("git add a.py && git commit -m x", "ok at 4"), ("git add a.py; make", "not seen to work")]
+)
+def test_a_retry_within_a_longer_line_counts(attach, again, outcome):
+    session = Transcript()
+    session.run("git add a.py b.py", "Exit code 128\nfatal: pathspec 'b.py' did not match any files", error=True)
+    session.run(again)
+    assert attach(session).ask("errors")["groups"][0]["outcome"] == outcome
