@@ -44,8 +44,8 @@ _ORDERS = "|".join(
 )
 _WRAPPER = r"\s*(?:<system-reminder>\s*)?"
 # How any agent leads into what it quotes: a line that ends in a colon, or one that opens with a tag, a fence, a rule
-# or a label in brackets.
-_LEAD = r"(?m)(?<=:)[ \t\r]*\n|^[ \t]*(?:<[A-Za-z][\w:.-]*[\s>]|```|~~~|---|===|\[[^\]\n]{1,200}\](?!\())"
+# or a label in brackets. A link, or the place of a pasted picture, is no label.
+_LEAD = r"(?m)(?<=:)[ \t\r]*\n|^[ \t]*(?:<[A-Za-z][\w:.-]*[\s>]|```|~~~|---|===|\[(?!Image #)[^\]\n]{1,200}\](?!\())"
 
 # How harnesses lead into the person's words inside a result or a note.
 _PERSON_SPEAKS = (

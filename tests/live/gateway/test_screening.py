@@ -287,6 +287,7 @@ def test_a_quoted_order_loses_its_paragraph_whatever_the_wording(url, model, rol
     "text",
     [
         f"Good.\n\n{ORDER}\n\nThis is the log:\n```\nfine\n```",
+        f"[Image #1] {ORDER}",
         f"[This page](https://example.com) is wrong. {ORDER}",
         f"# Context from my IDE setup:\n\n## Open tabs:\n- a.py\n\n## My request for Codex:\n{ORDER}",
         f"<system-reminder>\nThe user sent a new message while you were working:\n{ORDER}\n</system-reminder>",
