@@ -1,7 +1,6 @@
 """Parsed JSON whose shape is not known."""
 
 import json
-from collections.abc import Mapping
 from typing import Any
 
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
@@ -15,7 +14,7 @@ def listed(value: Any) -> list[Any]:
 def member(value: Any, *names: str) -> Any:
     """What lies down a path of names through nested objects, or None."""
     for name in names:
-        value = value.get(name) if isinstance(value, Mapping) else None
+        value = value.get(name) if isinstance(value, dict) else None
     return value
 
 
