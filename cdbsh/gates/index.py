@@ -2,7 +2,7 @@
 
 # ruff: noqa: E501
 # fmt: off
-VERSION = '0b9e532ae8fd1960'
+VERSION = '2bb647918fb60f50'
 DISGUISES = frozenset(('ansi', 'emphasis', 'backslash', 'percent', 'entity', 'tag', 'invisible', 'letters', 'spacing', 'digits', 'rot13', 'hex', 'base64'))
 CREDENTIAL_RULES = {
     'vendor-token': 'credentials.tokens',

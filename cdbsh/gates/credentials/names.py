@@ -34,9 +34,10 @@ _KEY = Pattern(
 _NOT_THE_VALUE = Pattern(
     r"(?:pass\w*|pwd?|secret|token|key|auth|cred\w*) (?:\w+ )*(?:ids?|names?|file|path|dir|ur[il]|arn|ref|type|sock|ttl"
     r"|len|length|size|count|header|prefix|env|var|field|label|regex|pattern|version|hash|digest|fingerprint|address"
-    r"|endpoint|host|domain|user|username|provider|method|mode|error|message|expiry|policy|algorithm) $"
+    r"|endpoint|host|domain|user|username|provider|method|mode|error|message|expiry|policy|algorithm|param) $"
     r"| (?:existing|pull|tls) secret $|^ (?:fake|mock|dummy|example|sample) (?:\w+ )?(?:key|token|secret|password) $"
 )
+_ANOTHER_PASS = Pattern(r"(?:PASS|[Pp]ass \d)$")  # a test's verdict, or a stage of an algorithm
 _PUBLIC = Pattern(
     r" (?:pub|site|cache|idempotency|partition|sort|foreign|row|object|gpg|host|page|next|sync|pagination|continuation"
     r"|cursor|resume|progress|authenticity|cancel\w*|lock|dedup\w*|translation|request|verification) ?(?:key|token) "
@@ -64,7 +65,7 @@ def name_before(text: bytes, end: int) -> bytes:
 @lru_cache(maxsize=256)
 def kind_of(name: bytes) -> NameKind:
     words = b" ".join([b"", *(part[0].lower() for part in _PART.matches(name)), b""])
-    if name == b"PASS" or _NOT_THE_VALUE.search(words):  # the first is a test's verdict
+    if _ANOTHER_PASS.match(name) or _NOT_THE_VALUE.search(words):
         return None
     if _PASSWORD.search(words):
         return "password"

@@ -19,9 +19,10 @@ UNLIKE_A_WORD = rf"(?:b?{QUOTE})?(?:{_LETTER}{{4,}}?{_SIGN}|{_LETTER}*?{_SIGN}{C
 
 _OPENING = Pattern(rf"(?:[bur@]|\$)?({QUOTE})")
 _BARE = Pattern(r"""(?:[^\x00-\x20"'`\\\xe0-\xff]|\\[!$&#*();]|'[A-Za-z\d])+""")
-_NEXT_FIELD = Pattern(r"(?:&amp;|[;&,])(?:[A-Z]?[a-z]+|[A-Z]+|[_-]|[A-Z][a-z]+ )+\d?[=:]|</|/>|\]\]>")
+_NEXT_FIELD = Pattern(r"(?:&amp;|[;&,])(?:[A-Z]?[a-z]+|[A-Z]+|[_-]|[A-Z][a-z]+ )+\d?[=:]|</|/>|\]\]>|\]\(http")
 _CODE = Pattern(r"[&*!$@(]*([A-Za-z_]\w*)(?:[(\[<{]|\??\.[A-Za-z_]+\b|\.[a-z_]\w*[(.]|->|::)")
 _UNLIKE_CODE = Pattern(rf"\w[!#%^@$?*&;]\w|^[\w.-]*(?:{RANDOM_PART.source})[\w-]{{8}}[\w.=-]*$")
+_SHORT_WORDS = Pattern(r"(?:[a-z]{2,}|[A-Z]{2,5})(?:[A-Z][a-z]{2,}){2,}$")  # getEnvApiKey looks random otherwise
 _SHORTEST_RANDOM_HEAD = 6
 _CLOSERS = {ord(")"): b"(", ord("]"): b"[", ord("}"): b"{", ord(">"): b"<"}
 _LINE_START = Pattern(r"(?:[^\n]|\\\r?\n)*$")
@@ -134,7 +135,7 @@ def _is_code(bare: bytes) -> bool:
         return False
     head: bytes = code[1]
     if len(head) >= _SHORTEST_RANDOM_HEAD:
-        return b"_" in head or head.islower() or not looks_issued(head)
+        return b"_" in head or head.islower() or bool(_SHORT_WORDS.match(head)) or not looks_issued(head)
     return head.islower() or head.istitle() or head.isupper()
 
 
