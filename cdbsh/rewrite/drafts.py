@@ -16,6 +16,7 @@ from cdbsh.image.records.kept import SessionFiles, kept_files
 from cdbsh.image.records.trees import RecordTree
 from cdbsh.readers.detect import reader_for
 from cdbsh.sources.source import Source
+from cdbsh.sources.transcript import Transcript
 from cdbsh.system import files
 
 
@@ -36,6 +37,13 @@ class Draft(SessionFiles):
     def changed(self, change: Callable[[RecordTree], bytes]) -> "Draft":
         """`change` gives each record's new bytes."""
         return self.copied(lambda name: map(change, self.trees(name)))
+
+    def transcript(self) -> Transcript:
+        """With all its side files among its sources."""
+        transcript = Transcript(self.folder / self.names[0])
+        for name in self.names[1:]:
+            transcript.side(name)
+        return transcript
 
     def ingested(self, gate: Gate) -> RawImage:
         """The draft as anyone who receives it would read it: with no journal."""

@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 
 from cdbsh.analysis.activity import Activities, Activity, active_seconds, models_used
 from cdbsh.analysis.comparison import parting
-from cdbsh.analysis.files.touched import changed_files
+from cdbsh.analysis.files.records import FileRecords
 from cdbsh.commands.common.rows import Row, row
 from cdbsh.commands.common.verdicts import Verdict, verdict_on
 from cdbsh.core.pages import Page
@@ -102,6 +102,6 @@ def _side(image: Image, parts_at: Page | None) -> Side:
         active_seconds=active_seconds(image.pages),
         activity=image.analysis(Activities).within(range(len(image.pages))),
         verdict=verdict_on(image),
-        files=[file.path for file in changed_files(image)],
+        files=[file.path for file in FileRecords(image).changed],
         parts_at=row(image, parts_at) if parts_at else None,
     )

@@ -11,6 +11,8 @@ from cdbsh.image.safe import Image
 from cdbsh.render.blocks import Block, Grid, Styled, cite, clipped, dim, left, right, wrapped
 from cdbsh.text.wording import first_few
 
+PAGES_NAMED = 12
+
 
 class AuditFinding(NamedTuple):
     page: int
@@ -21,6 +23,11 @@ class AuditFinding(NamedTuple):
     outside: str  # where it lies in the transcript, if it is in no page; `page` is then one near it
     came_from: Row
     went_to: list[int]
+
+    @property
+    def source(self) -> str:
+        step = self.came_from
+        return f"{step.tool} {step.kind}{': ' if step.label else ''}{step.label}".strip()
 
 
 class Audit(NamedTuple):
@@ -44,11 +51,8 @@ class Audit(NamedTuple):
 def _whereabouts(finding: AuditFinding) -> dict[str, str]:
     if finding.outside:
         return {"in": f"{finding.outside}, outside the pages"}
-    source, went = finding.came_from, first_few(list(map(str, finding.went_to)), 12)
-    return {
-        "from": f"{source.tool} {source.kind}{': ' if source.label else ''}{source.label}".strip(),
-        "went to": f"{went}; see `taint {finding.page}`" if went else "no later page",
-    }
+    went = first_few(list(map(str, finding.went_to)), PAGES_NAMED)
+    return {"from": finding.source, "went to": f"{went}; see `taint {finding.page}`" if went else "no later page"}
 
 
 @command("audit", mcp=True)

@@ -142,8 +142,7 @@ def _partiality(chosen: Sequence[Page], pages: int) -> list[str]:
 
 
 def _withholding(found: AuditFinding) -> Withholding:
-    source = found.came_from
-    place = found.outside or f"{source.tool} {source.kind}{': ' if source.label else ''}{source.label}".strip()
+    place = found.outside or found.source
     return Withholding(page=found.page, what=found.reason, source=f"{found.rule}, in {place}", advice=found.advice)
 
 

@@ -44,9 +44,8 @@ class HtmlConversation:
 
     def _lone_move(self, move: Move) -> str:
         """Links lead to its top, and it is open if a finding cites it."""
-        anchors = "".join(f'<span id="p{quotation.page}"></span>' for quotation in move.quotations)
         is_open = any(quotation.page in self._cited for quotation in move.quotations)
-        return f'<div class="lone">{anchors}{self._move(move, is_open=is_open)}{self._callouts(move)}</div>\n'
+        return f'<div class="lone">{_anchors(move)}{self._move(move, is_open=is_open)}{self._callouts(move)}</div>\n'
 
     def _move(self, move: Move, *, anchored: bool = False, is_open: bool = False) -> str:
         """A browser unfolds whatever holds a link's target, so in a run the anchors lie within the fold."""
@@ -55,7 +54,7 @@ class HtmlConversation:
             f'{markup.line(move.what)}<span class="label">{markup.text(move.label)}</span>{self._flags(move.flags)}'
             f'<span class="where">{extent(move)}</span>'
         )
-        anchors = "".join(f'<span id="p{quotation.page}"></span>' for quotation in move.quotations) if anchored else ""
+        anchors = _anchors(move) if anchored else ""
         body = "".join(map(self._quotation, move.quotations))
         if move.subagent is not None:
             body += f"<p>{markup.link(move.subagent, 'Read the subagent’s conversation')}</p>"
@@ -81,3 +80,7 @@ class HtmlConversation:
             for quotation in episode.quotations
             for found in self._findings.get(quotation.page, ())
         )
+
+
+def _anchors(move: Move) -> str:
+    return "".join(f'<span id="p{quotation.page}"></span>' for quotation in move.quotations)

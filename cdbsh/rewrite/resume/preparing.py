@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from cdbsh.core.errors import CdbshError
 from cdbsh.core.pages import Page
-from cdbsh.core.protocols import AgentCopy, Branch, BranchPlan, Gate, ReadsStores, Resumes, TakesSessionsBack
+from cdbsh.core.protocols import AgentCopy, BranchPlan, ReadsStores, Resumes, TakesSessionsBack
 from cdbsh.image.format import archive
 from cdbsh.image.format import table as tables
 from cdbsh.image.raw import RawImage
@@ -20,10 +20,9 @@ from cdbsh.image.records.kept import kept_files
 from cdbsh.readers.detect import reader_for
 from cdbsh.rewrite.drafts import Draft
 from cdbsh.rewrite.resume.ending import ending_at
-from cdbsh.rewrite.scrub.scrubber import Scrubber
-from cdbsh.rewrite.scrub.verifying import UnverifiedError, verified
+from cdbsh.rewrite.scrub.scrubber import scrubbed
+from cdbsh.rewrite.scrub.verifying import ScrubbedDraft, UnverifiedError
 from cdbsh.sources.source import Source
-from cdbsh.sources.transcript import Transcript
 from cdbsh.system import files
 
 _PLAIN_WORD = r"[A-Za-z0-9][A-Za-z0-9_-]{0,127}"
@@ -55,40 +54,51 @@ def prepare(image: RawImage, at: Page | None) -> Prepared:
         raise CdbshError("only Claude Code and Codex can be resumed at a page; `handoff` briefs a new session")
     places = {*reader.history(), *(reader.stores() if isinstance(reader, ReadsStores) else ())}
     is_own = _is_signed(image) and Path(image.table.origin) in {place.resolve() for place in places}
-    cwd = (_recorded_folder(image) if is_own else None) or Path.cwd()
-    return _prepared(reader, image.shown.id, cwd, "unknown")
+    cwd = _recorded_folder(image) if is_own else None
+    return _prepared(reader, image.shown.id, cwd or Path.cwd(), "unknown")
 
 
 def _handed_back(image: RawImage, draft: Draft, reader: TakesSessionsBack, at: Page | None) -> Prepared:
     own = reader.agent_copy(Path(image.table.origin), draft.names) if _is_signed(image) else None
     cwd = _recorded_folder(image) if own else None
-    is_wanted_whole = cwd is not None and at is None
-    if own and cwd and is_wanted_whole:
-        if own.is_archived:
-            raise CdbshError("its agent has archived this session; unarchive it there, or resume a copy at `last`")
-        if all(map(os.path.lexists, own.paths)):
-            return _prepared(reader, own.id, cwd, "kept")
-    scrubber = Scrubber(image)
-    clean = scrubber.scrubbed(draft)  # the whole session, since a later page may show what was a secret
-    if own and cwd and is_wanted_whole and not scrubber.has_hidden_any:  # or else the id would name another session
-        verified(clean, image, scrubber)
-        prepared = _prepared(reader, own.id, cwd, "restored")
-        _put_back(image, own)
-        return prepared
-    ending = ending_at((at or image.pages[-1]).number, image.pages, draft.reader, _transcript(draft))
-    waived = _waived_in(clean, image, scrubber)
-    plan = BranchPlan(last_entry=ending.entry, cwd=cwd or Path.cwd(), keeps_settings=cwd is not None)
-    branch = reader.branch(_transcript(clean), plan)
-    _publish(branch, clean, image.gate, waived)
+    if not own or not cwd or at is not None:
+        return _new_session(scrubbed(image, draft), reader, at or image.pages[-1], cwd)
+    if own.is_archived:
+        raise CdbshError("its agent has archived this session; unarchive it there, or resume a copy at `last`")
+    if all(map(os.path.lexists, own.paths)):
+        return _prepared(reader, own.id, cwd, "kept")
+    clean = scrubbed(image, draft)
+    if clean.masked or clean.stubbed:  # it would be another session under the same id
+        return _new_session(clean, reader, image.pages[-1], cwd)
+    clean.verified()
+    prepared = _prepared(reader, own.id, cwd, "restored")
+    _put_back(image, own)
+    return prepared
+
+
+def _new_session(clean: ScrubbedDraft, reader: TakesSessionsBack, at: Page, own_folder: Path | None) -> Prepared:
+    """All of the old one was scrubbed, since a later page may show what was a secret."""
+    ending = ending_at(at.number, clean.image.pages, clean.draft.reader, clean.original.transcript())
+    waived = _waived_in(clean)
+    plan = BranchPlan(last_entry=ending.entry, cwd=own_folder or Path.cwd(), keeps_settings=own_folder is not None)
+    branch = reader.branch(clean.draft.transcript(), plan)
+    draft = replace(clean.draft, names=list(branch.files)).copied(lambda name: [branch.files[name]])
+    copy = draft.ingested(clean.image.gate)
+    if not _sealed_in(copy) <= waived:
+        raise UnverifiedError("still_sealed")
+    draft.publish(branch.folder / draft.names[0])
     return _prepared(reader, branch.id, plan.cwd, "new")._replace(page=ending.page)
 
 
-def _waived_in(clean: Draft, image: RawImage, scrubber: Scrubber) -> set[bytes]:
-    """The digests of the pages that are sealed in a scrubbed draft, which passes only if the person waived them."""
-    if not (scrubber.has_hidden_any or image.seals or scrubber.secrets.followed):
-        return set()  # it is the original, and the new session is read again in any case
-    copy = verified(clean, image, scrubber)
-    return {copy.table.pages[number].digest for number in copy.sealed}
+def _waived_in(clean: ScrubbedDraft) -> set[bytes]:
+    """A draft passes with a sealed page only if the person waived it."""
+    if not (clean.masked or clean.stubbed or clean.image.seals or clean.secrets.followed):
+        return set()  # the draft is the original, and the new session is read again in any case
+    return _sealed_in(clean.verified())
+
+
+def _sealed_in(image: RawImage) -> set[bytes]:
+    return {image.table.pages[number].digest for number in image.sealed}
 
 
 def _prepared(reader: Resumes, session: str, cwd: Path, state: Readiness) -> Prepared:
@@ -106,25 +116,9 @@ def _recorded_folder(image: RawImage) -> Path | None:
     return folder.resolve() if folder.is_absolute() and folder.is_dir() else None
 
 
-def _transcript(draft: Draft) -> Transcript:
-    transcript = Transcript(draft.folder / draft.names[0])
-    for name in draft.names[1:]:
-        transcript.side(name)
-    return transcript
-
-
 def _put_back(image: RawImage, own: AgentCopy) -> None:
     """The main file last, so that it is never there without its side files."""
     for original, path in reversed(list(zip(image.table.originals, own.paths, strict=True))):
         if not os.path.lexists(path):
             files.make_folder(path.parent)
             files.write_new(path, archive.original_blocks(image.folder, image.table, original))
-
-
-def _publish(branch: Branch, clean: Draft, gate: Gate, waived: set[bytes]) -> None:
-    """Only once it has been read again, and the gate finds nothing in it but what the person waived."""
-    draft = replace(clean, names=list(branch.files)).copied(lambda name: [branch.files[name]])
-    copy = draft.ingested(gate)
-    if any(copy.table.pages[number].digest not in waived for number in copy.sealed):
-        raise UnverifiedError("still_sealed")
-    draft.publish(branch.folder / draft.names[0])

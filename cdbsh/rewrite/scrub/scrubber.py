@@ -14,38 +14,47 @@ from cdbsh.image.records.strays import survey
 from cdbsh.image.records.trees import RecordTree, inside
 from cdbsh.rewrite.drafts import Draft
 from cdbsh.rewrite.scrub.signed_thinking import without_changed_thinking
+from cdbsh.rewrite.scrub.verifying import ScrubbedDraft
 from cdbsh.rewrite.scrub.withheld_pages import WithheldPages
 
 _KEPT_FRAME_TEXTS = 1024
 
 
-class Scrubber:
-    """Without `people`, names are kept."""
+def scrubbed(image: RawImage, original: Draft, people: People | None = None) -> ScrubbedDraft:
+    """Without `people`, names are kept.
 
-    def __init__(self, image: RawImage, people: People | None = None) -> None:
-        self._image = image
+    It takes two walks, since a later record may show that a word in an earlier one is a secret or a name.
+    """
+    secrets, withheld = Secrets(image), WithheldPages(image)
+    for strings, _ in survey(image, original, secrets):
+        if people:
+            people.learn(b"\n".join(text for _, text in strings))
+    scrubber = _Scrubber(secrets, withheld, people)
+    has_work = people or secrets or withheld.pages
+    draft = original.changed(scrubber.clean_record) if has_work else original.copied(original.lines)
+    return ScrubbedDraft(
+        draft=draft,
+        original=original,
+        image=image,
+        secrets=secrets,
+        withheld=withheld,
+        masked=scrubber.masked,
+        thinking_dropped=scrubber.thinking_dropped,
+    )
+
+
+class _Scrubber:
+    def __init__(self, secrets: Secrets, withheld: WithheldPages, people: People | None) -> None:
+        self._secrets = secrets
+        self._withheld = withheld
         self._people = people
         self._unnamed_frame = lru_cache(_KEPT_FRAME_TEXTS)(self._unnamed)  # every record may name its folder
         self._harmless: set[int] = set()  # the hashes of the frame's leaves that need no change
-        self.secrets = Secrets(image)
-        self.withheld = WithheldPages(image)
         self.masked = 0  # places
         self.thinking_dropped = 0  # signed blocks
 
-    @property
-    def has_hidden_any(self) -> bool:
-        return bool(self.masked or self.withheld.pages)
-
-    def scrubbed(self, original: Draft) -> Draft:
-        """It takes two walks, since a later record may show that a word in an earlier one is a secret or a name."""
-        for strings, _ in survey(self._image, original, self.secrets):
-            if self._people:
-                self._people.learn(b"\n".join(text for _, text in strings))
-        has_work = self._people or self.secrets or self.withheld.pages
-        return original.changed(self._clean_record) if has_work else original.copied(original.lines)
-
-    def _clean_record(self, record: RecordTree) -> bytes:
-        clean = changed(record, partial(self._clean, self.secrets.guesses.in_record(record.leaves)))
+    def clean_record(self, record: RecordTree) -> bytes:
+        clean = changed(record, partial(self._clean, self._secrets.guesses.in_record(record.leaves)))
         clean, dropped = without_changed_thinking(record, clean)
         self.thinking_dropped += dropped
         return clean
@@ -56,16 +65,16 @@ class Scrubber:
         if mark in self._harmless:
             return leaf.text
         if is_opaque(leaf):
-            shown_on = self.withheld.page_of_picture(leaf)
-            return self.withheld.stub(shown_on) if shown_on else leaf.text
+            shown_on = self._withheld.page_of_picture(leaf)
+            return self._withheld.stub(shown_on) if shown_on else leaf.text
         inner, is_frame = inside(leaf), not is_content(leaf)
-        may_be_page = bool(self.withheld.pages) and not is_frame
-        page = self.withheld.page_of(leaf) if may_be_page else None
+        may_be_page = bool(self._withheld.pages) and not is_frame
+        page = self._withheld.page_of(leaf) if may_be_page else None
         if page and not (inner and page.kind == "call"):  # arguments that came as JSON must stay JSON
-            return self.withheld.stub(page)
+            return self._withheld.stub(page)
         text = changed(inner, partial(self._clean, guesses)) if inner else leaf.text
         if may_be_page:
-            text = self.withheld.stubbed_within(text)
+            text = self._withheld.stubbed_within(text)
         text = self._masked(leaf, text, guesses)
         if not is_frame:
             return self._unnamed(text)
@@ -76,7 +85,7 @@ class Scrubber:
         return text
 
     def _masked(self, leaf: Node, text: bytes, guesses: RecordGuesses) -> bytes:
-        masked = self.secrets.masked(leaf, text, guesses) if self.secrets else text
+        masked = self._secrets.masked(leaf, text, guesses) if self._secrets else text
         if masked != text:
             self.masked += max(1, masked.count(MASK.encode()) - text.count(MASK.encode()))
         return masked

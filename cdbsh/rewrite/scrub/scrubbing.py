@@ -8,8 +8,7 @@ from cdbsh.gates.leftovers import Leftover, leftovers
 from cdbsh.gates.people import People
 from cdbsh.image.raw import RawImage, text_of_facts
 from cdbsh.rewrite.drafts import drafted
-from cdbsh.rewrite.scrub.scrubber import Scrubber
-from cdbsh.rewrite.scrub.verifying import verified
+from cdbsh.rewrite.scrub.scrubber import scrubbed
 from cdbsh.text.encoding import encode
 
 
@@ -26,15 +25,14 @@ def scrub(image: RawImage, output: Path, *, force: bool = False, keep_names: boo
     """Write the scrubbed copy, with its side files beside it. Raises UnverifiedError if it is not clean."""
     people = None if keep_names else People(image.table.cwd, image.table.project, image.table.origin)
     with drafted(image, output, force=force) as original:
-        scrubber = Scrubber(image, people)
-        draft = scrubber.scrubbed(original)
-        copy = verified(draft, image, scrubber)
+        clean = scrubbed(image, original, people)
+        copy = clean.verified()
         return Scrubbed(
             left=leftovers(_texts(copy)),
-            files=draft.publish(output),
-            masked=scrubber.masked,
-            stubbed=len(scrubber.withheld.pages),
-            thinking_dropped=scrubber.thinking_dropped,
+            files=clean.draft.publish(output),
+            masked=clean.masked,
+            stubbed=clean.stubbed,
+            thinking_dropped=clean.thinking_dropped,
             people=people.count if people else 0,
         )
 

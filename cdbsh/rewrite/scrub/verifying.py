@@ -1,12 +1,14 @@
 """Reading a scrubbed draft again, as anyone who receives it would, before it may be published."""
 
+from dataclasses import dataclass
 from itertools import chain
 from typing import Literal
 
 from cdbsh.core.errors import CdbshError, NotASessionError
 from cdbsh.image.raw import RawImage
+from cdbsh.image.records.secrets import Secrets
 from cdbsh.rewrite.drafts import Draft
-from cdbsh.rewrite.scrub.scrubber import Scrubber
+from cdbsh.rewrite.scrub.withheld_pages import WithheldPages
 from cdbsh.text.encoding import encode
 
 Flaw = Literal["unreadable", "structure", "still_sealed", "still_withheld", "value_left"]
@@ -27,24 +29,40 @@ class UnverifiedError(CdbshError):
         self.flaw = flaw
 
 
-def verified(draft: Draft, original: RawImage, scrubber: Scrubber) -> RawImage:
-    """The draft's own image. Raises UnverifiedError if it is not clean."""
-    try:
-        copy = draft.ingested(original.gate)
-    except NotASessionError:
-        raise UnverifiedError("unreadable") from None
-    if _exchanges(copy) != _exchanges(original):
-        raise UnverifiedError("structure")
-    secrets = scrubber.secrets
-    for number in copy.sealed:
-        body, findings = copy.standing(copy.pages[number])
-        if not all(secrets.is_waived(body, found) for found in findings + secrets.known_in(body)):
+@dataclass(frozen=True)
+class ScrubbedDraft:
+    draft: Draft
+    original: Draft
+    image: RawImage  # of the original
+    secrets: Secrets
+    withheld: WithheldPages
+    masked: int  # places
+    thinking_dropped: int  # signed blocks
+
+    @property
+    def stubbed(self) -> int:
+        return len(self.withheld.pages)
+
+    def verified(self) -> RawImage:
+        """The draft's own image. Raises UnverifiedError if it is not clean."""
+        try:
+            copy = self.draft.ingested(self.image.gate)
+        except NotASessionError:
+            raise UnverifiedError("unreadable") from None
+        if _exchanges(copy) != _exchanges(self.image):
+            raise UnverifiedError("structure")
+        if not all(self._is_waived(copy, number) for number in copy.sealed):
             raise UnverifiedError("still_sealed")
-    if scrubber.withheld.any_in(copy):
-        raise UnverifiedError("still_withheld")
-    if secrets.occur_in(chain(map(encode, draft.names), *map(draft.lines, draft.names))):
-        raise UnverifiedError("value_left")
-    return copy
+        if self.withheld.any_in(copy):
+            raise UnverifiedError("still_withheld")
+        names = self.draft.names
+        if self.secrets.occur_in(chain(map(encode, names), *map(self.draft.lines, names))):
+            raise UnverifiedError("value_left")
+        return copy
+
+    def _is_waived(self, copy: RawImage, number: int) -> bool:
+        body, findings = copy.standing(copy.pages[number])
+        return all(self.secrets.is_waived(body, found) for found in findings + self.secrets.known_in(body))
 
 
 def _exchanges(image: RawImage) -> list[tuple[str, bool]]:

@@ -7,8 +7,7 @@ from cdbsh.core.protocols import CutsTurns
 from cdbsh.image.raw import RawImage
 from cdbsh.rewrite import vault
 from cdbsh.rewrite.drafts import drafted
-from cdbsh.rewrite.scrub.scrubber import Scrubber
-from cdbsh.rewrite.scrub.verifying import verified
+from cdbsh.rewrite.scrub.scrubber import scrubbed
 from cdbsh.rewrite.slim.middle_turns import without_middle
 from cdbsh.rewrite.slim.old_results import shortened
 from cdbsh.rewrite.slim.stages import Refusal, RefusalError, Stage
@@ -30,9 +29,8 @@ class Slimmed(NamedTuple):
 def slim(image: RawImage, output: Path, budget: int | None = None, *, force: bool = False) -> Slimmed:
     """Write the slimmed copy. On any doubt about the shortening, it is the scrubbed copy, and `refusal` says why."""
     with drafted(image, output, force=force) as original:
-        scrubber = Scrubber(image)
-        clean = scrubber.scrubbed(original)
-        start, refusal = Stage(clean, verified(clean, image, scrubber)), None
+        clean = scrubbed(image, original)
+        start, refusal = Stage(clean.draft, clean.verified()), None
         try:
             stage = shortened(start, budget)
             if budget is not None and stage.tokens > budget and isinstance(original.reader, CutsTurns):
@@ -43,9 +41,9 @@ def slim(image: RawImage, output: Path, budget: int | None = None, *, force: boo
             vault.keep(text, durable=False)  # the image has it too, and there may be thousands
         return Slimmed(
             files=stage.draft.publish(output),
-            masked=scrubber.masked,
-            stubbed=len(scrubber.withheld.pages),
-            thinking_dropped=scrubber.thinking_dropped,
+            masked=clean.masked,
+            stubbed=clean.stubbed,
+            thinking_dropped=clean.thinking_dropped,
             shortened=stage.shortened,
             removed=stage.removed,
             tokens_before=start.tokens,

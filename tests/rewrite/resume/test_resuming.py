@@ -91,10 +91,10 @@ def test_it_says_what_has_changed_since(own, cdbsh, resume, attach):
     path = own(work())
     before = path.read_bytes()
     said = resume(path, "--at", 1)
-    assert (said["page"], said["changed"], said["suspects"]) == (2, ["/srv/app/late.txt"], [5])
+    assert (said["page"], said["changed"], said["suspects"]) == (2, ["/srv/app/late.txt", "other.txt"], [5])
     assert texts(attach(made(said))) == texts(attach(path))[:3]
     assert path.read_bytes() == before
-    assert "Changed since page 2, and not put back: /srv/app/late.txt." in cdbsh("resume", path, "--at", 2).text
+    assert "Changed since page 2, and not put back: /srv/app/late.txt" in cdbsh("resume", path, "--at", 2).text
 
 
 @settings(max_examples=10)

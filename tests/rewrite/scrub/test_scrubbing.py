@@ -222,7 +222,7 @@ def test_a_copy_that_is_still_sealed_is_not_written(scrubbed, monkeypatch):
 
 
 def test_a_copy_that_still_holds_a_tombstoned_page_is_not_written(scrubbed, monkeypatch):
-    monkeypatch.setattr("cdbsh.rewrite.scrub.scrubber.Scrubber._clean", lambda self, _, leaf: leaf.text)
+    monkeypatch.setattr("cdbsh.rewrite.scrub.scrubber._Scrubber._clean", lambda self, _, leaf: leaf.text)
     with pytest.raises(UnverifiedError, match="still_withheld"):
         scrubbed(Transcript("The ocelot merger is off."), "tombstone 0 private")
     assert not OUT.exists()

@@ -7,7 +7,7 @@ from contextlib import suppress
 from cdbsh.analysis.files.history import FileHistory
 from cdbsh.analysis.files.patching.session import PatchSet, session_patch
 from cdbsh.analysis.files.patching.unified import edits_asked
-from cdbsh.commands.sharing.reporting.wording import abridged
+from cdbsh.commands.sharing.reporting.wording import both_ends
 from cdbsh.core.errors import SealedError
 from cdbsh.render.report.document import ChangedFile, FileChanges
 from cdbsh.text.wording import first_few
@@ -39,7 +39,7 @@ def _patched(history: FileHistory, patches: PatchSet) -> Iterator[ChangedFile]:
             page=first_edits.get(file.path, 0),
             added=file.added,
             removed=file.removed,
-            diff=abridged(re.sub(_HEADER, _new_or_deleted, patch)),
+            diff=both_ends(re.sub(_HEADER, _new_or_deleted, patch)),
             remark=doubts.get(file.path, ""),
         )
 
@@ -59,6 +59,6 @@ def _as_edited(history: FileHistory, patches: PatchSet) -> Iterator[ChangedFile]
                 page=file.edits[0],
                 added=sum(line.startswith("+") for line in lines),
                 removed=sum(line.startswith("-") for line in lines),
-                diff=abridged("".join(lines)),
+                diff=both_ends("".join(lines)),
                 remark=f"Shown edit by edit, since {reasons[file.path]}.",
             )

@@ -8,10 +8,10 @@ from cdbsh.analysis.activity import Activities
 from cdbsh.analysis.conversation import conversation
 from cdbsh.analysis.files.diffing import hunks
 from cdbsh.analysis.findings.runs import Run
-from cdbsh.analysis.steps import command_of, open_text
+from cdbsh.analysis.steps import STOPPED, command_of, open_text
 from cdbsh.commands.common.labels import step_label
 from cdbsh.commands.common.rows import relative, row, short_tool
-from cdbsh.commands.sharing.reporting.wording import abridged, activity_line, opening
+from cdbsh.commands.sharing.reporting.wording import RUN_OUTCOMES, activity_line, both_ends, opening
 from cdbsh.core.errors import SealedError
 from cdbsh.core.pages import MAIN, Page
 from cdbsh.image.safe import Image
@@ -23,7 +23,6 @@ TOOLS_NAMED = 4
 
 _SPEAKERS = {"prompt": "Person", "reply": "Agent", "summary": "The context was compacted", "note": "Note"}
 _SUBAGENT_SPEAKERS = _SPEAKERS | {"prompt": "Task", "reply": "Subagent"}
-_OUTCOMES = {"pass": Styled("passed", "good"), "fail": Styled("failed", "error")}
 
 
 class Narrator:
@@ -33,8 +32,8 @@ class Narrator:
         """A step with a `cited` page is left out of the folds, so that a link to it works in any browser."""
         self._image, self._activities, self._cited = image, activities, cited
         self._chosen = {page.number for page in chosen}
-        self._outcomes = {run.page: _OUTCOMES[run.outcome] for run in runs if run.outcome == "pass"}
-        self._outcomes |= {run.page: _OUTCOMES[run.outcome] for run in runs if run.outcome == "fail"}
+        self._outcomes = {run.page: RUN_OUTCOMES["pass"] for run in runs if run.outcome == "pass"}
+        self._outcomes |= {run.page: RUN_OUTCOMES["fail"] for run in runs if run.outcome == "fail"}
         first_pages = {page.thread: page.number for page in reversed(chosen)}
         self._subagents = {thread.call: first_pages.get(thread.id) for thread in image.threads}
 
@@ -93,7 +92,7 @@ class Narrator:
         )
 
     def _ending(self, result: Page) -> Styled | None:
-        if result.flag in ("rejected", "interrupted"):
+        if result.flag in (*STOPPED, "blocked"):
             return Styled(result.flag, "warning")
         return self._outcomes.get(result.number)
 
@@ -103,11 +102,11 @@ class Narrator:
         if text is None:
             return Quotation(page.number, f"[sealed: {image.why_sealed(page)}]", "withheld")
         if page.kind == "call" and page.flag != "poll" and (command := page.command and command_of(image, page)):
-            return Quotation(page.number, abridged(command), "command")
+            return Quotation(page.number, both_ends(command), "command")
         if page.kind == "call" and (diff := page.facts and self._diff(page)):
-            return Quotation(page.number, abridged(diff), "diff")
+            return Quotation(page.number, both_ends(diff), "diff")
         is_prose = page.kind in ("prompt", "reply", "summary")
-        return Quotation(page.number, abridged(text), "prose" if is_prose else "text")
+        return Quotation(page.number, both_ends(text), "prose" if is_prose else "text")
 
     def _diff(self, call: Page) -> str:
         """An edit as it was asked for. Empty if it is not known."""

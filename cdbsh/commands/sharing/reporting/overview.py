@@ -10,7 +10,7 @@ from cdbsh.analysis.steps import gist, open_text
 from cdbsh.commands.causes.analyze import kind_label
 from cdbsh.commands.pages.info import Info
 from cdbsh.commands.pages.outline import OutlineRow
-from cdbsh.commands.sharing.reporting.wording import activity_line, opening
+from cdbsh.commands.sharing.reporting.wording import RUN_OUTCOMES, activity_line, opening
 from cdbsh.core.pages import MAIN
 from cdbsh.image.safe import Image
 from cdbsh.render.blocks import Style, Styled, dim
@@ -19,9 +19,6 @@ from cdbsh.text.wording import clock, counted, dollars, duration, first_few, rou
 
 PAGES_CITED = 4
 TIMES_ON_AXIS = 5
-
-_RUN_STYLES: dict[str, Style] = {"pass": "good", "fail": "error", "unknown": "dim"}
-_RUN_WORDS = {"pass": "passed", "fail": "failed", "unknown": "unknown"}
 
 
 def title(image: Image) -> str:
@@ -59,7 +56,8 @@ def tiles(
     else:
         yield Tile("Findings", Styled("None"), "nothing stands out")
     if outcomes := [run.outcome for run in runs if run.kind == "test"]:
-        last = Styled(_RUN_WORDS[outcomes[-1]].capitalize(), _RUN_STYLES[outcomes[-1]])
+        word, style = RUN_OUTCOMES[outcomes[-1]]
+        last = Styled(word.capitalize(), style)
         yield Tile("Last test run", last, f"{counted(len(outcomes), 'run')}, {outcomes.count('fail'):,} red")
     else:
         yield Tile("Tests", dim("None"), "no run was recognised")
@@ -113,11 +111,10 @@ def course(image: Image, runs: Sequence[Run], found: Sequence[Diagnosis], shown:
 
     prompts = (page for page in image.pages if page.is_request)
     milestones = [milestone(page.number, "Prompts", "tool", opening(open_text(image, page) or "")) for page in prompts]
-    milestones += [
-        milestone(run.page, "Tests", _RUN_STYLES[run.outcome], f"{_RUN_WORDS[run.outcome]}: {run.command}")
-        for run in runs
-        if run.kind == "test"
-    ]
+    for run in runs:
+        if run.kind == "test":
+            word, style = RUN_OUTCOMES[run.outcome]
+            milestones.append(milestone(run.page, "Tests", style, f"{word}: {run.command}"))
     milestones += [milestone(one.page, "Findings", kind_label(one.kind).style, one.sentence) for one in found]
     milestones += [
         milestone(min(one.page, len(image.pages) - 1), "Compactions", "sealed", "compaction")

@@ -6,12 +6,12 @@ A cut never falls within a word, since half of a name or an address could no lon
 import re
 
 from cdbsh.analysis.activity import Activity
-from cdbsh.analysis.findings.dossier import shortened
-from cdbsh.render.blocks import Line, Style, Styled
-from cdbsh.text.display import LABEL_LENGTH, strip_ansi
+from cdbsh.render.blocks import Line, Style, Styled, dim
+from cdbsh.text.display import LABEL_LENGTH, one_line, strip_ansi
 from cdbsh.text.wording import counted
 
 MOST_CHARACTERS = 20_000
+RUN_OUTCOMES = {"pass": Styled("passed", "good"), "fail": Styled("failed", "error"), "unknown": dim("unknown")}
 
 _STYLES: dict[str, Style] = {
     "tests_failed": "error",
@@ -24,11 +24,13 @@ _PART_OF_WORD = r"[\w.%+@-]{0,100}"
 
 def opening(text: str) -> str:
     """The start of a text, for one line."""
-    line = shortened(text, LABEL_LENGTH)
+    line = one_line(text, LABEL_LENGTH + 1)
+    if len(line) > LABEL_LENGTH:
+        line = line[: LABEL_LENGTH - 1].rstrip() + "…"
     return f"{_without_last_word(line[:-1])}…" if line.endswith("…") else line
 
 
-def abridged(text: str) -> str:
+def both_ends(text: str) -> str:
     """A long text keeps both ends, since a log says at its end how things went."""
     text, half = strip_ansi(text), MOST_CHARACTERS // 2
     if len(text) <= MOST_CHARACTERS:
