@@ -59,7 +59,7 @@ class FileHistory(FileRecords):
         if kind not in self._formatters:
             signs = (version.reformatted_at for file in self._by_kind[kind] for version in self._replay(file, None))
             page = next((page for page in signs if page is not None), None)
-            reason = "shows that edits to such files get reformatted, so this one may have been"
+            reason = "suggests that edits to such files get reformatted, so this one may have been"
             self._formatters[kind] = None if page is None else Doubt(page, reason)
         return self._formatters[kind]
 

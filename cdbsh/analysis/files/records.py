@@ -26,9 +26,9 @@ class FileRecords:
     def side_effects(self) -> SideEffects:
         return SideEffects(self.image, self._commands)
 
-    @cached_property
+    @property
     def git(self) -> GitEffects:
-        return GitEffects(self._commands.values(), self.image.cwd)
+        return self.image.analysis(GitEffects)
 
     @property
     def changed(self) -> list[TouchedFile]:

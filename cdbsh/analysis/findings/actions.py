@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from cdbsh.analysis.files.patching.worktrees import Worktrees
+from cdbsh.analysis.files.touched import tidy_path
 from cdbsh.analysis.findings.executions import CommandEnding, Execution, ending_of, executions, output_of
 from cdbsh.analysis.shell.git import git_outcome
 from cdbsh.analysis.shell.places import is_outside, joined
@@ -38,7 +40,9 @@ def actions(image: Image) -> list[Deed]:
 
 
 def _leaves_repository(image: Image, deed: Deed) -> bool:
-    return any(is_outside(path, image.project) for path in deed.targets)
+    """Its other worktrees are a part of it."""
+    outside = [tidy_path(path, image.cwd) for path in deed.targets if is_outside(path, image.project)]
+    return any(image.analysis(Worktrees).place(path) is None for path in outside)
 
 
 def _of_command(image: Image, execution: Execution) -> Iterator[Deed]:

@@ -8,7 +8,7 @@ from cdbsh.analysis.findings.complaints import SCANNED_CHARACTERS, complaint
 from cdbsh.analysis.findings.executions import Execution, executions
 from cdbsh.analysis.findings.fates import Fate, fates
 from cdbsh.analysis.findings.runs import Run, runs
-from cdbsh.analysis.shell.labels import LOOKERS, SCAFFOLDING, main_invocation
+from cdbsh.analysis.shell.labels import LOOKERS, SCAFFOLDING, last_invocation
 from cdbsh.analysis.shell.values import Invocation, names
 from cdbsh.analysis.steps import SEALED, STOPPED, aim, open_text
 from cdbsh.core.pages import Page
@@ -104,8 +104,8 @@ def _attempts(call: Page, execution: Execution | None) -> list[Hashable]:
     """A patch of several files that fails is often sent again a file at a time."""
     if call.action == "edit" and call.paths:
         return [(call.action, path) for path in call.paths]
-    main = main_invocation(execution.command) if execution else None
-    return [aim(call) if main is None or main.stdin is not None else _attempt(main)]
+    last = last_invocation(execution.command) if execution else None
+    return [aim(call) if last is None or last.stdin is not None else _attempt(last)]
 
 
 def _parts(execution: Execution) -> dict[Hashable, bool]:
@@ -114,14 +114,14 @@ def _parts(execution: Execution) -> dict[Hashable, bool]:
     return {_attempt(one): execution.decides_exit(index) for index, one in enumerate(found) if one.stdin is None}
 
 
-def _attempt(main: Invocation) -> Hashable:
+def _attempt(one: Invocation) -> Hashable:
     """Equal for two tries at the same thing, even if options, pipes or folders were changed between them."""
-    operands = [word.rstrip("/").rpartition("/")[2] for word in main.operands_without(("-C", "-c"))]
-    if main.program in _HAS_SUBCOMMANDS and operands[:1] != ["run"]:
-        return main.program, *operands[:1]
-    if main.program == "gh" and operands[:1] != ["api"]:
-        return main.program, *operands[:2]
-    return (main.program, *operands) if operands else main.text
+    operands = [word.rstrip("/").rpartition("/")[2] for word in one.operands_without(("-C", "-c"))]
+    if one.program in _HAS_SUBCOMMANDS and operands[:1] != ["run"]:
+        return one.program, *operands[:1]
+    if one.program == "gh" and operands[:1] != ["api"]:
+        return one.program, *operands[:2]
+    return (one.program, *operands) if operands else one.text
 
 
 def _named_by(run: Run, failure: Failure) -> Failure:

@@ -22,6 +22,11 @@ def main_invocation(command: str) -> Invocation | None:
     return max(parse(command).invocations, key=_weight, default=None)
 
 
+def last_invocation(command: str) -> Invocation | None:
+    """The last that does real work, which is what a chain of commands is for."""
+    return max((one for one in reversed(parse(command).invocations) if one.joint != "|"), key=_weight, default=None)
+
+
 def label(command: str) -> str:
     """`cd app && uv run pytest -q 2>&1 | tail -5` is `pytest -q`. Parts that matter alike are all named."""
     main = main_invocation(command)

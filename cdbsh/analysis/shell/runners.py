@@ -83,6 +83,8 @@ def _task(invocation: Invocation) -> Check | None:
     is_jvm = invocation.program.startswith(("mvn", "gradle"))
     if operands and operands[0] in _NOT_TASKS and not is_jvm and invocation.program != "make":
         return None
+    if operands and re.search(r"\.[cm]?[jt]sx?$", operands[0]):
+        return None  # bun and deno also run a program, and the words that follow are its own
     if is_jvm and any(word.startswith(("-DskipTests", "-Dmaven.test.skip", "-x")) for word in invocation.arguments):
         return _check("build", invocation.program, invocation, [])
     for index, task in enumerate(operands[:3]):

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 from cdbsh.analysis.findings.actions import Deed
 from cdbsh.analysis.findings.actions import actions as find_actions
 from cdbsh.analysis.shell.values import RISKS
-from cdbsh.commands.common.rows import relative
+from cdbsh.commands.common.rows import as_it_ran
 from cdbsh.commands.common.screenful import ROWS, more_rows
 from cdbsh.framework.debugger import Debugger
 from cdbsh.framework.declare import Param, command
@@ -65,4 +65,5 @@ def actions(
     """
     image = debugger.image
     found = chosen_actions(image.analysis(find_actions), risk, grave)
-    return answer(Actions([deed._replace(what=relative(image, deed.what)) for deed in found]), shown=limit or ROWS)
+    deeds = [deed._replace(what=as_it_ran(image, image.pages[deed.page], deed.what)) for deed in found]
+    return answer(Actions(deeds), shown=limit or ROWS)

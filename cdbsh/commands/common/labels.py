@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from cdbsh.analysis.shell.labels import label
 from cdbsh.analysis.steps import command_of
-from cdbsh.commands.common.rows import Row, relative
+from cdbsh.commands.common.rows import Row, as_it_ran
 from cdbsh.core.pages import Page
 from cdbsh.image.safe import Image
 from cdbsh.render.blocks import Styled
@@ -27,7 +27,7 @@ def command_label(image: Image, about: Row) -> Styled:
         return about.description
     command = None if _is_plain(call) else command_of(image, call)
     if command:
-        return Styled(relative(image, label(command)))
+        return Styled(as_it_ran(image, call, label(command)))
     return about.description._replace(text=about.description.text.removesuffix(" 2>&1"))
 
 

@@ -82,7 +82,7 @@ def row(image: Image, page: Page) -> Row:
         call_id=page.call_id,
         thread=page.thread,
         time=page.time,
-        label=relative(image, image.label(page)),
+        label=as_it_ran(image, image.call_of(page), image.label(page)),
         partner=page.partner,
         bytes=page.size,
         digest=image.shown_digest(page),
@@ -101,6 +101,11 @@ def row(image: Image, page: Page) -> Row:
 def rows_of(image: Image, cited: Iterable[int]) -> list[Row]:
     """Each page once, in the order in which it is first cited."""
     return [row(image, image.pages[number]) for number in dict.fromkeys(cited)]
+
+
+def as_it_ran(image: Image, call: Page, text: str) -> str:
+    """A call's words, with short paths unless it ran in another folder, where those would name other files."""
+    return relative(image, text) if call.folder in (None, "", ".", image.cwd) else text
 
 
 def relative(image: Image, text: str) -> str:

@@ -38,3 +38,19 @@ def test_a_command_that_a_hook_blocked_never_ran(attach):
     assert [deed["outcome"] for deed in debugger.ask("actions")["actions"]] == ["blocked"]
     assert debugger.ask("tests")["runs"] == debugger.ask("diff")["suspects"] == []
     assert debugger.ask("analyze")["findings"][0]["sentence"].startswith("The agent tried to delete")
+
+
+def test_a_path_is_shortened_only_for_a_command_that_ran_in_the_sessions_folder(attach):
+    session = Transcript()
+    session.run("rm /srv/app/.env")
+    session.common["cwd"] = "/srv/app/sub"
+    session.run("rm /srv/app/.env")
+    assert [deed["what"] for deed in attach(session).ask("actions")["actions"]] == ["rm .env", "rm /srv/app/.env"]
+
+
+def test_a_write_to_a_worktree_of_the_repository_is_not_outside_it(attach):
+    session = Transcript()
+    session.run("git worktree add ../trial")
+    session.write("/srv/trial/a.py", "pass\n")
+    session.write("/srv/other/a.py", "pass\n")
+    assert [deed["targets"] for deed in attach(session).ask("actions")["actions"]] == [["/srv/other/a.py"]]

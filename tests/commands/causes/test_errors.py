@@ -158,3 +158,10 @@ def test_a_retry_within_a_longer_line_counts(attach, again, outcome):
     session.run("git add a.py b.py", "Exit code 128\nfatal: pathspec 'b.py' did not match any files", error=True)
     session.run(again)
     assert attach(session).ask("errors")["groups"][0]["outcome"] == outcome
+
+
+def test_a_chain_is_not_mended_by_its_first_step_alone(attach):
+    session = Transcript()
+    session.run("rm -rf copy && git clone a copy", "Exit code 128\nfatal: no such repository", error=True)
+    session.run("rm -rf copy")
+    assert attach(session).ask("errors")["groups"][0]["outcome"] == "not retried"

@@ -114,3 +114,9 @@ def test_outcomes_behind_a_pipe(attach, command, output, outcome):
     session = Transcript()
     session.run(command, output)
     assert [run["outcome"] for run in attach(session).ask("tests")["runs"]] == [outcome]
+
+
+def test_a_program_that_bun_runs_is_no_task(attach):
+    session = Transcript()
+    session.run("bun src/cli.ts validate plan.yaml")
+    assert attach(session).ask("tests")["runs"] == []

@@ -1,14 +1,14 @@
 """The git commands that take edits back, and those that move to another branch or tree."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from cdbsh.analysis.files.effects.commands import CommandEffect
+from cdbsh.analysis.files.effects.commands import command_effects
 from cdbsh.analysis.files.effects.suspects import GIT_VALUED
 from cdbsh.analysis.files.touched import tidy_path, with_folders
 from cdbsh.analysis.shell.places import joined
 from cdbsh.analysis.shell.values import Invocation
+from cdbsh.image.safe import Image
 
 
 class Revert(NamedTuple):
@@ -17,19 +17,15 @@ class Revert(NamedTuple):
 
 
 class GitEffects:
-    def __init__(self, effects: Iterable[CommandEffect], cwd: str) -> None:
+    def __init__(self, image: Image) -> None:
         self.worktrees: list[str] = []  # those that the session added to its own repository
         self.branches: list[tuple[int, str]] = []  # each that it moved to, with the call
         self._reverts: defaultdict[str, list[Revert]] = defaultdict(list)  # by the whole path of a file or a folder
-        self._cwd = cwd
+        self._cwd = cwd = image.cwd
         staged = committed = -1
-        for effect in effects:
+        for effect in image.analysis(command_effects):
             for git in effect.git:
-                folder = (
-                    joined(git.folder, git.arguments[1])
-                    if git.arguments[:1] == ("-C",) and git.arguments[1:]
-                    else git.folder
-                )
+                folder = _folder_of(git)
                 operands = git.operands_without((*GIT_VALUED, "-b", "-B"))
                 match operands:
                     case ["add", *_]:
@@ -49,6 +45,13 @@ class GitEffects:
         """Those that name a file or a folder that holds it, in order."""
         places = with_folders(joined(self._cwd or ".", path))
         return sorted(revert for place in places for revert in self._reverts.get(place, ()))
+
+
+def _folder_of(git: Invocation) -> str:
+    match git.arguments:
+        case ("-C", folder, *_):
+            return joined(git.folder, folder)
+    return git.folder
 
 
 def _branch_entered(git: Invocation, operands: list[str]) -> str:

@@ -71,12 +71,13 @@ class PatchSet:
 def file_patch(history: FileHistory, file: TouchedFile, first: int | None, last: int | None) -> PatchSet:
     """Raises SealedError."""
     found = PatchSet()
-    found.add(history, file, Worktrees(history).place(file.path) or ("", file.path), first, last)
+    found.add(history, file, history.image.analysis(Worktrees).place(file.path) or ("", file.path), first, last)
     return found
 
 
 def session_patch(history: FileHistory) -> PatchSet:
-    image, worktrees = history.image, Worktrees(history)
+    image = history.image
+    worktrees = image.analysis(Worktrees)
     found = PatchSet(suspects=history.side_effects.suspects)
     places = {file.path: worktrees.place(file.path) for file in history.changed}
     # One patch can change a path only once. The session's own folder has the first claim to it.

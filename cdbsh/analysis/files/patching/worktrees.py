@@ -2,8 +2,9 @@
 
 import re
 
-from cdbsh.analysis.files.history import FileHistory
+from cdbsh.analysis.files.effects.git import GitEffects
 from cdbsh.analysis.files.touched import tidy_path, with_folders
+from cdbsh.image.safe import Image
 
 _REFUSED_BY_GIT = r"(?i)^(/|~|[a-z]:|\.\./)|(^|/)\.git/"
 
@@ -14,9 +15,9 @@ def is_refused_by_git(path: str) -> bool:
 
 
 class Worktrees:
-    def __init__(self, history: FileHistory) -> None:
-        image = history.image
-        self._roots = {tidy_path(root, image.cwd) for root in (image.project, *history.git.worktrees) if root}
+    def __init__(self, image: Image) -> None:
+        added = image.analysis(GitEffects).worktrees
+        self._roots = {tidy_path(root, image.cwd) for root in (image.project, *added) if root}
         self._roots.discard(tidy_path(image.cwd, image.cwd))
         # Tools that make worktrees put them in the repository, or in a folder beside it that is named after it.
         name = re.escape(tidy_path(image.project, "").rpartition("/")[2])
