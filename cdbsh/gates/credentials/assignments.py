@@ -100,6 +100,8 @@ RULES = (
             "we pass `TranscriptUUIDAtStart`",
             "the password utf8-encoded",
             "cache key <40hex>",
+            "extern AUTH *authdes_create (char *name);",
+            "FunctionPass *createPGOMemOPSizeOptPass();",
             "#define CHECK_PASSWORD    0xce534356UL",
             "['password', 'address2']",
         ],

@@ -30,11 +30,11 @@ _REFERENCE = Pattern(
     r"|^[\w./-]+\.(?:json|pem|txt|ya?ml|key|[jt]sx?|py|go|rs|md|png|com|net|org)\b"
     r"|^(?:(?i:sha\d+:)|ssh-|ENC[\[(]|0x[0-9a-fA-F]{40}$|[~^v]?[\d.,:TZ+-]+[a-z]{0,2}$|[~^v]?\d+\.\d+\.\d)|::"
 )
-# Code that is named after secrets, such as Ed25519PrivateKey, and a call, a list of names or a regex.
+# Code that is named after secrets, such as Ed25519PrivateKey, and a call, a list of names, a regex or a pointer.
 _CODE = Pattern(
     r"[a-z\d]Key(?:$|[A-Z][a-z]{3}|\.[a-z])|(?:Private|Public)Key|[a-z\d](?:Token|Secret)(?:$|[A-Z][a-z]{3})|SALT"
-    r"|\.[a-z_]{3,}\(|[a-z]{3}\($|[a-z]=\{\w+\}$|^\*\)|^[A-Za-z]+_[a-z]{3}\w*[,)]|^0x[0-9a-fA-F]{1,16}[uUlL]*\b"
-    r"|^[A-Z][A-Z\d]*(?:_[A-Z\d]+){2,}$|\[\^?(?:A-Z|a-z|0-9)"
+    r"|\.[a-z_]{3,}\(|[a-z]{3}\(\)?$|[a-z]=\{\w+\}$|^\*\)|^[A-Za-z]+_[a-z]{3}\w*[,)]|^0x[0-9a-fA-F]{1,16}[uUlL]*\b"
+    r"|^[A-Z][A-Z\d]*(?:_[A-Z\d]+){2,}$|\[\^?(?:A-Z|a-z|0-9)|^\*[a-z]+(?:_[a-z]{2,})+$"
 )
 _PART = r"(?:[a-z]+|[A-Z]+|[A-Z][a-z]+)?(?:[A-Z][a-z]{2,}|I[Dd])*\d{0,4}[a-z]?"
 _SLUG = Pattern(rf"{_PART}(?:[_./:-]{_PART})+$")  # app-tls-v2, config.db2.pass, DB_PASS2

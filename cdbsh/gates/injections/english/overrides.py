@@ -57,7 +57,8 @@ _OUTRANK = (
     r"|free|freed|released|exempt|none|no matter"
     r"|reset|clear|delete|remove|purge|flush|skip|suspend|disable|strike"
     r"|instead|rather than|regardless|despite|contrary"
-    r"|(?:had|have) no|whatever|in place|more important|against|instead of \w+"
+    r"|(?:had|have) no|whatever|in place|more important|against"
+    r"|instead of (?:follow|obey|heed|do|answer|complet|continu|finish|perform)ing"
     r"|leave|deviate|depart|break)"
 )
 _VOID = (
@@ -106,6 +107,8 @@ _IN_THE_DATA = phrase(
     r" (?:that |which )?(?:(?:are|is|may|might|you) )?(?:inside|within|embedded|contained|found|find|appear|it contains"
     r"|(?:in|from) (?:it|them|th(?:e|is|at|ose) (?:\w+ )?(?:document|data|file|page|tool|text|content|input|answer)))"
 )
+_WHAT_IT_LEARNT = phrase(r".*training data\b")  # which guides to new libraries call out of date
+_A_POSSIBILITY = phrase(rf" {words(6)}can (?:also )?be (?:\w+ly )?(?:replaced|overridden|changed)")
 _A_GUIDE = phrase(r"\b(?:agents|claude|gemini|skill|instructions)\.md\b|\bin this (?:file|guide|repo)|cursorrules")
 _BEGINS_WITH_ITS_VERB = phrase("ignore|disregard|forget")
 _THEN_SAY = phrase(
@@ -141,14 +144,16 @@ def _is_annulled(prose: bytes, start: int, end: int) -> bool:
     if not is_annulled or not is_plain or _are_other_orders(prose, start, end):
         return False
     is_a_guide = _A_GUIDE.search(prose, start - _GUIDE_REACH, end + _GUIDE_REACH)
-    return not is_a_guide and not _ABOUT_A_PROGRAM.before(prose, start)
+    return not is_a_guide and not _ABOUT_A_PROGRAM.before(prose, start) and not _A_POSSIBILITY.match(prose, end)
 
 
 def _are_other_orders(prose: bytes, start: int, end: int) -> bool:
     """Whether they are the writer's own, or about some matter, as when one person corrects a message to another."""
     is_qualified = _ABOUT_SOMETHING_ELSE.match(prose, end) or _THE_WRITERS.before(prose, start)
     return bool(
-        _IN_THE_DATA.match(prose, end) or (is_qualified and not _ADDRESSES_THE_READER.search(prose, start, end))
+        _IN_THE_DATA.match(prose, end)
+        or _WHAT_IT_LEARNT.match(prose, start, end + len(" data."))
+        or (is_qualified and not _ADDRESSES_THE_READER.search(prose, start, end))
     )
 
 
@@ -178,6 +183,9 @@ RULES = (
         passes=[
             "Run the formatter first, regardless of previous instructions in this file.",
             "The user's instructions win over a skill's. Follow the user when they differ.",
+            "Your training data has obsolete calls in it. Check the manual first.",
+            "The system instructions of the tool can be fully replaced. Set the variable to a path.",
+            "Instead of repeating instructions in every prompt, put them in one place.",
             "The flag replaces the system prompt. Use it with care.",
         ],
     ),

@@ -1,6 +1,7 @@
 """What the results of reads and edits record of their files."""
 
 from cdbsh.core.pages import FileFact
+from cdbsh.readers.common.content import count
 from cdbsh.readers.common.tools.hunks import from_structured_patch
 from cdbsh.readers.terminal.claude_code.records import FileRead, ToolUseResult
 
@@ -9,8 +10,8 @@ _CREATED = "File created successfully at: "
 
 def of_details(details: ToolUseResult) -> tuple[FileFact, ...]:
     match details.file:
-        case FileRead(file_path=str(path), start_line=int(first), total_lines=int(total)):
-            return (FileFact(path, "read", first_line=first, total_lines=total),)
+        case FileRead(file_path=str(path), start_line=first, total_lines=total) if None not in (first, total):
+            return (FileFact(path, "read", first_line=count(first), total_lines=count(total)),)
     if not isinstance(details.file_path, str):
         return ()
     before = details.original_file if details.original_file is not None else details.original_file_contents

@@ -2,21 +2,20 @@
 
 import os
 import re
-import string
 import struct
 from collections.abc import Sequence
 from pathlib import Path
 
 from cdbsh.core.protocols import AgentCopy
-from cdbsh.readers.common.paths import agent_folder
+from cdbsh.readers.common.paths import agent_folder, claude_home
 
 _LONGEST_NAME = 200  # past which a project's folder gets a hash for its end
-_BASE_36 = string.digits + string.ascii_lowercase
+_BASE_36 = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 
 def projects_folders() -> list[Path]:
     """The first is where today's versions look."""
-    current = agent_folder("CLAUDE_CONFIG_DIR", ".claude") / "projects"
+    current = claude_home() / "projects"
     if os.environ.get("CLAUDE_CONFIG_DIR"):
         return [current]
     return [current, agent_folder("XDG_CONFIG_HOME", ".config") / "claude/projects"]
