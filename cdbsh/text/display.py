@@ -16,6 +16,11 @@ def strip_ansi(text: str) -> str:
     return re.sub(f"{ANSI_CODE}|{_TERMINAL_LINK}", "", text) if "\x1b" in text else text
 
 
+def without_colors(text: str) -> str:
+    """Without the codes that colour a program's output or redraw its spinner. Any other stays, to be escaped."""
+    return re.sub(r"\x1b\[[0-9;]{0,32}[mGK]", "", text)
+
+
 def one_line(text: str, length: int = LABEL_LENGTH) -> str:
     """The start of `text`, with its white space folded."""
     return " ".join(strip_ansi(text[: length + 40]).split())[:length]

@@ -17,7 +17,7 @@ MOST_NAMES = 16
 SCANNED_CHARACTERS = 20_000
 NAME_LENGTHS = range(5, 100)
 
-_CANDIDATE = r"https?://[^\s'\"`<>)]+|\w[\w.-]*\w"
+_CANDIDATE = r"https?://[^\s'\"`<>)]*[\w/]|\w[\w.-]*\w"
 _TRAILER = r"(?im)^(?:co-authored-by:|.{0,4}generated with ).*"  # an agent signs its commits as its harness says
 _EXTENSION = r"\.[a-z]{1,4}$"
 _NOT_A_WORD = r"://|_|[a-z][A-Z]|[A-Za-z]\w\.[A-Za-z]|[A-Za-z]-?\d"

@@ -128,13 +128,23 @@ def _run_up(image: Image, step: Page, past: list[Page]) -> Iterator[Cause]:
     yield said, "the reasoning before it"
     if said and said.kind == "reply" and (thought := next(iter(since[since.index(said) + 1 :]), None)):
         yield thought if thought.kind == "thinking" else None, "the reasoning before it"
-    settled = set()
-    for result in (page for page in recent if page.kind == "result"):
-        attempt = aim(image.call_of(result))
-        if result.error and attempt not in settled:
-            yield result, "the failure that it retries" if attempt == aim(step) else "the error being answered"
-            return
+    yield _error_before(image, step, recent)
+
+
+def _error_before(image: Image, step: Page, recent: list[Page]) -> Cause:
+    """The latest that nothing has settled. Once the model has spoken twice since, it has moved on."""
+    settled, replies = set(), 0
+    for page in recent:
+        replies += page.kind == "reply"
+        if page.kind != "result":
+            continue
+        attempt = aim(image.call_of(page))
+        if page.error and attempt not in settled:
+            if attempt == aim(step):
+                return page, "the failure that it retries"
+            return page if replies < 2 else None, "the error being answered"
         settled.add(attempt)
+    return None, ""
 
 
 def _same_file(image: Image, step: Page) -> Iterator[Cause]:

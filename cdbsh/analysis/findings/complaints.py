@@ -10,11 +10,12 @@ from cdbsh.image.safe import Image
 from cdbsh.text.display import one_line, strip_ansi
 
 SCANNED_CHARACTERS = 20_000
+SHORT_OUTPUT = 4  # lines
 
 _EXIT_LINE = r"(?im)^.{0,40}\bexit(?:ed with)? (?:code|status):? -?\d+\W*$"
 _COMPLAINT = (
     r"(?i)\b(?:errors?|fatal|fail(?:ed|ure)?|panic|cannot|denied|not found|no such|undefined)\b|(?-i:[a-z]Error\b)"
-    r"|^\S+:\d+:\d+: "
+    r"|^\S+:\d+:\d+: |^[×✖✗❌] |\bnothing to commit|\bno (?:changes added|matches found|tests)|are ignored by"
 )
 _RULING = "[\b\u2500-\u257f]+"  # and the backspaces of a spinner
 _HARMLESS = r"(?i)^\$ |^> |\] \$ |\b(?:0|no) (?:errors?|fail)|^\W*(?:pass|ok|warn|✓)"
@@ -30,8 +31,13 @@ def complaint(image: Image, page: Page) -> str:
     text = re.sub(r"</?\w*_error>", "", strip_ansi(text[:SCANNED_CHARACTERS]))
     text = re.sub(_RULING, " ", re.sub(_EXIT_LINE, "", text))
     lines = [one_line(line) for line in text.splitlines() if line.strip()]
+    if not lines:
+        return "(no output)"
+    if page.action != "run":
+        return lines[0]
     telling = (line for line in lines if re.search(_COMPLAINT, line) and not re.search(_HARMLESS, line))
-    return (page.action == "run" and next(telling, "")) or next(iter(lines), "") or "(no output)"
+    is_plain_output = len(lines) > SHORT_OUTPUT and page.exit_code  # whose first line would pass for the cause
+    return next(telling, f"exit code {page.exit_code}" if is_plain_output else lines[0])
 
 
 def _lookers_complaint(image: Image, result: Page, text: str) -> str:

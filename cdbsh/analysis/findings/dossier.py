@@ -73,10 +73,6 @@ class Dossier:
         return abridged(f"{call.tool} {call.label.rpartition('/')[2] if call.paths else call.label}")
 
 
-def shortened(text: str, length: int) -> str:
-    return abridged(text, length)
-
-
 def between(pages: list[Page], after: int, before: int) -> list[Page]:
     """Those of some ordered pages that lie strictly between two numbers."""
     return pages[bisect_right(pages, after, key=_number) : bisect_left(pages, before, key=_number)]

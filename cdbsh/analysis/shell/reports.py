@@ -40,7 +40,7 @@ _TEST_LINES: list[tuple[str, Sign, str]] = [
     ("node", "name", r"✖ (.+) \([\d.]+ms\)$"),
     ("deno", "counts", r"(?:ok|FAILED) \| \d+ passed"),
     ("go", "green", r"ok\s+\S+\s+(?:\(cached\)|[\d.]+s)(?!.*no tests to run)|PASS$|--- PASS: "),
-    ("go", "red", r"FAIL(?:$|\t| +\S+/)|panic: test timed out|# \S+ \[\S+\.test\]$"),
+    ("go", "red", r"FAIL(?:$|\t| +\S+/)|panic: test timed out|\S+_test\.go:\d+:\d+: "),
     ("go", "name", r"--- FAIL: (\S+)"),
     ("gotestsum", "counts", r"DONE \d+ tests?"),
     ("cargo", "counts", r"test result: |Summary \[.*\] +\d+ tests? run:"),

@@ -16,10 +16,11 @@ from cdbsh.image.safe import Image
 from cdbsh.render.answers import Answer, Notice, answer
 from cdbsh.render.blocks import Block, Code, Raw, Styled, clipped_line, dim
 from cdbsh.system import files
+from cdbsh.text.display import without_colors
 from cdbsh.text.encoding import decode, encode
 from cdbsh.text.wording import counted
 
-FORMATS = {"r": "raw bytes", "x": "hex", "n": "numbered lines", "t": "plain text, an edit too"}
+FORMATS = {"r": "raw bytes", "x": "hex", "n": "numbered lines", "t": "plain text, an edit and colour codes too"}
 
 
 class PageLines(NamedTuple):
@@ -69,7 +70,8 @@ class Examined(NamedTuple):
         elif self.diff:
             yield Code(self.diff, "diff")
         elif self.text:
-            yield Code(self.text, language, self.first_line, wrap=language == "markdown")
+            text = without_colors(self.text) if self.about.kind == "result" and format != "t" else self.text
+            yield Code(text, language, self.first_line, wrap=language == "markdown")
         elif not self.about.pictures:
             yield dim("(empty)")
         if self.about.pictures:
@@ -82,8 +84,8 @@ def x(
 ) -> Answer[Examined] | Notice:
     """Show one page, through the gate.
 
-    Credentials are masked, and an edit is shown as a diff. `x/r PAGE` writes the exact bytes to a pipe or a file,
-    so it refuses a masked page. Enter goes on to the next lines, or the next page.
+    Credentials are masked, an edit is shown as a diff, and a result without its colour codes. `x/r PAGE` writes the
+    exact bytes to a pipe or a file, so it refuses a masked page. Enter goes on to the next lines, or the next page.
     """
     place = page or PageLines(debugger.position)
     image, chosen = debugger.image, debugger.page(place.page)

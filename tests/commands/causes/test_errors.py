@@ -165,3 +165,13 @@ def test_a_chain_is_not_mended_by_its_first_step_alone(attach):
     session.run("rm -rf copy && git clone a copy", "Exit code 128\nfatal: no such repository", error=True)
     session.run("rm -rf copy")
     assert attach(session).ask("errors")["groups"][0]["outcome"] == "not retried"
+
+
+@pytest.mark.parametrize(
+    ("output", "message"),
+    [("a\nb\nc\nd\ne", "exit code 1"), ("On branch main\nnothing to commit", "nothing to commit")],
+)
+def test_an_ordinary_line_of_output_does_not_pass_for_the_cause(attach, output, message):
+    session = Transcript()
+    session.run("./ship.sh", f"Exit code 1\n{output}", error=True)
+    assert attach(session).ask("errors")["groups"][0]["message"] == message

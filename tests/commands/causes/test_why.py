@@ -85,3 +85,16 @@ def test_origin_finds_the_first_page_and_those_that_follow(attach):
 
 def test_origin_does_not_search_sealed_pages(attach):
     assert attach(poisoned(fake_secret())).ask(f"origin {fake_secret()[:6]}")["page"] is None
+
+
+def test_an_address_is_traced_without_its_markup_and_an_old_error_is_not_being_answered(attach):
+    session = Transcript()
+    session.run("gh pr create", "https://example.com/pull/17")
+    session.run("make docs", "Exit code 2", error=True)
+    session.reply("The docs can wait.")
+    session.run("make")
+    session.reply("It builds.")
+    session.reply("See **https://example.com/pull/17**.")
+    why = attach(session).ask("why")
+    relations = {frame["page"]: frame["relation"] for frame in why["frames"]}
+    assert (why["unsourced"], relations[2], 4 in relations) == ([], "supplied https://example.com/pull/17", False)

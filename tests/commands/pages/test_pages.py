@@ -76,3 +76,11 @@ def test_the_python_api_has_the_same_commands():
         debugger.x(22)
     stub = cdbsh.admit(b"".join(b"line %d\n" % number for number in range(900)))
     assert cdbsh.fetch(stub.address).endswith(b"line 899\n")
+
+
+def test_a_results_colour_codes_are_shown_only_on_request(attach):
+    session = Transcript()
+    session.run("make", "\x1b[31mred\x1b[0m\x1b[2J")
+    debugger = attach(session)
+    assert debugger.screen("x 2").splitlines()[-1] == "red\\x1b[2J"
+    assert "\\x1b[31mred" in debugger.screen("x/t 2")
