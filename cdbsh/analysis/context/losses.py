@@ -20,6 +20,7 @@ LossKind = Literal["prompt", "veto", "file", "error", "command"]
 LOSS_KINDS: tuple[LossKind, ...] = get_args(LossKind)
 
 MENTIONED_SHARE = 0.7  # of a text's words, for the summary to count as mentioning it
+FEWEST_OPENING_WORDS, MOST_OPENING_WORDS = 4, 8  # of a prompt, that a summary quotes to stand for it
 SUMMARY_WITHIN = 8  # pages of the compaction
 UNRECORDED_TOKENS = 40_000  # of a window, that a system prompt and tools may take with no page
 RECORDED_SHARE = 0.2  # of the rest, that the pages of a whole transcript come to at least
@@ -64,14 +65,14 @@ def is_recorded(image: Image, effect: CompactionEffect) -> bool:
 def losses(image: Image, effect: CompactionEffect) -> list[Loss]:
     """Those that were fetched again come first. Raises SealedError if the summary is sealed."""
     summary = summary_of(image, effect)
-    told = _words(image.text(summary)) if summary else set()
+    told = _Summary(image.text(summary) if summary else "")
     pages = (image.call_of(page) if effect.compaction.trimmed else page for page in _pages(image, effect.dropped))
     dropped = {item.key: (item, page) for page in pages for item in _items(image, page)}
     again = _fetched_after(image, effect)
     found = [
         Loss(kind=item.kind, page=page.number, text=item.text, fetched_again=again.get(item.key))
         for item, page in dropped.values()
-        if not _is_mentioned(image, item, page, told)
+        if not told.mentions(item, open_text(image, page) if item.kind == "prompt" else None)
     ]
     return sorted(found, key=lambda loss: (loss.fetched_again is None, LOSS_KINDS.index(loss.kind), -loss.page))
 
@@ -119,13 +120,28 @@ def _fetched_after(image: Image, effect: CompactionEffect) -> dict[Hashable, int
     return {item.key: call.number for call in calls if call.action != "edit" for item in _items(image, call)}
 
 
-def _is_mentioned(image: Image, item: _Item, page: Page, told: set[str]) -> bool:
-    if item.kind == "file":
-        return _words(item.text.rpartition("/")[2]) <= told and bool(told)
-    words = _words(open_text(image, page) or "" if item.kind == "prompt" else item.text)
-    return bool(told) and len(words & told) >= MENTIONED_SHARE * len(words)
+class _Summary:
+    def __init__(self, text: str) -> None:
+        words = _words(text)
+        self._words, self._in_order = set(words), " ".join(words)
+
+    def mentions(self, item: _Item, prompt: str | None) -> bool:
+        """`prompt` is the whole text of an item that is one."""
+        if not self._words:
+            return False
+        if item.kind == "file":
+            return self._words.issuperset(_words(item.text.rpartition("/")[2]))
+        if prompt and self._quotes_opening(prompt):
+            return True
+        words = set(_words(prompt or item.text))
+        return len(words & self._words) >= MENTIONED_SHARE * len(words)
+
+    def _quotes_opening(self, prompt: str) -> bool:
+        """A summary keeps what was asked, and leaves out the log or the plan that was pasted under it."""
+        opening = _words(prompt.strip().partition("\n")[0])[:MOST_OPENING_WORDS]
+        return len(opening) >= FEWEST_OPENING_WORDS and " ".join(opening) in self._in_order
 
 
-def _words(text: str) -> set[str]:
+def _words(text: str) -> list[str]:
     """In lower case. A file's name is one word."""
-    return set(re.findall(r"\w+(?:[.-]\w+)*", text.lower()))
+    return re.findall(r"\w+(?:[.-]\w+)*", text.lower())

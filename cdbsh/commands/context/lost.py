@@ -69,9 +69,9 @@ def lost(
 ) -> Answer[Lost] | Notice:
     """List the prompts, vetoes, files, errors and commands that a compaction's summary does not mention.
 
-    Those that the agent then read or ran again come first. A mention is inferred from words: a file's name, or most
-    of the words of a prompt, an error or a command. A paraphrase may therefore count as lost. Routine commands,
-    such as `ls` and `git status`, are left out.
+    Those that the agent then read or ran again come first. A mention is inferred from words: a file's name, a
+    prompt's opening, or most of the words of a prompt, an error or a command. A paraphrase may therefore count as
+    lost. Routine commands, such as `ls` and `git status`, are left out.
     """
     image, effects = debugger.image, numbered_compactions(debugger)
     if not effects:

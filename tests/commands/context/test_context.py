@@ -124,3 +124,11 @@ def test_a_file_that_a_command_read_is_lost_and_read_again(attach):
     session.run("cat a.py", "one\ntwo\n")
     lost = [(loss["kind"], loss["text"], loss["fetched_again"]) for loss in attach(session).ask("lost")["lost"]]
     assert lost == [("file", "a.py", 8), ("command", "make rows", None)]
+
+
+def test_a_prompt_is_not_lost_for_the_log_that_was_pasted_under_it(attach):
+    session = Transcript("The tree view breaks everything:\n" + " ".join(f"frame{number}" for number in range(50)))
+    session.reply("Looking.")
+    session.prompt("Keep the old list as the default.")
+    session.compact("They said: 'The tree view breaks everything', with a stack trace.")
+    assert [loss["page"] for loss in attach(session).ask("lost")["lost"]] == [2]
