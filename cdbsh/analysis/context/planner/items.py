@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from cdbsh.analysis.context.planner.names import Names, lines_in, names_in
@@ -31,6 +32,9 @@ class ItemChunk(NamedTuple):
     lines: tuple[bytes, ...]
 
 
+_start = attrgetter("start")
+
+
 @dataclass(kw_only=True, eq=False)
 class ContextItem:
     number: int
@@ -40,7 +44,6 @@ class ContextItem:
     keeping: Keeping = "free"
     call: "ContextItem | None" = None  # that a result answers
     tool: str = ""
-    spans: Spans | None = None  # None while it is whole
 
     def __post_init__(self) -> None:
         self.is_from_model = self.kind in ("call", "reply")
@@ -48,6 +51,21 @@ class ContextItem:
         is_long = len(self.body) > 2 * MARK_BYTES
         self.is_divisible = is_long and self.kind in ("result", "note") and self.keeping != "whole"
         self.least_size = self.overhead + (MARK_BYTES if self.is_divisible else len(self.body))
+        self.spans = None
+
+    @property
+    def spans(self) -> Spans | None:
+        """None while it is whole."""
+        return self._spans
+
+    @spans.setter
+    def spans(self, spans: Spans | None) -> None:
+        """Every cut asks for each item's size several times, so that is worked out here."""
+        self._spans = spans
+        if spans is None:
+            self.size = self.overhead + len(self.body)
+        else:
+            self.size = self.least_size + sum(end - start + GAP_BYTES for start, end in spans)
 
     @property
     def edits(self) -> bool:
@@ -69,18 +87,16 @@ class ContextItem:
         return next((name for name in names_in(self.body[:SUBJECT_BYTES]) if b"." in name), b"")
 
     @property
-    def size(self) -> int:
-        if self.spans is None:
-            return self.overhead + len(self.body)
-        return self.least_size + sum(end - start + GAP_BYTES for start, end in self.spans)
-
-    @property
     def chunks(self) -> list[ItemChunk]:
         """Those that are left."""
-        if (spans := self.spans) is None:
-            return self._all_chunks
-        chunks, starts = self._all_chunks, [chunk.start for chunk in self._all_chunks]
-        return [one for start, end in spans for one in chunks[bisect_left(starts, start) : bisect_left(starts, end)]]
+        chunks = self._all_chunks
+        if self._spans is None:
+            return chunks
+        return [
+            chunk
+            for start, end in self._spans
+            for chunk in chunks[bisect_left(chunks, start, key=_start) : bisect_left(chunks, end, key=_start)]
+        ]
 
     @property
     def contents(self) -> set[bytes]:

@@ -62,8 +62,10 @@ class _Replay:
 
     def add(self, item: ContextItem) -> None:
         self._compact_before(item)
-        for part in item.contents:
-            self._holders[part].append(item.number)
+        holders, number = self._holders, item.number
+        for chunk in item.chunks:
+            for part in chunk.names + chunk.lines:
+                holders[part].append(number)
         for policy in self._policies.values():
             policy.add(item)
 
