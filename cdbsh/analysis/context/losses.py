@@ -7,8 +7,7 @@ from typing import Literal, NamedTuple, get_args
 
 from cdbsh.analysis.context.window import CompactionEffect
 from cdbsh.analysis.files.history import FileHistory
-from cdbsh.analysis.findings.complaints import complaint
-from cdbsh.analysis.findings.failures import failed_pages
+from cdbsh.analysis.findings.failures import failures
 from cdbsh.analysis.shell.labels import LOOKERS, SCAFFOLDING, label
 from cdbsh.analysis.shell.parsing import parse
 from cdbsh.analysis.shell.values import names
@@ -86,13 +85,18 @@ def _items(image: Image, page: Page) -> Iterator[_Item]:
         yield _Item("prompt", page.digest, page.label)
     elif page.kind == "result" and page.flag == "rejected":
         call = image.call_of(page)
-        yield _Item("veto", aim(call), f"{call.tool} {call.label}")
-    elif page.kind == "result" and page.number in image.analysis(failed_pages) and page.flag != "interrupted":
-        message = complaint(image, page)
+        command = command_of(image, call)
+        yield _Item("veto", aim(call), label(command) if command else f"{call.tool} {call.label}")
+    elif page.kind == "result" and (message := image.analysis(_error_messages).get(page.number)):
         yield _Item("error", message, message)
     elif page.action == "run" and (command := command_of(image, page)) and not _is_routine(command):
         yield _Item("command", label(command), label(command))
     yield from (_Item("file", path, path) for path in image.analysis(_files_by_call).get(page.number, ()))
+
+
+def _error_messages(image: Image) -> dict[int, str]:
+    """By page, as `errors` words them."""
+    return {one.page: one.message for one in image.analysis(failures) if not (one.empty_search or one.stopped)}
 
 
 def _files_by_call(image: Image) -> dict[int, list[str]]:
@@ -138,7 +142,7 @@ class _Summary:
 
     def _quotes_opening(self, prompt: str) -> bool:
         """A summary keeps what was asked, and leaves out the log or the plan that was pasted under it."""
-        opening = _words(prompt.strip().partition("\n")[0])[:MOST_OPENING_WORDS]
+        opening = _words(re.split(r"[.!?:]\s|\n", prompt.strip(), maxsplit=1)[0])[:MOST_OPENING_WORDS]
         return len(opening) >= FEWEST_OPENING_WORDS and " ".join(opening) in self._in_order
 
 

@@ -112,7 +112,7 @@ def test_a_veto_is_lost_as_a_veto_and_an_empty_search_is_no_error(attach):
     session.run("make", "Exit code 2\nno compiler", error=True)
     session.compact("Make the importer handle empty rows.")
     lost = [(loss["kind"], loss["text"]) for loss in attach(session).ask("lost")["lost"] if loss["kind"] != "command"]
-    assert lost == [("veto", "Bash git push --force"), ("error", "no compiler")]
+    assert lost == [("veto", "git push --force"), ("error", "no compiler")]
 
 
 def test_a_file_that_a_command_read_is_lost_and_read_again(attach):
@@ -127,7 +127,7 @@ def test_a_file_that_a_command_read_is_lost_and_read_again(attach):
 
 
 def test_a_prompt_is_not_lost_for_the_log_that_was_pasted_under_it(attach):
-    session = Transcript("The tree view breaks everything:\n" + " ".join(f"frame{number}" for number in range(50)))
+    session = Transcript("The tree view breaks everything. " + " ".join(f"frame{number}" for number in range(50)))
     session.reply("Looking.")
     session.prompt("Keep the old list as the default.")
     session.compact("They said: 'The tree view breaks everything', with a stack trace.")
