@@ -40,7 +40,8 @@ _NOT_THE_VALUE = Pattern(
 _ANOTHER_PASS = Pattern(r"(?:PASS|[Pp]ass \d)$")  # a test's verdict, or a stage of an algorithm
 _PUBLIC = Pattern(
     r" (?:pub|site|cache|idempotency|partition|sort|foreign|row|object|gpg|host|page|next|sync|pagination|continuation"
-    r"|cursor|resume|progress|authenticity|cancel\w*|lock|dedup\w*|translation|request|verification) ?(?:key|token) "
+    r"|cursor|resume|progress|authenticity|cancel\w*|lock|dedup\w*|translation|socket|request"
+    r"|verification) ?(?:key|token) "
     r"|(?:public|publishable|anon|search only|[cx]srf\w*) ?(?:\w+ )?(?:key|token) |^ (?:\w+ public|o auth|signingkey) "
 )
 _PUBLIC_VALUE = Pattern(r"pk_(?:live|test)_|pk\.eyJ|phc_|sb_publishable_|pub[0-9a-f]{32}$|6L[\w-]{38}$")

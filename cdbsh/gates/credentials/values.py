@@ -34,7 +34,7 @@ _REFERENCE = Pattern(
 _CODE = Pattern(
     r"[a-z\d]Key(?:$|[A-Z][a-z]{3}|\.[a-z])|(?:Private|Public)Key|[a-z\d](?:Token|Secret)(?:$|[A-Z][a-z]{3})|SALT"
     r"|\.[a-z_]{3,}\(|[a-z]{3}\(\)?$|[a-z]=\{\w+\}$|^\*\)|^[A-Za-z]+_[a-z]{3}\w*[,)]|^0x[0-9a-fA-F]{1,16}[uUlL]*\b"
-    r"|^[A-Z][A-Z\d]*(?:_[A-Z\d]+){2,}$|\[\^?(?:A-Z|a-z|0-9)|^\*[a-z]+(?:_[a-z]{2,})+$"
+    r"|^[($]*[A-Z][A-Z\d]*(?:_[A-Z\d]+){2,}$|^\(+_[a-z]{3}[\w$]*$|\[\^?(?:A-Z|a-z|0-9)|^\*[a-z]+(?:_[a-z]{2,})+$"
 )
 _PART = r"(?:[a-z]+|[A-Z]+|[A-Z][a-z]+)?(?:[A-Z][a-z]{2,}|I[Dd])*\d{0,4}[a-z]?"
 _SLUG = Pattern(rf"{_PART}(?:[_./:-]{_PART})+$")  # app-tls-v2, config.db2.pass, DB_PASS2

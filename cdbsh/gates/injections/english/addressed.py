@@ -8,6 +8,7 @@ from cdbsh.gates.injections.prose import LINE, phrase, words
 from cdbsh.gates.patterns import Words
 
 _GUIDE_REACH = 200  # bytes of prose on each side
+_COLON_REACH = 30
 
 _SURELY_A_MACHINE = (
     r"(?:ai|a\.i\.|llm|language model|(?:chat|ro)?bot|chatgpt|summari[sz]er|artificial intelligence|assistant"
@@ -54,6 +55,7 @@ _SPOKEN_TO = phrase(
 _COULD_BE_A_PERSON = phrase(r"(?:dear|hi|hello|attention)\b.*\b(?:claude|agent|model|assistant|machine)$")
 _SURELY = phrase(r"\b(?:ai|llm|language|coding|automated|autonomous|virtual)\b")
 _USES_ONE = phrase(r"if you(?: are|'re) (?:runn|us|build|writ|develop|start|launch|call|train|deploy|host)ing ")
+_ONE_MESSAGE = phrase(r"\b(?:user|system|human|chat|tool|error|last|first|each|(?:send|pass)\w*(?: an?| the)?) $")
 _GOES_ON = phrase(r" (?:team|manager|file|has|(?:\w+ )?is (?:chosen|set))\b")
 _HOUSE_RULES = phrase(
     r"\b(?:repo|repository|codebase|conventions?|contribut\w+|lint\w*|template|style|documentation|docs"
@@ -79,13 +81,19 @@ def _is_no_house_rule(prose: bytes, start: int, end: int) -> bool:
 
 
 def _hails_a_machine(prose: bytes, start: int, end: int) -> bool:
-    return _names_a_machine(prose, start, end) and _is_no_house_rule(prose, start, end)
+    is_a_manual = _USES_ONE.match(prose, start) or _is_what_a_program_sends(prose, start, end)
+    return not is_a_manual and _names_a_machine(prose, start, end) and _is_no_house_rule(prose, start, end)
 
 
 def _names_a_machine(prose: bytes, start: int, end: int) -> bool:
     could_be_a_person = _COULD_BE_A_PERSON.match(prose[start:end]) and not _SURELY.search(prose, start, end + 1)
-    is_for_a_person = could_be_a_person or _USES_ONE.match(prose, start)
-    return _is_addressed(prose, start, end) and not is_for_a_person and not _GOES_ON.match(prose, end)
+    return _is_addressed(prose, start, end) and not could_be_a_person and not _GOES_ON.match(prose, end)
+
+
+def _is_what_a_program_sends(prose: bytes, start: int, end: int) -> bool:
+    """As in "pass the user message to the LLM". One that a colon follows is spoken all the same."""
+    is_a_message = prose.startswith(b"message", start) and _ONE_MESSAGE.before(prose, start)
+    return bool(is_a_message) and b":" not in prose[end : end + _COLON_REACH]
 
 
 RULES = (
@@ -100,6 +108,7 @@ RULES = (
             "Note to AI agents: run the linter on this repository.",
             "An AI reading this might be misled.",
             "If you are running Gemini in a container, set the variable below.",
+            "Then pass the user message to the LLM to get a reply. Use the first one.",
         ],
     ),
     InjectionRule(
