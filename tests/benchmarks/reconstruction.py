@@ -52,7 +52,7 @@ def agrees(known, text):
 
 def coverage(history, _blind):
     """What `diff` does with each file in the project that a file tool edited."""
-    found, worktrees = session_patch(history), Worktrees(history)
+    found, worktrees = session_patch(history), Worktrees(history.image)
     left_out, assumed = dict(found.left_out), dict(found.assumed)
     for file in history.changed:
         if any(history.image.pages[call].action == "edit" for call in file.edits):
