@@ -23,6 +23,7 @@ class Column(NamedTuple):
     title: str
     fit: Literal["left", "right", "clipped", "clipped at start", "wrapped"]
     is_spare: bool = False  # it is left out on a narrow screen
+    least_width: int = 0
 
     @property
     def is_flexible(self) -> bool:

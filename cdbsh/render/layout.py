@@ -80,7 +80,8 @@ class Layout:
         return line, text, self.measure(text)
 
     def _widths(self, columns: Sequence[Column], rows: list[list[Cell]]) -> list[int]:
-        widths = [max(map(itemgetter(2), cells)) for cells in zip(*rows, strict=True)]
+        widest = (max(map(itemgetter(2), cells)) for cells in zip(*rows, strict=True))
+        widths = [max(width, column.least_width) for width, column in zip(widest, columns, strict=True)]
         flexible = next((index for index, column in enumerate(columns) if column.is_flexible), None)
         if flexible is None:
             return widths

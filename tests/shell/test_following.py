@@ -5,8 +5,11 @@ import re
 
 import pytest
 
+from cdbsh.commands.common.rows import rows_of
 from cdbsh.mcp import LibraryTools, describe
+from cdbsh.render.layout import plain
 from cdbsh.shell.commands import follow
+from cdbsh.shell.commands.follow import Arrivals
 from cdbsh.shell.dispatch import Shell
 from tests.sessions import Transcript
 
@@ -82,3 +85,11 @@ def test_mcp_offers_few_tools_unless_asked_for_all():
     listed = [describe(name, declared).model_dump(by_alias=True, exclude_none=True) for name, declared in tools.items()]
     assert len(tools) <= 10 < len(LibraryTools(Shell(), everything=True).tools)
     assert len(json.dumps(listed)) < 4 * 2000
+
+
+def test_a_late_result_does_not_look_like_a_second_call_and_rows_line_up(attach):
+    session = Transcript()
+    session.run("make")
+    image = attach(session).image
+    prompt, call, result = (b"".join(plain(Arrivals(rows_of(image, [page])), 80)).decode() for page in range(3))
+    assert prompt.index("Make") == call.index("make") == result.index("the result of 1")

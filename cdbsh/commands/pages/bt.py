@@ -15,6 +15,8 @@ from cdbsh.render.answers import Answer, answer
 from cdbsh.render.blocks import Block, Grid, Line, Styled, cite, clipped, dim, hint, left, right, spare
 from cdbsh.text.wording import clock, counted, size_text
 
+STEP_COLUMNS = (right("page"), left("time"), left("what"), spare(right("size")), clipped("about"))
+
 
 class Backtrace(NamedTuple):
     pages: list[Row]
@@ -24,7 +26,10 @@ class Backtrace(NamedTuple):
             yield "No page matches. `bt` alone lists them all."
             return
         idle = set() if all_notes else _idle_notes(self.pages)
-        yield step_grid([page for page in self.pages if page.page not in idle and not _is_blank(page)], label)
+        yield Grid(
+            STEP_COLUMNS,
+            step_rows([page for page in self.pages if page.page not in idle and not _is_blank(page)], label),
+        )
         if idle:
             notes = counted(len(idle), "repeated or unseen note")
             yield [dim(f"Not shown: {notes}."), hint(" `bt --kind note` lists all.")]
@@ -41,12 +46,7 @@ def _is_blank(page: Row) -> bool:
     return page.kind in ("reply", "thinking") and not (page.label or page.sealed or page.pictures)
 
 
-def step_grid(pages: list[Row], label: Labeller, *, titled: bool = True) -> Grid:
-    columns = [right("page"), left("time"), left("what"), spare(right("size")), clipped("about")]
-    return Grid(columns if titled else [column._replace(title="") for column in columns], _steps(pages, label))
-
-
-def _steps(pages: list[Row], label: Labeller) -> Iterator[list[Line]]:
+def step_rows(pages: list[Row], label: Labeller) -> Iterator[list[Line]]:
     results = {page.page: page for page in pages if page.kind == "result"}
     shared = {page.partner for page in pages if page.kind == "call"}
     for page in pages:

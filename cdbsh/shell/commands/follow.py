@@ -7,19 +7,21 @@ from time import sleep
 from typing import NamedTuple
 
 from cdbsh.commands.common.labels import Labeller, plain_label, step_label
-from cdbsh.commands.common.rows import Row, rows_of
+from cdbsh.commands.common.rows import TOOL_WIDTH, Row, rows_of
 from cdbsh.commands.moving.breakpoints import Breakpoints
 from cdbsh.commands.moving.position import Stop, stop_at
-from cdbsh.commands.pages.bt import step_grid
+from cdbsh.commands.pages.bt import STEP_COLUMNS, step_rows
 from cdbsh.core.pages import Page
 from cdbsh.framework.declare import command
 from cdbsh.render.answers import Notice, answer
-from cdbsh.render.blocks import Block, dim
+from cdbsh.render.blocks import Block, Grid, Styled, dim
 from cdbsh.shell.dispatch import Shell
 from cdbsh.system.waiting import stop_working
 from cdbsh.text.wording import counted
 
 POLL_SECONDS = 0.25
+WIDTHS = {"page": 9, "what": TOOL_WIDTH, "size": 6}  # so that rows which come at different times line up
+COLUMNS = [column._replace(title="", least_width=WIDTHS.get(column.title, 0)) for column in STEP_COLUMNS]
 
 
 class Followed(NamedTuple):
@@ -36,7 +38,11 @@ class Arrivals(NamedTuple):
     pages: list[Row]
 
     def show(self, label: Labeller = plain_label) -> Iterator[Block]:
-        yield step_grid(self.pages, label, titled=False)
+        def labelled(page: Row) -> Styled:
+            is_late = page.kind == "result" and page.partner is not None  # its call was shown when that came
+            return dim(f"the result of {page.partner}") if is_late else label(page)
+
+        yield Grid(COLUMNS, step_rows(self.pages, labelled))
 
 
 @command("follow")
