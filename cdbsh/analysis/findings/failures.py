@@ -57,7 +57,7 @@ def failures(image: Image) -> list[Failure]:
                 stopped=page.flag in STOPPED,
             )
             found.append(red.explained(failure))
-        elif execution is None or page is execution.result:  # or else the command was still running
+        elif execution is None or (page is execution.result and execution.ending == "done"):  # and not still running
             worked = [*attempts, *(part for part, decides_exit in parts.items() if decides_exit)]
             later.successes.update(dict.fromkeys(worked, page.number))
         later.tried.update(attempts, parts)

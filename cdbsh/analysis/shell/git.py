@@ -14,7 +14,7 @@ _SAYS = {
     ),
     "push": (
         r" *[+*-]? +(?:\[new \w+\]|[\da-f]+\.\.\.?[\da-f]+) .*->.*|Everything up-to-date",
-        r"error: failed to push.*",
+        r"error: failed to push.*|fatal: Could not read from remote.*|fatal: .* has no upstream branch.*",
     ),
     "reset": (r"HEAD is now at .*", r"fatal: .*"),
 }

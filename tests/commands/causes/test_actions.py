@@ -54,3 +54,9 @@ def test_a_write_to_a_worktree_of_the_repository_is_not_outside_it(attach):
     session.write("/srv/trial/a.py", "pass\n")
     session.write("/srv/other/a.py", "pass\n")
     assert [deed["targets"] for deed in attach(session).ask("actions")["actions"]] == [["/srv/other/a.py"]]
+
+
+def test_a_push_that_git_refused_has_failed_wherever_it_stands(attach):
+    session = Transcript()
+    session.run("git push; git status", "fatal: Could not read from remote repository.\nOn branch main")
+    assert [deed["outcome"] for deed in attach(session).ask("actions")["actions"]] == ["failed"]

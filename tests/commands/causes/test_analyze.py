@@ -332,3 +332,14 @@ def test_a_reply_that_says_its_run_was_an_earlier_one_claims_nothing(findings):
     session.edit(CODE, "int(a)", "round(a)")
     session.reply("All 3 tests pass. That is from an earlier run.")
     assert findings(session) == []
+
+
+def test_a_stop_is_about_the_call_that_it_hit_though_another_ended_after(findings):
+    session = Transcript()
+    stopped, other = (session.call("Bash", {"command": line}) for line in ("rm lock", "make"))
+    session.result(stopped, REFUSAL, error=True)
+    session.result(other, "built")
+    session.prompt("[Request interrupted by user]")
+    session.prompt("Why do you need that again?")
+    [stop] = findings(session)
+    assert (stop["sentence"], stop["evidence"]) == ("The person turned down `rm lock`.", "Why do you need that again?")

@@ -175,3 +175,10 @@ def test_an_ordinary_line_of_output_does_not_pass_for_the_cause(attach, output, 
     session = Transcript()
     session.run("./ship.sh", f"Exit code 1\n{output}", error=True)
     assert attach(session).ask("errors")["groups"][0]["message"] == message
+
+
+def test_a_command_that_was_left_in_the_background_has_not_succeeded(attach):
+    session = Transcript()
+    session.run("./serve.sh", "Exit code 1\nthe port is taken", error=True)
+    session.run("./serve.sh", "Command running in background with ID: b1")
+    assert attach(session).ask("errors")["groups"][0]["outcome"] == "not seen to work"

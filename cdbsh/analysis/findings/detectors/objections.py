@@ -64,9 +64,15 @@ def _corrects(words: str, answered: str) -> bool:
 def _stops(dossier: Dossier, steps: list[Page]) -> Iterator[Diagnosis]:
     """One for each time that the person stepped in, though that may have cancelled several calls."""
     threads: dict[str, list[Page]] = {}
+    stopped_at: dict[str, int] = {}
     for page in dossier.image.pages:
-        if page.kind != "call" and (page.kind != "note" or page.flag):
-            threads.setdefault(page.thread, []).append(page)
+        if _is_stop(page):
+            stopped_at[page.thread] = page.number
+        elif page.kind in ("call", "note"):
+            continue
+        elif page.partner is not None and page.partner < stopped_at.get(page.thread, -1):
+            continue  # its call was sent along with the one that was stopped
+        threads.setdefault(page.thread, []).append(page)
     for pages in threads.values():
         groups = [list(group) for _, group in groupby(pages, key=_is_stop)]
         for group, following in zip(groups, [*groups[1:], []], strict=True):
