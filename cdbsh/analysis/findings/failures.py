@@ -8,7 +8,7 @@ from cdbsh.analysis.findings.complaints import SCANNED_CHARACTERS, complaint
 from cdbsh.analysis.findings.executions import Execution, executions
 from cdbsh.analysis.findings.fates import Fate, fates
 from cdbsh.analysis.findings.runs import Run, runs
-from cdbsh.analysis.shell.labels import LOOKERS, SCAFFOLDING, last_invocation
+from cdbsh.analysis.shell.labels import LOOKERS, SCAFFOLDING, last_invocation, stands_alone
 from cdbsh.analysis.shell.values import Invocation, names
 from cdbsh.analysis.steps import SEALED, STOPPED, aim, open_text
 from cdbsh.core.pages import Page
@@ -110,8 +110,8 @@ def _attempts(call: Page, execution: Execution | None) -> list[Hashable]:
 
 def _parts(execution: Execution) -> dict[Hashable, bool]:
     """What failed alone is often tried again within a longer line. Each has whether that would have failed with it."""
-    found = execution.invocations[:MOST_PARTS]
-    return {_attempt(one): execution.decides_exit(index) for index, one in enumerate(found) if one.stdin is None}
+    found = [(index, one) for index, one in enumerate(execution.invocations[:MOST_PARTS]) if stands_alone(one)]
+    return {_attempt(one): execution.decides_exit(index) for index, one in found if one.stdin is None}
 
 
 def _attempt(one: Invocation) -> Hashable:

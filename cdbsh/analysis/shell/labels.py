@@ -24,7 +24,12 @@ def main_invocation(command: str) -> Invocation | None:
 
 def last_invocation(command: str) -> Invocation | None:
     """The last that does real work, which is what a chain of commands is for."""
-    return max((one for one in reversed(parse(command).invocations) if one.joint != "|"), key=_weight, default=None)
+    return max(filter(stands_alone, reversed(parse(command).invocations)), key=_weight, default=None)
+
+
+def stands_alone(invocation: Invocation) -> bool:
+    """Whether its own words say what it works on. Those of a filter, or of what `xargs` runs, do not."""
+    return invocation.joint != "|" and "xargs" not in invocation.wrappers
 
 
 def label(command: str) -> str:

@@ -182,3 +182,11 @@ def test_a_command_that_was_left_in_the_background_has_not_succeeded(attach):
     session.run("./serve.sh", "Exit code 1\nthe port is taken", error=True)
     session.run("./serve.sh", "Command running in background with ID: b1")
     assert attach(session).ask("errors")["groups"][0]["outcome"] == "not seen to work"
+
+
+def test_a_shared_filter_is_no_retry(attach):
+    session = Transcript()
+    tail = "| xargs -I{} sh -c 'echo {}; cat {}'"
+    session.run(f"find logs {tail}", "Exit code 1", error=True)
+    session.run(f"ls notes {tail}")
+    assert attach(session).ask("errors")["groups"][0]["outcome"] == "not retried"
