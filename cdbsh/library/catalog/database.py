@@ -14,7 +14,7 @@ from cdbsh.library.listing import Listed
 from cdbsh.system import files
 from cdbsh.text.encoding import decode, encode
 
-VERSION = 2200 + index.VERSION
+VERSION = 2300 + index.VERSION
 
 _SCHEMA = f"""
 BEGIN;
