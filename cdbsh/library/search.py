@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from cdbsh.analysis.retrieval.questions import parse
-from cdbsh.analysis.retrieval.working_set import DEPTH, Ranking, is_talk, passages_for, prompts_for, worth_reading
+from cdbsh.analysis.retrieval.working_set import DEPTH, Ranking, is_talk, passages_for, talk_for, worth_reading
 from cdbsh.core.errors import DamageError, PluginError
 from cdbsh.core.pages import Page
 from cdbsh.core.protocols import Ranker
@@ -49,7 +49,7 @@ class Search:
         sessions = wanted // (2 if select else PASSAGES_PER_SESSION)
         passages = worth_reading(self._in_best_sessions(spots, sessions, select), wanted, self._page_of)
         if passages and not select:
-            passages += prompts_for(question, self.images[passages[0].session], passages[0].session)
+            passages += talk_for(question, self.images[passages[0].session], passages[0].session)
         if ranker.exhaustive and not select:
             passages += self._talk_in_best(passages)
         return Ranking(self.images, ranker, question._replace(terms=terms, pages=()), passages)

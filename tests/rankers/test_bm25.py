@@ -46,3 +46,13 @@ def test_a_value_comes_before_talk_of_it(attach):
     session.run("cat a", "POOL_SIZE = 12")
     session.reply("It is the pool size that we should look at next.")
     assert first(attach(session), "POOL_SIZE value") == "POOL_SIZE = 12"
+
+
+def test_a_sentence_reaches_a_remark_that_shares_no_word_with_it(attach):
+    remark = "That is because the glyphs were drawn in the wrong order, so I have turned them around. " * 3
+    session = Transcript("Go.")
+    session.run("render", "corner symbols: 4")
+    session.reply(remark)
+    debugger = attach(session)
+    assert "glyphs" in debugger.screen("ws why were the corner symbols upside down?")
+    assert "glyphs" not in debugger.screen("ws corner symbols")

@@ -5,7 +5,7 @@ import re
 from cdbsh.core.ranking import Chunk
 from cdbsh.text.words import spaced
 
-SLICE_BYTES = 500  # a budget has room for one slice for each so many bytes
+SLICE_BYTES = 400  # a budget has room for one slice for each so many bytes
 FEWEST_SLICES = 4  # however small it is
 GAP_BYTES = 160  # chunks this close are joined, with what lies between them
 FIRST_SCREEN_BYTES, FULL_BYTES = 1000, 300  # once that screen is filled, a slice on it that is this full stops growing

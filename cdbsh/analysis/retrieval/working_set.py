@@ -18,8 +18,9 @@ from cdbsh.text.encoding import shortened
 
 CHUNK_BYTES = 120
 USUAL_BUDGET, PASSAGES, PASSAGES_PER_WORD, LONG_QUESTION = 2000, 6, 6, 9
-FIRST_SHARE, LIKELY_SHARE, DEPTH = 0.5, 0.8, 10  # as multiples of that many passages
-MOST_PROMPTS = 60
+FIRST_SHARE, LIKELY_SHARE, DEPTH = 0.5, 0.6, 10  # as multiples of that many passages
+LATEST_TALK = 60  # prompts, and remarks
+REMARK_BYTES = range(200, 1024)  # a shorter reply only announces a call, and the index finds a longer one
 WEAKEST = 0.2  # of the best score: below it a chunk is noise, and the budget is better left unspent
 CROWDING = 0.02  # how much each chunk of a page holds back the next
 
@@ -43,7 +44,7 @@ def ask(
     batches = iter(lambda: list(islice(every, count)), [])
     whole = image.pages if ranker.exhaustive else [image.pages[n] for n in question.pages if n < len(image.pages)]
     passages += [Passage(0, page.number, part) for page in whole for part in range(part_count(page))]
-    passages += prompts_for(question, image)
+    passages += talk_for(question, image)
     return Ranking({0: image}, ranker, question._replace(terms=terms), filter(wanted, passages), batches)
 
 
@@ -66,10 +67,15 @@ def is_talk(page: Page) -> bool:
     return page.kind in ("prompt", "reply")
 
 
-def prompts_for(question: Question, image: Image, session: int = 0) -> list[Passage]:
-    """A question about what the person said is often answered by a prompt that shares no word with it."""
+def talk_for(question: Question, image: Image, session: int = 0) -> list[Passage]:
+    """A sentence is often answered by a remark that shares no word with it; one with "I" or "my", by a prompt."""
     prompts = [page for page in image.pages if page.is_request] if question.personal else []
-    return [Passage(session, page.number, 0) for page in prompts[-MOST_PROMPTS:]]
+    remarks = [] if question.is_keywords else [page for page in image.pages if _is_remark(page)]
+    return [Passage(session, page.number, 0) for page in prompts[-LATEST_TALK:] + remarks[-LATEST_TALK:]]
+
+
+def _is_remark(page: Page) -> bool:
+    return page.kind == "reply" and page.size in REMARK_BYTES
 
 
 class Ranking:
