@@ -1,4 +1,4 @@
-"""The default ranker, joined with word vectors, which find answers that share no word with the question."""
+"""The default ranker, joined with a sentence model, which finds answers that share no word with the question."""
 
 from collections.abc import Sequence
 
