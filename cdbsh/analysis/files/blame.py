@@ -1,11 +1,12 @@
 """Which edit wrote each line of a file."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from cdbsh.analysis.files.diffing import Change, changes, differing_part
-from cdbsh.analysis.files.history import FileHistory
+from cdbsh.analysis.files.history import MOST_MOVES, FileHistory
 from cdbsh.analysis.files.touched import TouchedFile
 from cdbsh.analysis.files.versions import FileVersion
+from cdbsh.analysis.steps import step_end
 
 
 def authors(history: FileHistory, file: TouchedFile, target: FileVersion) -> list[int | None]:
@@ -14,7 +15,7 @@ def authors(history: FileHistory, file: TouchedFile, target: FileVersion) -> lis
     owners: list[int | None] = []
     unplaced: dict[str, int] = {}  # lines that were written while the file was not known exactly
     was_exact = False
-    for version in history.versions(file):
+    for version in _lineage(history, file, target.page):
         is_exact = version.certainty == "exact"
         is_target = (version.page, version.content) == (target.page, target.content)
         if version.edit is not None and not (was_exact and is_exact):
@@ -34,6 +35,20 @@ def authors(history: FileHistory, file: TouchedFile, target: FileVersion) -> lis
             break
         was_exact = is_exact
     return owners
+
+
+def _lineage(
+    history: FileHistory, file: TouchedFile, until: int, moves_left: int = MOST_MOVES
+) -> Iterator[FileVersion]:
+    """A file's versions up to a page. Before it was moved to its path, they are those of the file that it was."""
+    image, since = history.image, -1
+    for call in (image.pages[number] for number in reversed(file.edits)):
+        if step_end(image, call) <= until and (source := history.moved_from(call, file)):
+            since = step_end(image, call)
+            if moves_left:
+                yield from _lineage(history, source, since - 1, moves_left - 1)
+            break
+    yield from (version for version in history.versions(file) if since <= version.page <= until)
 
 
 def _passed_over(

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cdbsh.analysis.files.effects.timeline import Doubt
+from cdbsh.analysis.files.habits import as_applied, has_an_odd_end, has_hunks_for_a_screen, is_patch
 from cdbsh.analysis.files.known_text import KnownText, listing, printed
-from cdbsh.analysis.files.recorded_hunks import may_hide_tabs, old_side, restored
+from cdbsh.analysis.files.recorded_hunks import hunks_among, old_side, restored, without_guesses
 from cdbsh.analysis.files.records import FileRecords
 from cdbsh.analysis.files.touched import TouchedFile
-from cdbsh.analysis.files.versions import NEVER_SEEN, FileVersion, after_edit, replayed, seen_in_part, seen_whole
+from cdbsh.analysis.files.versions import NEVER_SEEN, FileVersion, after_edit, seen_in_part, seen_whole
 from cdbsh.analysis.steps import open_text, step_end
 from cdbsh.core.errors import SealedError
 from cdbsh.core.pages import FileFact, Page
@@ -96,9 +97,14 @@ class FileHistory(FileRecords):
             yield FileVersion(page=result.number, content=version.content, doubt=doubt, edit=edit)
             return
         is_edit = call.action == "edit" or bool(asked) or self.is_rewrite(call, file)
-        hunks = restored([fact for fact in recorded if fact.verb == "hunk"], asked, version.content)
-        is_unsure = may_hide_tabs(hunks, asked, version.content)
-        if seen := self._seen(version, file, recorded, hunks, result):
+        hunks = sure_hunks = hunks_among(recorded)
+        if has_hunks_for_a_screen(self.image):
+            hunks = restored(hunks, asked, version.content)
+            sure_hunks = without_guesses(hunks, asked, version.content)
+        was_there = version.content.exists and call.number > min(file.reads[:1] + file.edits[:1])
+        if was_there and any(fact.verb == "write" for fact in asked) and is_patch(self.image, call):
+            recorded = []  # it says that the file is new, and would say so of any
+        if seen := self._seen(version, file, recorded, sure_hunks, result):
             content, agrees = seen
             page = max(version.page, result.number - 1 if is_edit else result.number)
             if not agrees and not version.doubt and version.page + 1 < page:
@@ -109,9 +115,21 @@ class FileHistory(FileRecords):
             version = FileVersion(page=page, content=content, reformatted_at=result.number if is_reformatted else None)
             yield version
         if is_edit:
-            asked = [self._as_change(fact, file, call) for fact in asked]
-            version = after_edit(version, call=call.number, end=result.number, asked=asked, hunks=hunks)
-            yield replace(version, may_hide_tabs=True) if is_unsure else version
+            asked = as_applied(self.image, [self._as_change(fact, file, call) for fact in asked], version.content)
+            version = self._edited(version, call, result, asked, sure_hunks)
+            yield replace(version, hunks=hunks, may_hide_tabs=hunks != sure_hunks)
+
+    def _edited(
+        self, version: FileVersion, call: Page, result: Page, asked: list[FileFact], hunks: list[FileFact]
+    ) -> FileVersion:
+        trusts_hunks = not has_hunks_for_a_screen(self.image)
+        made = after_edit(
+            version, call=call.number, end=result.number, asked=asked, hunks=hunks, trusts_hunks=trusts_hunks
+        )
+        only_edits = all(fact.verb == "edit" for fact in asked)
+        if only_edits and not (hunks or made.doubt) and has_an_odd_end(made.content) and is_patch(self.image, call):
+            return replace(made, doubt=Doubt(result.number, "ends a patch, which may have changed how the file ends"))
+        return made
 
     def _seen(
         self, version: FileVersion, file: TouchedFile, recorded: list[FileFact], hunks: list[FileFact], result: Page
@@ -149,9 +167,10 @@ class FileHistory(FileRecords):
         previous = NEVER_SEEN
         for version in self._replay(source, None):
             if version.edit == call.number:
-                edits = version.asked[:-1]  # one patch can edit a file and then move it
-                outcome = replayed(previous, edits) if edits else (previous.content, previous.doubt)
-                return outcome[0].text if outcome and outcome[0].whole and not outcome[1] else None
+                if edits := version.asked[:-1]:  # one patch can edit a file and then move it
+                    result = self.image.pages[version.page]
+                    previous = self._edited(previous, call, result, list(edits), list(version.hunks))
+                return previous.content.text if previous.certainty == "exact" and previous.content.exists else None
             previous = version
         return None
 

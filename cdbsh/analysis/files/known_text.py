@@ -55,9 +55,14 @@ def edited(content: KnownText, fact: FileFact) -> KnownText | None:
     moves_unseen_lines = not content.whole and fact.old.count("\n") != fact.text.count("\n")
     if moves_unseen_lines if fact.everywhere else copies > 1:
         return None
-    if not fact.text and not fact.old.endswith("\n") and f"{fact.old}\n" in content.text:
-        return None  # some tools take the line's end away too, and some do not
+    if may_take_the_line_end(content.text, fact.old, fact.text):
+        return None
     return replace(content, text=fact.text.join(around))
+
+
+def may_take_the_line_end(text: str, old: str, new: str) -> bool:
+    """When an edit deletes up to the end of a line, some tools delete that end too, and some do not."""
+    return bool(old) and not new and not old.endswith("\n") and f"{old}\n" in text
 
 
 def listing(body: str, fact: FileFact) -> Listing | None:
@@ -72,9 +77,10 @@ def listing(body: str, fact: FileFact) -> Listing | None:
         return None
     # Only an empty last line shows that the file ends with a newline: tools differ on whether they list it.
     ended = start + len(numbered) == total and not numbered[-1]
-    return Listing(
-        start=start, lines=[line if len(line) < CLIPPED_LINE else GAP for line in numbered], total=total, ended=ended
-    )
+    lines = [line if len(line) < CLIPPED_LINE else GAP for line in numbered]
+    if not total and not lines[-1]:
+        lines[-1] = GAP  # a blank line, or only what follows the last newline
+    return Listing(start=start, lines=lines, total=total, ended=ended)
 
 
 def printed(output: str, fact: FileFact) -> Listing | None:
@@ -84,7 +90,7 @@ def printed(output: str, fact: FileFact) -> Listing | None:
     if rest or not shown or re.search(_CUT_OR_WRAPPED, output) or not 0 <= start < MAX_LINES - len(shown):
         return None
     if len(numbered := _numbered(shown, fact.first_line)) == len(shown) and "\t" in shown[0][:8]:
-        return Listing(start=start, lines=[*numbered, GAP], total=0, ended=False)
+        return Listing(start=start, lines=numbered, total=0, ended=False)  # `nl` ends a line that has no end
     if len(shown) == asked:
         return Listing(start=start, lines=[*shown, GAP], total=0, ended=False)
     if fact.total_lines and len(shown) > asked:
@@ -118,4 +124,6 @@ def merged(content: KnownText, seen: Listing) -> KnownText | None:
             lines[index] = line
         elif line not in (GAP, lines[index]) and f"{line}\r" != lines[index]:
             return None
+    if seen.ended and not content.ended and set(lines[end:]) == {GAP}:
+        del lines[end:]
     return KnownText("\n".join(lines), content.ended or (seen.ended and len(lines) == end))

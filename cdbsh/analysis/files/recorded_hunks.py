@@ -11,9 +11,15 @@ from cdbsh.core.pages import FileFact
 _INDENTED_WITH_TABS = (".go", "go.mod", "Makefile", ".mk")
 
 
-def restored(hunks: Sequence[FileFact], asked: Sequence[FileFact], known: KnownText) -> list[FileFact]:
-    """Hunks are made for a screen, and may have two spaces for each leading tab, or no carriage returns."""
-    if not hunks or not all(1 <= hunk.first_line < MAX_LINES for hunk in hunks):
+def hunks_among(recorded: Sequence[FileFact]) -> list[FileFact]:
+    """In the order of their lines."""
+    hunks = sorted((fact for fact in recorded if fact.verb == "hunk"), key=lambda hunk: hunk.first_line)
+    return hunks if all(1 <= hunk.first_line < MAX_LINES for hunk in hunks) else []
+
+
+def restored(hunks: list[FileFact], asked: Sequence[FileFact], known: KnownText) -> list[FileFact]:
+    """Hunks that were made for a screen, with their tabs and carriage returns put back."""
+    if not hunks:
         return []
     shown = "".join(hunk.old + hunk.text for hunk in hunks)
     true_text = _true_text(asked, known)
@@ -22,12 +28,22 @@ def restored(hunks: Sequence[FileFact], asked: Sequence[FileFact], known: KnownT
         hunks = _with_tabs(hunks, true_text)
     if "\r\n" in known.text and "\r" not in shown:
         hunks = [one._replace(old=one.old.replace("\n", "\r\n"), text=one.text.replace("\n", "\r\n")) for one in hunks]
-    return sorted(hunks, key=lambda hunk: hunk.first_line)
+    return hunks
 
 
-def may_hide_tabs(hunks: Sequence[FileFact], asked: Sequence[FileFact], known: KnownText) -> bool:
-    """Whether restored hunks are indented with spaces, and nothing else shows that the file is."""
-    return any("\n  " in f"\n{hunk.old}" for hunk in hunks) and "\n  " not in _true_text(asked, known)
+def without_guesses(hunks: list[FileFact], asked: Sequence[FileFact], known: KnownText) -> list[FileFact]:
+    """Restored hunks, less the lines whose indentation is a guess: nothing shows the file's, or it has both kinds."""
+    true_text = _true_text(asked, known) if hunks else ""
+    has_tabs, has_spaces = "\n\t" in true_text, "\n  " in true_text
+    if has_tabs != has_spaces:
+        return hunks
+    true_lines = set(true_text.split("\n"))
+    guessed = r"(?m)^(?:  |\t).*" if has_tabs else r"(?m)^  .*"
+
+    def hidden(text: str) -> str:
+        return re.sub(guessed, lambda line: line[0] if line[0] in true_lines else GAP, text)
+
+    return [hunk._replace(old=hidden(hunk.old), text=hidden(hunk.text)) for hunk in hunks]
 
 
 def _true_text(asked: Sequence[FileFact], known: KnownText) -> str:

@@ -1,6 +1,7 @@
 """All that a session recorded of each file, whether a file tool or a shell command did it."""
 
 from collections import defaultdict
+from contextlib import suppress
 from functools import cached_property
 
 from cdbsh.analysis.files.effects.commands import CommandEffect, command_effects
@@ -8,6 +9,7 @@ from cdbsh.analysis.files.effects.git import GitEffects
 from cdbsh.analysis.files.effects.timeline import SideEffects
 from cdbsh.analysis.files.touched import TouchedFile, file_named, tidy_path, touched_files, with_folders
 from cdbsh.analysis.steps import step_end
+from cdbsh.core.errors import SealedError
 from cdbsh.core.pages import FileFact, Page
 from cdbsh.image.safe import Image
 
@@ -50,6 +52,13 @@ class FileRecords:
             if len(by_path) > 1:  # or else one patch to many files would be read once for each
                 self._facts[page.number] = by_path
         return by_path.get(file.path, [])
+
+    def moved_from(self, call: Page, file: TouchedFile) -> TouchedFile | None:
+        """The file that a call moved to this one's path."""
+        with suppress(SealedError):
+            moves = [fact for fact in self.facts(call, file) if fact.verb == "move" and fact.path != file.path]
+            return self.files.get(moves[-1].path) if moves else None
+        return None
 
     def is_rewrite(self, call: Page, file: TouchedFile) -> bool:
         effect = self._commands.get(call.number)

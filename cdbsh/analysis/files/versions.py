@@ -63,7 +63,8 @@ def _filled(content: KnownText, listings: Sequence[Listing]) -> KnownText | None
 def replayed(version: FileVersion, asked: Sequence[FileFact]) -> tuple[KnownText, Doubt | None] | None:
     """The content and the doubt after these changes. None if they cannot be replayed."""
     content, doubt = version.content, version.doubt
-    for change in asked:
+    start = max((index for index, change in enumerate(asked) if change.verb in ("write", "delete")), default=0)
+    for change in asked[start:]:
         if (after := edited(content, change)) is None:
             return None
         content, doubt = after, doubt if change.verb == "edit" else None
@@ -71,10 +72,18 @@ def replayed(version: FileVersion, asked: Sequence[FileFact]) -> tuple[KnownText
 
 
 def after_edit(
-    version: FileVersion, *, call: int, end: int, asked: Sequence[FileFact], hunks: Sequence[FileFact]
+    version: FileVersion,
+    *,
+    call: int,
+    end: int,
+    asked: Sequence[FileFact],
+    hunks: Sequence[FileFact],
+    trusts_hunks: bool,
 ) -> FileVersion:
+    """Hunks that are trusted outrank what was asked for, since a tool may match loosely."""
     outcome = replayed(version, asked)
-    if outcome is None and hunks and (content := patched(version.content, hunks)):
+    goes_by_hunks = outcome is None or (trusts_hunks and all(fact.verb == "edit" for fact in asked))
+    if goes_by_hunks and hunks and (content := patched(version.content, hunks)):
         outcome = content, version.doubt
     made = FileVersion(page=end, content=version.content, edit=call, asked=asked, hunks=hunks)
     if outcome is None:

@@ -223,7 +223,7 @@ def test_nor_after_a_cd_if_no_folder_was_recorded(attach):
         ("cat a.py", "one\ntwo\n", ("exact", "one\ntwo\n")),
         ("sed -n '1,50p' a.py", "one\ntwo\n", ("exact", "one\ntwo\n")),
         ("sed -n '2,2p' a.py", "two\n", ("partial", f"{GAP}\ntwo\n{GAP}")),
-        ("nl -ba a.py | sed -n '2,9p'", "     2\ttwo\n", ("partial", f"{GAP}\ntwo\n{GAP}")),
+        ("nl -ba a.py | sed -n '2,9p'", "     2\ttwo\n", ("partial", f"{GAP}\ntwo")),
         ("cat a.py", "one\n…90 tokens truncated…\nlast\n", ("unknown", None)),
         ("cat a.py", "<output>\none\n</output>\n", ("unknown", None)),
         ("cat a.py", "trimmed", ("unknown", None)),

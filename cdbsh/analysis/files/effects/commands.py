@@ -15,7 +15,9 @@ from cdbsh.image.safe import Image
 
 COMPLAINT_WITHIN = 4000  # characters of a command's output
 
-_FILE_COMPLAINT = r"(?i)no such file|permission denied|not permitted|read-only file|is a directory|cannot overwrite"
+_FILE_COMPLAINT = (
+    r"(?im)no such file|permission denied|not permitted|read-only file|is a directory|^(?:cat|cd|mkdir|mv|rm|sed|tee): "
+)
 _EXPANDS = r"[*?$[{`~%]"
 _NEVER_FAIL = ("cd", "mkdir", "cat", "rm", "mv", "echo")  # without a complaint
 

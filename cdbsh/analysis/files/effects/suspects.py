@@ -38,6 +38,7 @@ _READING_SUBCOMMANDS = {
 }
 # A client's options and commands that write a file here, or run a script that might.
 _LOCAL_OUTPUT = r"(?im)^(?:-[foL]|--(?:file|log-file|output|rdb|tee))|\\|\b(?:outfile|dumpfile|source|system|tee)\b"
+_WRITING_SCRIPTS = {"sed": r"(?:^|[\d$/;{}]) ?[gIp]{0,3}[wW] \S", "awk": r'> ?"|\bsystem ?\('}
 _IN_PLACE = r"-[A-Za-z]?i|--in-place"
 _SED_SCRIPTS = ("-e", "-f", "--expression", "--file")
 GIT_VALUED = ("-C", "-c")
@@ -67,6 +68,8 @@ def _targets(invocation: Invocation) -> Iterator[str]:
         yield from operands
     elif (files := edited_in_place(invocation)) is not None:
         yield from files or [ANY_FILE]
+    elif program == "git" and operands[:1] in (["mv"], ["rm"]):
+        yield from operands[1:] or [ANY_FILE]
     elif program == "curl":
         yield from invocation.values_of("-o", "--output") or ([ANY_FILE] if invocation.has("-o", "-O") else [])
     elif not _only_reads(invocation):
@@ -87,8 +90,10 @@ def _only_reads(invocation: Invocation) -> bool:
         return not {"checkout", "clone", "download", "merge", "sync"} & set(operands[:2])
     if program in _DATABASE_CLIENTS:
         return not re.search(_LOCAL_OUTPUT, "\n".join((*invocation.arguments, invocation.stdin or "")))
+    if program in _WRITING_SCRIPTS and any(re.search(_WRITING_SCRIPTS[program], word) for word in invocation.arguments):
+        return False
     if program in ("awk", "sort"):
-        return not invocation.has("-i", "-o")
+        return not invocation.has("-i", "-o", "--output")
     if program in ("find", "fd"):
         return not {"-delete", "-exec", "-execdir", "-x", "--exec"} & set(invocation.arguments)
     return program in _READERS or _only_checks(invocation)

@@ -68,6 +68,11 @@ class SideEffects:
             found += [entry for entry in doubts[index : index + 1] if entry[0] < before]
         return min(found, default=None)
 
+    def first_to_name(self, path: str) -> Doubt | None:
+        """The first command that went for a file by its name."""
+        doubts = (doubt for _, doubt in self._by_name.get(path.rpartition("/")[2], []))
+        return next((doubt for doubt in doubts if doubt.page in self._commands), None)
+
     def _judge(self, page: Page) -> tuple[Iterable[str], str]:
         if page.kind == "note":
             return self._named_by_note(page), "is a note from the harness, which"

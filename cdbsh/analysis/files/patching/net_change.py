@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cdbsh.analysis.files.effects.git import Revert
 from cdbsh.analysis.files.effects.timeline import Doubt
+from cdbsh.analysis.files.habits import is_patch
 from cdbsh.analysis.files.history import FileHistory
 from cdbsh.analysis.files.patching.stitching import Sides, Stitcher
 from cdbsh.analysis.files.touched import TouchedFile
@@ -33,26 +34,60 @@ def net_change(history: FileHistory, file: TouchedFile, first: int | None = None
     end = max(
         (index for index, one in enumerate(versions) if one.edit is not None or one.certainty == "exact"), default=0
     )
-    later = next((version.doubt for version in versions[end + 1 :] if version.doubt), None)
     before, after = versions[0], versions[end]
+    later = next((version.doubt for version in versions[end + 1 :] if version.doubt), None)
+    later = later or _suspect(history, file, after.page, until + 1)
     masked = MASKED if any(map(_edits_a_mask, versions[1:])) else ""
+    unsure_start = _named_before(history, file, before) if first is None else ""
     reverted_since = any(revert.page > after.page and revert.back_to < after.page for revert in reverts)
     if before.certainty == after.certainty == "exact" and not (reverted_since and before.content.exists):
         steps = [(before.content, after.content)]
-        return NetChange(steps=steps, assumed=masked, later=later, found_changed_at=_first_changed_otherwise(versions))
+        return NetChange(
+            steps=steps,
+            assumed=masked or unsure_start,
+            later=later,
+            found_changed_at=_first_changed_otherwise(versions),
+        )
     refuse_if_sealed(file, *versions[: end + 1])
     kept, undone = _without_reverted(versions[: end + 1], reverts)
     stitcher = Stitcher(kept[0], was_read=min(file.reads, default=until) < min(file.edits, default=0))
     for previous, version in pairwise(kept):
         stitcher.add(previous, version)
-    doubts = [version.doubt for version in kept[1:] if version.doubt and version.doubt.page != version.edit]
-    assumed = undone or masked or stitcher.assumed or (doubts[0].text if doubts else "")
+    assumed = undone or masked or stitcher.assumed or unsure_start or _unconfirmed(history, file, kept, first)
     return NetChange(
         steps=stitcher.steps(),
         assumed=assumed,
         later=None if undone else later,
         found_changed_at=_first_changed_otherwise(kept),
     )
+
+
+def _unconfirmed(history: FileHistory, file: TouchedFile, versions: list[FileVersion], first: int | None) -> str:
+    """What stitching these versions together takes on trust."""
+    edits = [version for version in versions[1:] if version.edit is not None]
+    since = first if first is not None else edits[0].page if edits else versions[-1].page
+    doubts = (one.doubt for one in versions[1:] if one.doubt and one.doubt.page != one.edit)
+    # Once a file is unknown, further suspects make no new versions.
+    if doubt := next(doubts, None) or _suspect(history, file, since, versions[-1].page):
+        return doubt.text
+    for version in edits:
+        if version.edit is not None and version.certainty != "exact" and not version.hunks:
+            call = history.image.pages[version.edit]
+            if any(fact.everywhere for fact in version.asked) or is_patch(history.image, call):
+                return f"page {call.number} is taken to have changed no line that was never shown"
+    return ""
+
+
+def _suspect(history: FileHistory, file: TouchedFile, after: int, before: int) -> Doubt | None:
+    found = history.side_effects.first(file.path, after, before)
+    return found[1] if found else None
+
+
+def _named_before(history: FileHistory, file: TouchedFile, start: FileVersion) -> str:
+    """A command such as `cp` may have made or changed the file before anything showed it."""
+    doubt = history.side_effects.first_to_name(file.path)
+    known_from = start.page if start.certainty == "exact" else min(file.edits, default=0)
+    return f"{doubt.text} before it was seen" if doubt and doubt.page <= known_from else ""
 
 
 def _between(history: FileHistory, file: TouchedFile, first: int | None, last: int | None) -> list[FileVersion]:

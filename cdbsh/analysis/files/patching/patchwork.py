@@ -8,7 +8,7 @@ from collections import Counter
 from itertools import count
 
 from cdbsh.analysis.files.diffing import changes, split_lines
-from cdbsh.analysis.files.known_text import GAP, KnownText
+from cdbsh.analysis.files.known_text import GAP, KnownText, may_take_the_line_end
 
 SLACK = 60  # lines by which an unrecorded change, such as a formatter's, may have moved a hunk
 
@@ -67,6 +67,8 @@ class Patchwork:
             self.lines += split_lines(new) if self.ended else []
             return self.ended
         if not (text.count(old) == 1 or (everywhere and old in text and self.ended and GAP not in text)):
+            return False
+        if may_take_the_line_end(text, old, new):
             return False
         self.lines = split_lines(text.replace(old, new))
         return True

@@ -39,6 +39,8 @@ class Stitcher:
     def _add_edit(self, previous: FileVersion, version: FileVersion) -> None:
         if previous.certainty == version.certainty == "exact" and self._patchwork.ended:
             self._patchwork.overwrite(version.content.text)
+        elif not version.content.exists and not version.doubt:
+            self._patchwork.overwrite("")
         elif version.hunks:
             if version.may_hide_tabs:
                 self.assumed = "the spaces that indent its hunks may stand for tabs"
