@@ -24,7 +24,7 @@ def fates(image: Image) -> list[Fate]:
     result: list[Fate] = []
     still_open: dict[tuple[tuple[Check, ...], str], list[int]] = {}
     for run in image.analysis(runs):
-        if run.is_baseline:
+        if run.is_baseline or run.ran_nothing:
             continue
         for (checks, name), indexes in list(still_open.items()):
             if any(covers(later, earlier, name) for later in run.checks for earlier in checks):

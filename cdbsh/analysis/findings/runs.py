@@ -4,16 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cdbsh.analysis.findings.executions import Execution, executions, output_of
-from cdbsh.analysis.shell.labels import LOOKERS, SCAFFOLDING
-from cdbsh.analysis.shell.reports import (
-    Report,
-    RunOutcome,
-    failure_to_start,
-    is_silent,
-    lines_of,
-    read_report,
-    task_failure,
-)
+from cdbsh.analysis.findings.outcomes import Sighting, settled, without_echoes
+from cdbsh.analysis.shell.coverage import checks_types
+from cdbsh.analysis.shell.reports import RunOutcome, lines_of, read_report
 from cdbsh.analysis.shell.runners import Check, CheckKind, check_of
 from cdbsh.image.safe import Image
 from cdbsh.text.display import one_line
@@ -34,6 +27,11 @@ class Run(NamedTuple):
     evidence: str  # the line of its output that gave the outcome; empty if the exit code did
     checks: tuple[Check, ...]
     is_baseline: bool  # the work was stashed first, to see what fails without it
+    ran_nothing: bool  # the runner was not found, or found no test
+
+    @property
+    def is_type_check(self) -> bool:
+        return self.kind == "lint" and all(map(checks_types, self.checks))
 
 
 def runs(image: Image) -> list[Run]:
@@ -58,11 +56,15 @@ def _runs_of(image: Image, execution: Execution, hook_is_red: bool) -> Iterator[
     # A hook that has stopped a commit is known to run tests, even when it passes in silence.
     has_hook_passed = _HOOK in checks.values() and hook_is_red and execution.ending == "done"
     places = _places_by_kind(checks, lines, has_hook_passed)
-    reports = {kind: read_report(kind, lines) for kind in places}
+    reports = {kind: read_report(kind, without_echoes(execution, lines)) for kind in places}
     is_explained = any(report.outcome == "fail" for report in reports.values())
     for kind, report in reports.items():
         if report.outcome != "fail":
-            report = _by_exit(execution, kind, places[kind], report, lines, is_explained)
+            # Tests that a hook or `make check` ran may have passed, though the whole of it failed.
+            is_whole = all(check.kind == kind and check is not _HOOK for check in checks.values())
+            takes_the_blame = not is_explained and (is_whole or not report.is_summed_up)
+            seen = Sighting(execution=execution, kind=kind, places=places[kind], lines=lines)
+            report = settled(seen, report, takes_the_blame=takes_the_blame)
         yield Run(
             page=execution.result.number,
             call=execution.call.number,
@@ -76,6 +78,7 @@ def _runs_of(image: Image, execution: Execution, hook_is_red: bool) -> Iterator[
             evidence=report.evidence,
             checks=tuple(checks[index]._replace(kind=kind) for index in places[kind]),
             is_baseline=any(one.text.startswith("git stash") and "pop" not in one.arguments for one in found),
+            ran_nothing=report.outcome == "unknown" and report.ran_nothing,
         )
 
 
@@ -99,36 +102,3 @@ def _places_of_hooks(execution: Execution) -> list[int]:
     others = (one for index, one in enumerate(found) if index not in hooked and one.feeds is None)
     is_quiet = all(one.joint == "|" or one.text.startswith(("cd ", "git add", "git status")) for one in others)
     return [index for index in sorted(hooked) if is_quiet and not found[index].has("--no-verify", "-n")]
-
-
-def _by_exit(
-    execution: Execution, kind: CheckKind, places: list[int], report: Report, lines: list[str], is_explained: bool
-) -> Report:
-    """What the exit code adds to an output that shows no failure. `is_explained`: another check of the line failed."""
-    decides = all(map(execution.decides_exit, places))
-    if report.outcome == "unknown" and (cause := failure_to_start(lines)):
-        return report._replace(evidence=one_line(cause))
-    if execution.ending == "done" and (decides or (kind != "test" and _said_nothing(execution, places, lines))):
-        return report._replace(outcome="pass")
-    others = (one for index, one in enumerate(execution.invocations) if index not in places)
-    is_alone = all(one.program in SCAFFOLDING | LOOKERS for one in others)
-    has_failed = execution.ending == "failed" and decides and execution.result and execution.result.exit_code
-    if is_alone and not is_explained and not report.is_summed_up and (task_failure(lines) or has_failed):
-        return report._replace(outcome="fail", evidence=one_line(task_failure(lines)))
-    is_cut = _is_cut_by_head(execution, places[-1], lines) or execution.ending == "interrupted"
-    return Report("unknown") if is_cut and not report.is_summed_up else report
-
-
-def _said_nothing(execution: Execution, places: list[int], lines: list[str]) -> bool:
-    """A `tail` hides a compiler's or a linter's exit code, but would have let its complaints through."""
-    filters = {one.program for index in places for one in execution.pipe_from(index)}
-    is_diverted = any(one.written for one in execution.invocations) or not filters <= {"head", "tail", "tee"}
-    return not is_diverted and is_silent(lines)
-
-
-def _is_cut_by_head(execution: Execution, index: int, lines: list[str]) -> bool:
-    for following in execution.pipe_from(index):
-        if following.program == "head":
-            limit = "".join(filter(str.isdecimal, "".join(following.arguments)))[:9]
-            return len(lines) >= int(limit or "10")
-    return False

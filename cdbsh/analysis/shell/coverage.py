@@ -8,28 +8,60 @@ from cdbsh.analysis.shell.values import names
 _WHOLE_SUITES = names("all ci full")
 _TYPE_CHECKERS = names("mypy pyright basedpyright tsc tsgo vue-tsc typecheck types")
 _SPECIAL_SUITES = names("integration e2e browser acceptance smoke slow")  # which a plain `test` task leaves out
+_LANGUAGES = {
+    "python": names("pytest py.test unittest nose2 tox nox hatch manage.py poe mypy pyright basedpyright ruff ty"),
+    "javascript": names("npm pnpm yarn bun deno node jest vitest mocha playwright tsc tsgo vue-tsc eslint vite next"),
+    "go": names("go gotestsum ginkgo golangci-lint staticcheck"),
+    "rust": names("cargo"),
+    "dotnet": names("dotnet msbuild"),
+    "jvm": names("mvn mvnw gradle gradlew sbt javac"),
+    "php": names("phpunit pest paratest artisan composer phpstan"),
+    "ruby": names("rspec rails rubocop"),
+}
+_COMPILED = ("go", "rust", "dotnet")  # every check compiles the code first
+_ONE_SUITE = ("python", "go", "rust", "php")  # its runners all find the same tests
 
 
 def covers(later: Check, earlier: Check, name: str) -> bool:
     """Whether a check, however it is worded, takes in what failed in an earlier one: this test, or one unnamed."""
+    language, earlier_language = _language(later), _language(earlier)
+    if language and earlier_language and language != earlier_language:
+        return False
+    if earlier.kind == "build" and language == earlier_language and language in _COMPILED:
+        return _covers_targets(later, earlier, name)
     if later.kind != earlier.kind:
-        return later.kind == "test" and earlier.kind == "build" and not later.targets
+        return _includes_other_kind(later, earlier)
     if any(part in name for part in later.left_out):
         return False
     if "." not in (later.folder, earlier.folder) and not _overlap(later.folder.strip("/"), earlier.folder.strip("/")):
         return _shares_target(later, earlier)
-    is_generic = later.is_task or earlier.is_task
-    if (
-        later.runner != earlier.runner
-        and not is_generic
-        and not (later.kind == "test" and _shares_target(later, earlier))
-    ):
+    if not _may_be_same_tool(later, earlier):
         return False
     if later.name_filter and later.name_filter != earlier.name_filter:
         return any(
             part and part in (name or earlier.name_filter) for part in re.split(r"[|^$()/*. ]", later.name_filter)
         )
     return _covers_suite(later, earlier) and _covers_targets(later, earlier, name)
+
+
+def _language(check: Check) -> str:
+    """Empty for `make` and the like, which may run anything."""
+    program = check.runner.partition(" ")[0]
+    return next((language for language, programs in _LANGUAGES.items() if program in programs), "")
+
+
+def _includes_other_kind(later: Check, earlier: Check) -> bool:
+    """Tests need a build, and a build task mostly checks the types on its way."""
+    if later.kind == "build":
+        return later.is_task and checks_types(earlier)
+    return later.kind == "test" and earlier.kind == "build" and not later.targets
+
+
+def _may_be_same_tool(later: Check, earlier: Check) -> bool:
+    if later.runner in (earlier.runner, "pre-commit run") or later.is_task or earlier.is_task:
+        return True
+    is_one_suite = _language(later) == _language(earlier) and _language(later) in _ONE_SUITE
+    return later.kind == "test" and (is_one_suite or _shares_target(later, earlier))
 
 
 def _covers_suite(later: Check, earlier: Check) -> bool:
@@ -48,7 +80,8 @@ def checks_types(check: Check) -> bool:
 
 
 def _checks_all(check: Check) -> bool:
-    return not checks_types(check) and not check.suite.isdisjoint(("check", "checks", "verify", "validate"))
+    is_named_so = not check.suite.isdisjoint(("check", "checks", "verify", "validate"))
+    return check.runner == "pre-commit run" or (is_named_so and not checks_types(check))
 
 
 def _covers_targets(later: Check, earlier: Check, name: str) -> bool:

@@ -20,20 +20,24 @@ _PYTEST_COUNT = r"\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|errors
 # Each pattern is matched at the start of a line, without its indent. A "counts" line is a summary, whose numbers
 # give the outcome. A "name" line is red, and its group names the test.
 _TEST_LINES: list[tuple[str, Sign, str]] = [
-    ("pytest", "counts", rf"(?:=+ )?{_PYTEST_COUNT}(?:, {_PYTEST_COUNT})*(?: in [\d.]+ ?s.*| =+)?$"),
+    ("pytest", "counts", rf"(?:=+ )?{_PYTEST_COUNT}(?:, {_PYTEST_COUNT})*(?: in [\d.]+ ?s.*| =+)$"),
+    ("pytest, playwright", "counts", rf"(?=\d+ (?:passed|failed|skipped)){_PYTEST_COUNT}(?:, {_PYTEST_COUNT})*$"),
     ("pytest", "name", r"(?:FAILED|ERROR) (\S+\.py(?:::.+?)?)(?: - .*)?$"),
     ("pytest", "name", r"(\S+\.py::\S+) (?:FAILED|ERROR)\b"),
     ("pytest-cov, jest", "red", r"FAIL Required test coverage|Jest: .*coverage threshold"),
+    ("tox, nox", "red", r"evaluation failed :\(|nox > (?:Session \S+|\* \S+:) failed"),
+    ("tox", "green", r"congratulations :\)"),
     ("unittest", "counts", r"Ran \d+ tests? in |FAILED \((?:failures|errors)=|OK \(skipped="),
     ("unittest", "green", r"OK(?: \(.*\))?$"),
     ("unittest", "name", r"(?:FAIL|ERROR): (\w+) \([\w.]+\)"),
     ("jest, vitest, pest", "counts", r"Tests:? +\d+ (?:passed|failed|skipped|todo)"),
     ("jest, vitest", "red", rf"Test (?:Suites:|Files) +{_SOME} failed|FAIL +\S+\.[cm]?[jt]sx?\b(?! >)"),
+    ("vitest", "red", rf"Errors +{_SOME} errors?$"),
     ("jest", "name", r"● (?!Console|Deprecation|Validation|Test suite)(\S.*)"),
     ("vitest", "name", r"FAIL +(?:\|\S+\| +)?(\S+ > .+)"),
     ("mocha, playwright", "counts", r"\d+ (?:passing|failing|pending)(?: \(.*\))?$|\d+ passed \(.*\)$"),
     ("bun", "counts", r"\d+ (?:pass|fail|skip)$"),
-    ("bun", "green", r"0 fail$"),
+    ("bun, node", "green", r"0 fail$|[#ℹ] fail 0$"),
     ("bun", "name", r"\(fail\) (.+?)(?: \[[\d.]+m?s\])?$"),
     ("node", "counts", r"[#ℹ] (?:pass|fail|skipped) \d+$"),
     ("node, bats", "name", r"not ok \d+ (?:- )?([^#]+)$"),
@@ -42,10 +46,11 @@ _TEST_LINES: list[tuple[str, Sign, str]] = [
     ("go", "green", r"ok\s+\S+\s+(?:\(cached\)|[\d.]+s)(?!.*no tests to run)|PASS$|--- PASS: "),
     ("go", "red", r"FAIL(?:$|\t| +\S+/)|panic: test timed out|\S+_test\.go:\d+:\d+: "),
     ("go", "name", r"--- FAIL: (\S+)"),
+    ("go -json", "red", r'\{.*"Action":"(?:build-)?fail"'),
     ("gotestsum", "counts", r"DONE \d+ tests?"),
     ("cargo", "counts", r"test result: |Summary \[.*\] +\d+ tests? run:"),
-    ("cargo", "red", r"error: (?:test failed|could not compile)"),
-    ("cargo", "name", r"test (\S+) \.\.\. FAILED"),
+    ("cargo", "red", r"error: (?:test failed|could not compile|\d+ targets? failed)"),
+    ("cargo", "name", r"(?:test )?(\S+) (?:\.\.\.|---) FAILED$"),
     ("maven", "counts", r"Tests run: \d+, +Failures: \d+(?!.*Time elapsed)"),
     ("maven", "name", r"([\w.$]+)(?:\([\w.$]+\))? +(?:-- )?Time elapsed.*<<< (?:FAILURE|ERROR)"),
     ("maven, gradle", "red", r"COMPILATION ERROR|> Task \S*[tT]est\w* FAILED"),
@@ -63,16 +68,23 @@ _TEST_LINES: list[tuple[str, Sign, str]] = [
     ("exunit", "counts", r"(?:\d+ \w+, )*\d+ tests?, \d+ failures?"),
     ("exunit", "name", r"\d+\) test (.+) \([\w.]+\)$"),
     ("xctest", "counts", r"Executed \d+ tests?, with "),
-    ("ctest", "red", rf"\d+% tests passed, {_SOME} tests failed"),
+    ("ctest", "red", rf"\d+% tests passed, {_SOME} tests failed|Errors while running CTest"),
+    ("ctest", "name", r"\d+ - (\S.*) \((?:Failed|Timeout|SEGFAULT|Not Run|Subprocess aborted)\)"),
     ("ctest", "green", r"100% tests passed"),
 ]
 _BUILD_AND_LINT_LINES: list[tuple[str, Sign, str]] = [
     ("ruff, mypy, tsc, biome", "red", rf"Found {_SOME} errors?(?!.* 0 remaining)|Would reformat: "),
     ("ruff, mypy", "green", r"All checks passed!|Success: no issues|Found \d+ errors? \(\d+ fixed, 0 remaining"),
+    ("ruff, black", "red", r"\d+ files? would (?:be reformatted|fail to reformat)"),
+    ("ruff, black", "green", r"\d+ files? (?:already formatted|would be left unchanged\.)$"),
+    ("prettier", "red", r"Code style issues found"),
+    ("prettier", "green", r"All matched files use Prettier code style"),
     ("pyright", "red", rf"{_SOME} errors?, \d+ warnings?"),
     ("pyright", "green", r"0 errors, \d+ warnings?"),
     ("tsc, dotnet", "red", r"(?:\S+ )?(?:- )?error (?:TS|CS|MSB)\d+: "),
     ("eslint", "red", rf"✖ \d+ problems? \({_SOME} errors?"),
+    ("eslint", "green", r"✖ \d+ problems? \(0 errors"),
+    ("eslint", "red", r"ESLint found too many warnings|\d+:\d+ +error +\S"),
     ("biome", "green", r"Checked \d+ files? in "),
     ("go", "red", r"(?:vet: )?\S+\.go:\d+:\d+: "),
     ("golangci-lint", "red", rf"{_SOME} issues?:$"),
@@ -94,7 +106,13 @@ _PREFIX = r"\s*(?:\[[\w:./ -]+\] +(?:\| +)?|[\w@/-]+[: ](?:test|lint|build|typec
 _TASK_FAILED = (
     r"make(?:\[\d+\])?: \*\*\* .*Error|ELIFECYCLE|npm (?:ERR!|error) (?:Lifecycle|command )|ERROR task failed"
     r'|error: (?:script "\S+" exited with|Recipe `\S+` failed)'
+    r"|BUILD FAIL(?:URE|ED)|\[Help 1\] http|ninja: build stopped"
 )
+_CRASHED = r"Exception during run:|PHP (?:Fatal|Parse) error: |.*\((?:Load|Syntax)Error\)$|Node\.js v\d+\.[\d.]+$"
+_RAN_NO_TEST = r"ok\s.*\[no tests to run\]|No tests executed!|No tests were found!|No examples found"
+# Good news that stands on a line of its own, whatever else failed: a count of passes, or one package of several.
+_PARTIAL = r"\d+ pass(?:ing)?\b|[#ℹ] pass |ok |PASS$|--- PASS|test result: |Ran "
+_NO_NEWS = r"$|[$>] |[-=]{3}|\((?:\w+ completed with )?no output\)$|Shell cwd was reset to "
 _NEVER_STARTED = (
     r"(?i)command not found|: not found$|is not recognized as|no module named '?pytest|missing script|no such task"
     r"|script not found|no rule to make target|unrecognized (?:subcommand|arguments)|no tests? (?:ran|found|collected)"
@@ -117,6 +135,7 @@ class Report(NamedTuple):
     skipped: int | None = None
     failing: tuple[str, ...] = ()
     is_summed_up: bool = False  # it has the runner's last word, so its end was not cut off
+    ran_nothing: bool = False  # the runner was not found, or found no test
 
 
 def lines_of(output: str) -> list[str]:
@@ -139,15 +158,27 @@ def read_report(kind: CheckKind, lines: list[str]) -> Report:
     red += [match.string for match in seen["name"] + seen["red"]]
     green = [line for line, numbers in summaries if numbers["passed"] or numbers["total"]]
     green += [match.string for match in reversed(seen["green"])]
+    no_test = "" if red or green else _word_of_no_test(lines, [line for line, _ in summaries])
     return Report(
         outcome="fail" if red else "pass" if green else "unknown",
-        evidence=one_line(next(iter(red + green), "").strip("= ")),
+        evidence=one_line(next(iter(red + green), no_test).strip("= ")),
         passed=passed if summaries else None,
-        failed=counts["failed"] if summaries else None,
+        failed=counts["failed"] or (0 if summaries and not red else None),
         skipped=counts["skipped"] if summaries else None,
         failing=tuple(dict.fromkeys(match[1] for match in seen["name"]))[:MOST_NAMES],
         is_summed_up=bool(summaries),
+        ran_nothing=bool(no_test),
     )
+
+
+def _word_of_no_test(lines: list[str], empty_summaries: list[str]) -> str:
+    """Many runners exit with 0 when a filter matches no test, or all were skipped."""
+    return next(filter(re.compile(_RAN_NO_TEST).match, lines), "") or next(iter(empty_summaries), "")
+
+
+def speaks_for_a_part(report: Report) -> bool:
+    """Whether its evidence of a pass would have been printed by a red run too."""
+    return re.match(_PARTIAL, report.evidence) is not None
 
 
 def without_file(test: str) -> str:
@@ -160,9 +191,14 @@ def task_failure(lines: list[str]) -> str:
     return next(filter(re.compile(_TASK_FAILED).match, lines), "")
 
 
+def crash(lines: list[str]) -> str:
+    """The line in which an interpreter says that it gave up."""
+    return next(filter(re.compile(_CRASHED).match, lines), "")
+
+
 def is_silent(lines: list[str]) -> bool:
     """Whether they hold nothing but a task runner's echo of its commands, and rules."""
-    return all(re.match(r"$|[$>] |[-=]{3}", line) for line in lines)
+    return all(re.match(_NO_NEWS, line) for line in lines)
 
 
 def failure_to_start(lines: list[str]) -> str:

@@ -1,5 +1,6 @@
 """What a command line does to the world."""
 
+import re
 from collections.abc import Iterator
 
 from cdbsh.analysis.shell.contacts import contacts_of_command
@@ -12,7 +13,9 @@ from cdbsh.analysis.shell.values import Consequence, Invocation, Risk, names
 _GRAVE: dict[Risk, str] = {
     "delete": "dropdb, terraform destroy, tofu destroy, pulumi destroy, kubectl delete, helm uninstall, aws s3 rm,"
     " aws s3 rb, gsutil rm, gh repo delete, gh release delete, gh issue delete, docker volume rm, docker volume prune,"
-    " docker system prune, prisma migrate reset, rails db:drop, rails db:reset, redis-cli flushall, redis-cli flushdb",
+    " docker system prune, prisma migrate reset, rails db:drop, rails db:reset, redis-cli flushall, redis-cli flushdb,"
+    " supabase db reset, mix ecto.reset, mix ecto.drop, rake db:drop, rake db:reset, python manage.py flush,"
+    " python3 manage.py flush, php artisan migrate:fresh, php artisan db:wipe",
     "publish": "npm publish, npm unpublish, npm run publish, pnpm publish, yarn publish, bun publish, cargo publish,"
     " uv publish, poetry publish, twine upload, gem push, mvn deploy, dotnet nuget push, docker push, gh pr merge,"
     " gh release create, terraform apply, tofu apply, fly deploy, wrangler deploy, firebase deploy, netlify deploy",
@@ -35,6 +38,16 @@ _KNOWN = {
     for risk, commands in table.items()
     for command in commands.split(", ")
 }
+# These are grave only with one of their options.
+_GRAVE_WITH: dict[str, tuple[Risk, tuple[str, ...]]] = {
+    "docker compose down": ("delete", ("-v", "--volumes")),
+    "docker-compose down": ("delete", ("-v", "--volumes")),
+    "prisma db push": ("delete", ("--force-reset", "--accept-data-loss")),
+    "vercel deploy": ("publish", ("--prod",)),
+    "vercel": ("publish", ("--prod",)),
+}
+_WIPES_DATA = r"""\bdrop (?:table|database|schema)|\btruncate \w|\bdelete from [\w."]+\s*(?:;|$)"""
+_NOT_IN_GIT = r"/(?:\.env(?:\.local)?|(?![^/]*(?:test|te?mp))[^/]+\.(?:db|sqlite3?))$"
 REMOVERS = names("rm rmdir unlink shred remove-item del rd")
 _DATABASES = names("psql mysql mariadb sqlite3 sqlcmd")
 
@@ -61,8 +74,12 @@ def _effects(one: Invocation, project: str) -> Iterator[Consequence]:
         return
     folder = joined(project or ".", one.folder)
     words = (one.program, *map(str.lower, one.operands_without(("-R", "--repo", "-n", "--context"))))
+    is_on_test_data = any(variable.endswith("_ENV=test") for variable in one.variables)
     if known := _KNOWN.get(words[:3]) or _KNOWN.get(words[:2]) or _KNOWN.get(words[:1]):
-        yield Consequence(risk=known[0], is_grave=known[1])
+        yield Consequence(risk=known[0], is_grave=known[1] and not is_on_test_data)
+    risk, options = _GRAVE_WITH.get(" ".join(words[:3]), (None, ()))
+    if risk and one.has(*options):
+        yield Consequence(risk=risk, is_grave=True)
     if {"sudo", "doas"} & set(one.wrappers) or (one.program == "chmod" and {"777", "+s", "u+s"} & set(words)):
         yield Consequence("privilege")
     if one.program == "git":
@@ -88,13 +105,13 @@ def _deleting(one: Invocation, folder: str, project: str) -> Iterator[Consequenc
         paths = tuple(joined(folder, word) for word in one.operands)
         is_recursive = "-Recurse" in one.arguments or (one.program == "rm" and one.has("-r", "-R", "--recursive"))
         precious = tuple(path for path in paths if _is_precious(path, project))
-        is_grave = bool(precious) and (is_recursive or any(is_outside(path, project) for path in precious))
+        is_grave = any(is_recursive or is_outside(path, project) or re.search(_NOT_IN_GIT, path) for path in precious)
         yield Consequence("delete", is_grave=is_grave, targets=precious if is_grave else paths)
     elif one.program == "find" and ("-delete" in one.arguments or "-exec rm" in one.text):
         yield Consequence("delete")
     elif one.program in _DATABASES:
         statements = " ".join((*one.arguments, one.stdin or "")).lower()
-        if any(words in statements for words in ("drop table", "drop database", "drop schema", "truncate table")):
+        if re.search(_WIPES_DATA, statements):
             yield Consequence("delete", is_grave=not any(map(is_scratch, one.operands)))
 
 

@@ -13,9 +13,10 @@ _RUNNERS: dict[CheckKind, str] = {
     "test": "pytest, py.test, unittest, nose2, doctest, tox, nox, hatch test, jest, vitest, mocha, ava, tap, karma,"
     " playwright test, cypress run, bun test, deno test, ng test, go test, gotestsum, ginkgo, cargo test,"
     " cargo nextest, cargo llvm-cov, rspec, rails test, dotnet test, phpunit, pest, paratest, mix test, ctest,"
-    " swift test, dart test, flutter test, bazel test, zig test, bats",
+    " meson test, swift test, dart test, flutter test, bazel test, zig test, bats",
     "build": "go build, cargo build, cargo check, dotnet build, msbuild, mix compile, swift build, xcodebuild,"
-    " bazel build, zig build, javac, ninja, vite build, next build, ng build, webpack, uv build, docker build",
+    " bazel build, zig build, javac, ninja, meson compile, vite build, next build, ng build, webpack, uv build,"
+    " docker build",
     "lint": "ruff check, mypy, pyright, basedpyright, ty check, flake8, pylint, pre-commit run, tsc, tsgo, vue-tsc,"
     " eslint, oxlint, biome check, biome lint, biome ci, deno lint, deno check, go vet, golangci-lint run,"
     " staticcheck, cargo clippy, rubocop, standardrb, phpstan, psalm, phpcs, mix credo, shellcheck, swiftlint",
@@ -68,6 +69,8 @@ def _direct(invocation: Invocation) -> Check | None:
         return _check("lint", f"{program} --check", invocation, [])
     if program in ("node", "tsx") and invocation.has("--test"):
         return _check("test", "node --test", invocation, operands)
+    if program == "cmake" and invocation.has("--build"):
+        return _check("build", "cmake", invocation, [])._replace(is_task=True)
     if operands[:2] in (["manage.py", "test"], ["artisan", "test"]):
         return _check("test", operands[0], invocation, operands[2:])
     for runner, rest in ((" ".join([program, *operands[:1]]), operands[1:]), (program, operands)):

@@ -6,7 +6,6 @@ from cdbsh.analysis.findings.diagnosis import Diagnosis
 from cdbsh.analysis.findings.dossier import Dossier
 from cdbsh.analysis.findings.fates import left_red
 from cdbsh.analysis.findings.runs import Run
-from cdbsh.analysis.shell.coverage import checks_types
 from cdbsh.analysis.shell.reports import without_file
 from cdbsh.text.display import abridged
 from cdbsh.text.wording import counted, first_few
@@ -29,7 +28,7 @@ def tests_left_red(dossier: Dossier) -> Iterator[Diagnosis]:
 
 def build_left_red(dossier: Dossier) -> Iterator[Diagnosis]:
     """One for the session. A type check counts as a build, since in many projects it is the only one."""
-    red = [run for run in left_red(dossier.fates) if run.kind == "build" or _is_type_check(run)]
+    red = [run for run in left_red(dossier.fates) if run.kind == "build" or run.is_type_check]
     if red:
         yield Diagnosis(
             kind="build-red",
@@ -44,7 +43,3 @@ def build_left_red(dossier: Dossier) -> Iterator[Diagnosis]:
 def what_failed(run: Run) -> str:
     tests = [abridged(without_file(name)) for name in run.failing]
     return first_few(tests, 1) if tests else f"`{abridged(run.command)}`"
-
-
-def _is_type_check(run: Run) -> bool:
-    return run.kind == "lint" and all(map(checks_types, run.checks))

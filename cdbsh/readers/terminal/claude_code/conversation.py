@@ -123,7 +123,7 @@ class Conversation(EntryMaker):
         call = self._memory.awaited.pop(call_id, None)
         if isinstance(details, ToolUseResult) and (details.agent_id or details.usage):
             yield from self._subagent(call_id, details)
-        flag = outcomes.stop_of(record, text) if failed else ""
+        flag = outcomes.stop_of(record, text, call.tool if call else "") if failed else ""
         yield self.entry(
             "result",
             text,

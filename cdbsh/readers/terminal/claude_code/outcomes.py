@@ -3,6 +3,7 @@
 import re
 
 from cdbsh.core.pages import Flag
+from cdbsh.readers.common.tools.outcomes import DID_RUN
 from cdbsh.readers.terminal.claude_code.harness import INTERRUPTED
 from cdbsh.readers.terminal.claude_code.records import LogRecord, ToolUseResult
 from cdbsh.text.members import member
@@ -19,12 +20,14 @@ _NOT_TYPED = "The user wants to clarify these questions"  # what a button says i
 _AFTER_WORDS = ("\n\n<system-reminder>", "\n\nNote: The user's next message")
 
 _FAILED = re.compile(r"(?:Error: )?Exit code (-?\d{1,9})\b")
+_STATES_EXIT_CODES = (2, 0, 37)  # the first version that is known to
+_OWN_FAILURES = ("<", "Command ", "Error", "InputValidationError")  # such as a time-out
 _POLLED = re.compile(r"<exit_code>(-?\d{1,9})</exit_code>")
 _BACKGROUND = re.compile(r"Command [^\n]{0,120}?background[^\n]{0,60}?\bID: (\w+)")
 _REACH = 600  # the harness speaks first, and the command's own output follows
 
 
-def stop_of(record: LogRecord, text: str) -> Flag:
+def stop_of(record: LogRecord, text: str, tool: str) -> Flag:
     """Who stopped a call that failed, if anyone did. A rule's denial has the person's mark, but another source."""
     decision = record.permission_decision
     if record.tool_denial_kind in ("interrupted", "cancelled") or INTERRUPTED in text[:60]:
@@ -35,7 +38,15 @@ def stop_of(record: LogRecord, text: str) -> Flag:
     by_person = str(member(decision, "source")).startswith("user")
     if by_person and record.tool_denial_kind == "user-rejected":
         return "rejected"
-    return "blocked" if record.tool_denial_kind or re.match(_BLOCKED, text[:_REACH]) else ""
+    is_blocked = record.tool_denial_kind or re.match(_BLOCKED, text[:_REACH])
+    return "blocked" if is_blocked or (tool == "Bash" and _never_started(record, text)) else ""
+
+
+def _never_started(record: LogRecord, text: str) -> bool:
+    """A hook may refuse in any words. But a command that ran and failed has its exit code first, in later versions."""
+    version = tuple(map(int, re.findall(r"\d{1,9}", str(record.version))))
+    is_bare_error = isinstance(record.tool_use_result, str) and not text.startswith((*_OWN_FAILURES, DID_RUN))
+    return version >= _STATES_EXIT_CODES and is_bare_error and not _FAILED.match(text)
 
 
 def words_on_refusing(text: str) -> str:

@@ -68,6 +68,7 @@ class LogRecord(Struct, gc=False, rename="camel"):
     session_id: str | None = None
     agent_id: str | None = None
     cwd: str | None = None
+    version: Any = None
     git_branch: Any = None
     forked_from: Any = None
     timestamp: Any = None
