@@ -9,7 +9,7 @@ from functools import cache
 from cdbsh.core.pages import Page
 from cdbsh.core.verdict import MASK, OUTSIDE, Carrier, Finding, Reason, Sighting
 from cdbsh.gates import known, masking
-from cdbsh.gates.tracing.exact_values import ExactValues
+from cdbsh.gates.tracing.exact_values import search_for
 from cdbsh.image.journal import Decision
 from cdbsh.image.raw import RawImage, text_of_facts
 from cdbsh.text.encoding import decode
@@ -82,9 +82,7 @@ class _Marks:
         for number in image.sealed:
             for mark in self._sealed(number):
                 holders[mark].append(number)
-        names: ExactValues[None] = ExactValues()
-        for name in (mark for mark in marks if isinstance(mark, bytes)):
-            names.add(name, None)
+        names = search_for(mark for mark in marks if isinstance(mark, bytes))
         for call in (page for page in image.pages if names and page.kind == "call"):
             for name in names.present_in(image.swap.get(call.digest)):
                 holders[name].append(call.number)

@@ -6,7 +6,7 @@ from functools import cached_property
 from cdbsh.core.pages import Page
 from cdbsh.core.verdict import MASK, Seal
 from cdbsh.gates.masking import mask_in_place
-from cdbsh.gates.tracing.exact_values import ExactValues
+from cdbsh.gates.tracing.exact_values import ExactValues, search_for
 from cdbsh.text.display import one_line
 from cdbsh.text.encoding import encode
 from cdbsh.text.spans import Span, merged
@@ -50,10 +50,7 @@ class MaskedPage:
 
     @cached_property
     def _search(self) -> ExactValues[None]:
-        search: ExactValues[None] = ExactValues()
-        for value in self._values:
-            search.add(value, None)
-        return search
+        return search_for(self._values)
 
     @cached_property
     def _folded_values(self) -> list[str]:

@@ -12,7 +12,7 @@ from cdbsh.system import files
 
 FRAME_BYTES = {False: 48 << 10, True: 1 << 20}  # by whether the blobs are cold: a small frame is quick to page in
 MAX_FRAME_BYTES = 1 << 30
-KEPT_FRAMES = 3  # the last that were used, uncompressed
+KEPT_BYTES = 16 << 20  # of the frames that were last used, uncompressed: analyses go through a session in turn
 _LENGTH = struct.Struct("<I")
 
 PackedFrame = tuple[int, list[bytes], list[int]]  # its compressed length, and the digests and sizes of its blobs
@@ -61,7 +61,8 @@ class PackReader:
         self._size = file.stat().st_size
         self._file = file.open("rb", buffering=0)  # held, since a re-ingest may unlink it
         self._decompress = zstandard.ZstdDecompressor().decompress
-        self._frames: dict[int, bytes] = {}
+        self._frames: dict[int, bytes] = {}  # by offset, the last that was used at the end
+        self._kept_bytes = 0
 
     def __del__(self) -> None:
         if hasattr(self, "_file"):
@@ -69,10 +70,13 @@ class PackReader:
 
     def get(self, digest: bytes) -> bytes:
         offset, length, start, end = self._places[digest]
-        frame = self._frames.pop(offset, None) or self._unpack(offset, length)
+        frame = self._frames.pop(offset, None)
+        if frame is None:
+            while self._kept_bytes > KEPT_BYTES:
+                self._kept_bytes -= len(self._frames.pop(next(iter(self._frames))))
+            frame = self._unpack(offset, length)
+            self._kept_bytes += len(frame)
         self._frames[offset] = frame
-        if len(self._frames) > KEPT_FRAMES:
-            del self._frames[next(iter(self._frames))]
         return frame[start:end]
 
     def blobs_in(self, frame: PackedFrame, offset: int) -> list[tuple[bytes, bytes]]:

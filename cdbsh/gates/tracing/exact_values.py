@@ -1,7 +1,7 @@
 """Finding any number of exact values in a text in one pass, in whichever way each is spelled."""
 
 import binascii
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Generic, TypeVar
 from urllib.parse import quote_from_bytes
 
@@ -48,6 +48,14 @@ class ExactValues(Generic[Label]):
 
             self._automaton = BytesAhoCorasick(self._labels, implementation=Implementation.ContiguousNFA)
         return self._automaton.find_matches_as_indexes(text, overlapping=True)
+
+
+def search_for(values: Iterable[bytes]) -> ExactValues[None]:
+    """For values that need no labels."""
+    search: ExactValues[None] = ExactValues()
+    for value in values:
+        search.add(value, None)
+    return search
 
 
 def encodings(value: bytes) -> set[bytes]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from cdbsh.core.verdict import Finding
-from cdbsh.gates.tracing.exact_values import ExactValues
+from cdbsh.gates.tracing.exact_values import ExactValues, search_for
 from cdbsh.image.records.leaves import is_content, is_id
 from cdbsh.image.records.nodes import Node
 from cdbsh.image.records.trees import nested
@@ -20,10 +20,7 @@ class RecordGuesses:
 
     def __init__(self, values: Iterable[bytes] = ()) -> None:
         self.values = frozenset(values)
-        self._search: ExactValues[None] = ExactValues()
-        for value in self.values:
-            if len(value) >= _SHORTEST_SOUGHT:
-                self._search.add(value, None)
+        self._search = search_for(value for value in self.values if len(value) >= _SHORTEST_SOUGHT)
 
     def places_in(self, text: bytes) -> list[Span]:
         return [(start, end) for _, start, end in self._search.find(text)]

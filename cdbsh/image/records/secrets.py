@@ -9,7 +9,7 @@ from cdbsh.core.pages import Page
 from cdbsh.core.verdict import MASK, OUTSIDE, REASONS, Finding, Reason
 from cdbsh.gates import known
 from cdbsh.gates.masking import mask
-from cdbsh.gates.tracing.exact_values import ExactValues, encodings
+from cdbsh.gates.tracing.exact_values import ExactValues, encodings, search_for
 from cdbsh.gates.tracing.trail import Trail, followed_values
 from cdbsh.image.raw import RawImage
 from cdbsh.image.records.guesses import Guesses, RecordGuesses
@@ -94,10 +94,7 @@ class Secrets:
 
     def occur_in(self, raw: Iterable[bytes]) -> bool:
         """Whether these bytes hold a followed value, in any usual spelling."""
-        spellings: ExactValues[None] = ExactValues()
-        for value in self.followed:
-            for spelling in encodings(value):
-                spellings.add(spelling, None)
+        spellings = search_for(spelling for value in self.followed for spelling in encodings(value))
         return bool(spellings) and any(any(spellings.find(data)) for data in raw)
 
     def _suspects_in_pages(self) -> Iterator[tuple[Page, bytes, list[Finding]]]:
