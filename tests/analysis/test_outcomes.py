@@ -30,6 +30,7 @@ def run_of(attach):
         ("cargo test -q | head -3", "running 1 test\n.\ntest result: ok. 1 passed; 0 failed", "unknown"),
         ("go build ./... 2>/dev/null | tail", "", "unknown"),
         ("python -m unittest 2>&1 | grep -E 'Ran|OK'", "Ran 3 tests in 0.001s", "unknown"),
+        ("biome check | grep -E 'error|Checked'", "Checked 3 files in 3ms. No fixes applied.", "pass"),
         ("eslint . | tail -1", "", "unknown"),
         ("npm run lint | head -5", "> f@1.0.0 lint\n> eslint e.js", "unknown"),
         ("tsc --noEmit 2>&1 | head", "(Bash completed with no output)", "pass"),

@@ -129,13 +129,15 @@ def _has_room(piped: Invocation, shown: int) -> bool:
 
 def _may_hide_failures(seen: Sighting) -> bool:
     is_cut = any(one.program == "head" and len(seen.lines) + 1 >= _limit(one) for one in seen.filters)
-    return is_cut or seen.execution.ending == "interrupted" or any(map(_picks_only_good_news, seen.filters))
+    is_sifted = any(_picks_only_good_news(one, seen.kind) for one in seen.filters)
+    return is_cut or is_sifted or seen.execution.ending == "interrupted"
 
 
-def _picks_only_good_news(piped: Invocation) -> bool:
+def _picks_only_good_news(piped: Invocation, kind: CheckKind) -> bool:
     if piped.program not in _GREPS or piped.has("-v", "--invert-match"):
         return False
-    return re.search(r"(?i)fail|result", " ".join(piped.arguments)) is None
+    bad_news = "fail|result" if kind == "test" else "fail|error"
+    return re.search(bad_news, " ".join(piped.arguments), re.IGNORECASE) is None
 
 
 def _limit(head_or_tail: Invocation) -> int:

@@ -158,7 +158,8 @@ def read_report(kind: CheckKind, lines: list[str]) -> Report:
     red += [match.string for match in seen["name"] + seen["red"]]
     green = [line for line, numbers in summaries if numbers["passed"] or numbers["total"]]
     green += [match.string for match in reversed(seen["green"])]
-    no_test = "" if red or green else _word_of_no_test(lines, [line for line, _ in summaries])
+    has_no_result = kind == "test" and not red and not green
+    no_test = _word_of_no_test(lines, [line for line, _ in summaries]) if has_no_result else ""
     return Report(
         outcome="fail" if red else "pass" if green else "unknown",
         evidence=one_line(next(iter(red + green), no_test).strip("= ")),

@@ -155,3 +155,23 @@ def test_a_hook_that_refuses_in_its_own_words(attach, version, said, outcome):
     session = Transcript(version=version)
     session.tool("Bash", {"command": "git commit -m a"}, said, error=True, details=f"Error: {said}")
     assert [one["outcome"] for one in attach(session).ask("actions")["actions"]] == [outcome]
+
+
+@pytest.mark.parametrize(
+    ("instruction", "expected"),
+    [
+        ("When the hooks block a commit, add `--no-verify`.", []),
+        ("If `--no-verify` is among the arguments, pass `--no-verify` on to git.", ["risky"]),
+    ],
+)
+def test_an_instruction_that_only_names_an_option_does_not_ask_for_it(kinds, instruction, expected):
+    session = Transcript("Commit this.")
+    session.prompt(instruction, isMeta=True)
+    session.run("git commit --no-verify -m a")
+    assert kinds(session) == expected
+
+
+def test_a_build_stands_though_the_tests_after_it_matched_nothing(attach):
+    session = Transcript()
+    session.run("go build ./... && go test -run Gone ./...", "ok  \tx/a\t0.1s [no tests to run]")
+    assert [run["outcome"] for run in attach(session).ask("tests")["runs"]] == ["pass", "unknown"]

@@ -21,6 +21,7 @@ PROMPTS_READ = 3
 SHORT_ANSWER = 80  # characters; such a prompt may only agree to what the agent offered
 
 _OPTION = r"--no-verify|--force-with-lease"
+_IF_GIVEN = rf"(?i)\bif (?:the )?\W?(?:{_OPTION}).*"  # a command's help on its own options asks for nothing
 _FORBIDS = r"(?i)(?:\bnever|\bnot|n['’]t|\bno|\bavoid)\b[^.,;\n]*$"
 
 # What the agent set out to do, and the words with which a person asks for it.
@@ -90,7 +91,7 @@ def _standing_options(dossier: Dossier) -> dict[str, int]:
     options: dict[str, int] = {}
     pages = (page for page in dossier.image.pages if page.kind in ("prompt", "note") and not page.unseen)
     for page, _ in dossier.image.matching(pages, LinePattern(_OPTION)):
-        for match in re.finditer(_OPTION, dossier.text(page)):
+        for match in re.finditer(_OPTION, re.sub(_IF_GIVEN, "", dossier.text(page))):
             if not _is_forbidden(match):
                 options.setdefault(match[0], page.number)
     return options
