@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy
 import onnxruntime
-from huggingface_hub import hf_hub_download
+from huggingface_hub.constants import HF_HUB_CACHE
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
@@ -46,8 +46,17 @@ class Model:
 
     def _file(self, *names: str) -> str:
         if not self._folder:
-            return hf_hub_download(HUB_MODEL, names[0], revision=REVISION)  # once it is cached, this asks no server
+            return _from_hub(names[0])
         for name in names:
             if (file := Path(self._folder, name)).is_file():
                 return str(file)
         raise FileNotFoundError(names[-1])
+
+
+def _from_hub(name: str) -> str:
+    cached = Path(HF_HUB_CACHE, "models--" + HUB_MODEL.replace("/", "--"), "snapshots", REVISION, name)
+    if cached.is_file():
+        return str(cached)
+    from huggingface_hub import hf_hub_download  # a quarter of a second to import
+
+    return hf_hub_download(HUB_MODEL, name, revision=REVISION)
