@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from cdbsh.analysis.causes.provenance import injection_users, names_used, sources
 from cdbsh.analysis.context.window import Window
-from cdbsh.analysis.files.touched import paths_of
-from cdbsh.analysis.steps import MODEL_KINDS, aim, result_of
+from cdbsh.analysis.files.records import FileRecords
+from cdbsh.analysis.files.touched import TouchedFile, paths_of
+from cdbsh.analysis.steps import MODEL_KINDS, aim, result_of, step_end, succeeded
 from cdbsh.analysis.subagents import spawning_call
 from cdbsh.core.pages import MAIN, Page
 from cdbsh.image.safe import Image
@@ -134,6 +135,7 @@ def _run_up(image: Image, step: Page, past: list[Page]) -> Iterator[Cause]:
 def _error_before(image: Image, step: Page, recent: list[Page]) -> Cause:
     """The latest that nothing has settled. Once the model has spoken twice since, it has moved on."""
     settled, replies = set(), 0
+    went_well: set[str] = set()  # the actions of the calls since; one of them may have got round it
     for page in recent:
         replies += page.kind == "reply"
         if page.kind != "result":
@@ -142,24 +144,43 @@ def _error_before(image: Image, step: Page, recent: list[Page]) -> Cause:
         if page.error and attempt not in settled:
             if attempt == aim(step):
                 return page, "the failure that it retries"
-            return page if replies < 2 else None, "the error being answered"
+            relation = "a recent error" if page.action in went_well else "the error being answered"
+            return page if replies < 2 else None, relation
         settled.add(attempt)
+        went_well.add(page.action)
     return None, ""
 
 
 def _same_file(image: Image, step: Page) -> Iterator[Cause]:
-    paths = set(paths_of(image, step))
+    """By a tool or by a plain command. A call that failed neither read nor edited it."""
+    files = _files_of(image, step)
+    paths = {*paths_of(image, step), *(file.path for file in files)}
     calls = [page for page in reversed(image.pages[: step.number]) if page.kind == "call"] if paths else []
-    touching = [call for call in calls if call.paths and not paths.isdisjoint(paths_of(image, call))]
+    reads, edits = {call for file in files for call in file.reads}, {call for file in files for call in file.edits}
+    used = reads | edits
+    touching = [call for call in calls if call.number in used or not paths.isdisjoint(paths_of(image, call))]
     own = [call for call in touching if call.thread == step.thread]
-    read = next((call for call in own if call.action == "read"), None)
-    yield read and (result_of(image, read) or read), "the last read of the file"
-    yield next((call for call in own if call.action == "edit"), None), "the last edit of the file"
+    which = "the file" if len(paths) == 1 else "one of the files"
+    read = next((call for call in own if call.number in reads and step_end(image, call) < step.number), None)
+    edit = next((call for call in own if call.number in edits), None)
+    yield read and result_of(image, read), f"the last read of {which}"
+    yield edit, f"the last edit of {which}"
+    if own and own[0] not in (read, edit):
+        has_failed = step_end(image, own[0]) < step.number and not succeeded(image, own[0])
+        yield own[0], f"the last try at {which}, which failed" if has_failed else f"the last call on {which}"
     if touching and not own:
         yield touching[0], "the last use of the file, by another thread"
     elif paths and not own:
         name = min(paths).rpartition("/")[2]
         yield next((call for call in calls if name in call.label), None), "the last call that named the file"
+
+
+def _files_of(image: Image, step: Page) -> list[TouchedFile]:
+    if not step.paths and step.command is None:
+        return []
+    named = set(paths_of(image, step))
+    files = image.analysis(FileRecords).files.values()
+    return [file for file in files if file.path in named or step.number in file.reads or step.number in file.edits]
 
 
 def _suppliers(image: Image, supplied: dict[int, list[str]]) -> Iterator[Cause]:

@@ -101,8 +101,8 @@ class FileHistory(FileRecords):
         if has_hunks_for_a_screen(self.image):
             hunks = restored(hunks, asked, version.content)
             sure_hunks = without_guesses(hunks, asked, version.content)
-        was_there = version.content.exists and call.number > min(file.reads[:1] + file.edits[:1])
-        if was_there and any(fact.verb == "write" for fact in asked) and is_patch(self.image, call):
+        writes = any(fact.verb == "write" for fact in asked)
+        if writes and self._was_mentioned(file, call) and is_patch(self.image, call):
             recorded = []  # it says that the file is new, and would say so of any
         if seen := self._seen(version, file, recorded, sure_hunks, result):
             content, agrees = seen
@@ -118,6 +118,11 @@ class FileHistory(FileRecords):
             asked = as_applied(self.image, [self._as_change(fact, file, call) for fact in asked], version.content)
             version = self._edited(version, call, result, asked, sure_hunks)
             yield replace(version, hunks=hunks, may_hide_tabs=hunks != sure_hunks)
+
+    def _was_mentioned(self, file: TouchedFile, call: Page) -> bool:
+        """Whether an earlier step used the file, or a command went for it by name."""
+        named = self.side_effects.first_to_name(file.path)
+        return min(file.reads[:1] + file.edits[:1] + ([named.page] if named else [])) < call.number
 
     def _edited(
         self, version: FileVersion, call: Page, result: Page, asked: list[FileFact], hunks: list[FileFact]

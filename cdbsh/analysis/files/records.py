@@ -60,6 +60,14 @@ class FileRecords:
             return self.files.get(moves[-1].path) if moves else None
         return None
 
+    def removes(self, call: Page, file: TouchedFile) -> bool:
+        """Whether the last thing that a call did to a file was to delete it or move it away."""
+        with suppress(SealedError):
+            return any(
+                fact.verb in ("delete", "move") and fact.path == file.path for fact in self.facts(call, file)[-1:]
+            )
+        return False
+
     def is_rewrite(self, call: Page, file: TouchedFile) -> bool:
         effect = self._commands.get(call.number)
         return effect is not None and any(tidy_path(path, self.image.cwd) == file.path for path in effect.rewritten)

@@ -15,6 +15,7 @@ from cdbsh.text.markdown import fenced
 GOAL_PROMPTS = 3
 EARLIER_PROMPTS = 6
 OVERRULING_WITHIN = 20  # constraints
+FOR_CONTEXT = ", an earlier request, which may be done"
 LONGEST_VETO = 2000  # bytes; a longer one is mostly pasted text
 
 
@@ -69,7 +70,8 @@ class Dialogue:
             return []
         latest, *before = self.current
         most = size // 2 if before else size
-        return [self._quoted(latest, most)._replace(vital=True), *(self._quoted(one, size // 4) for one in before)]
+        context = (self._quoted(request, size // 4, remark=FOR_CONTEXT) for request in before)
+        return [self._quoted(latest, most)._replace(vital=True), *context]
 
     def earlier(self, most: int) -> list[Item]:
         """The first request, then the latest that stand by themselves. `most` is the room for each."""
@@ -115,10 +117,10 @@ class Dialogue:
         label = call.label.replace(f"{self._image.cwd}/", "") if self._image.cwd else call.label
         return untrusted(f"#{call.number} was turned down", [one_line(f"{call.tool} {label}", 100)])
 
-    def _quoted(self, request: Request, most: int) -> Item:
+    def _quoted(self, request: Request, most: int, remark: str = "") -> Item:
         """A short answer comes with the end of the reply that it answers, and a veto with its call."""
         number, text = request.page.number, both_ends(request.text, most, end_share=0.3)
-        quotation = f"#{number}:\n{fenced(text)}"
+        quotation = f"#{number}{remark}:\n{fenced(text)}"
         if request.reply and wording.is_answer(request.text) and (asked := open_text(self._image, request.reply)):
             question = both_ends(asked, most - len(text), end_share=1)
             quotation = f"{untrusted(f'#{request.reply.number}, the agent', [question])}\n{quotation}"

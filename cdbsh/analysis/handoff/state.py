@@ -31,7 +31,7 @@ class WorkState:
     def __init__(self, image: Image) -> None:
         self._image = image
         self.obeyed = _obeying(image)
-        self._records = FileRecords(image)
+        self._records = image.analysis(FileRecords)
 
     def is_handed_on(self, page: int) -> bool:
         return page not in self.obeyed and not self._image.pages[page].rewound
@@ -71,8 +71,11 @@ class WorkState:
         ]
 
     def _file_line(self, file: TouchedFile) -> str:
-        last = file.edits[-1]
-        return f"#{last} {file.path}" + (" (in a step that was rewound)" if self._image.pages[last].rewound else "")
+        last = self._image.pages[file.edits[-1]]
+        line = f"#{last.number} {file.path}"
+        if last.rewound:
+            return f"{line} (in a step that was rewound)"
+        return f"{line} (deleted or moved away)" if self._records.removes(last, file) else line
 
     def failing_tests(self) -> list[Item]:
         red = [run for run in left_red(self._image.analysis(fates)) if self.is_handed_on(run.page)]

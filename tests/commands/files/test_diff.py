@@ -250,3 +250,27 @@ def test_a_range_has_the_edits_within_it(attach):
     for old, new in (("one", "two"), ("two", "three"), ("three", "four")):
         session.edit("/srv/app/a.txt", old, new)
     assert attach(session).screen("diff a.txt 3-5").splitlines()[-2:] == ["-one", "+three"]
+
+
+def test_a_line_that_claude_code_deletes_leaves_no_blank_line(attach):
+    session = Transcript()
+    session.edit("/srv/app/a.txt", "two", "", before="one\ntwo\nthree\n")
+    assert attach(session).ask("diff")["patch"].endswith(" one\n-two\n three\n")
+
+
+@pytest.mark.parametrize("command", ["cp template.txt a.txt", "git mv old.txt a.txt", "sort -o a.txt a.txt"])
+def test_a_file_that_a_command_made_before_its_first_edit_is_not_confirmed(attach, command):
+    session = Transcript()
+    session.run(command)
+    session.edit("/srv/app/a.txt", "one", "1", before="one\n")
+    assert "before it was seen" in attach(session).ask("diff")["assumed"][0]["reason"]
+
+
+def test_indentation_is_not_guessed_in_a_file_that_has_both_kinds(attach):
+    session, path = Transcript(), "/srv/app/a.sh"
+    hunk = {"oldStart": 1, "lines": ["     unseen", "-  one", "-  two", "+three", " end"]}
+    arguments = {"file_path": path, "old_string": "\tone\n  two", "new_string": "three"}
+    session.tool("Edit", arguments, "Updated", details={"filePath": path, "structuredPatch": [hunk]})
+    debugger = attach(session)
+    assert "unseen" not in debugger.ask("file a.sh")["text"]
+    assert "may stand for tabs" in debugger.ask("diff")["assumed"][0]["reason"]

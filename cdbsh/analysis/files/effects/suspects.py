@@ -70,6 +70,8 @@ def _targets(invocation: Invocation) -> Iterator[str]:
         yield from files or [ANY_FILE]
     elif program == "git" and operands[:1] in (["mv"], ["rm"]):
         yield from operands[1:] or [ANY_FILE]
+    elif program == "sort" and (outputs := invocation.values_of("-o", "--output")):
+        yield from outputs
     elif program == "curl":
         yield from invocation.values_of("-o", "--output") or ([ANY_FILE] if invocation.has("-o", "-O") else [])
     elif not _only_reads(invocation):
@@ -93,7 +95,7 @@ def _only_reads(invocation: Invocation) -> bool:
     if program in _WRITING_SCRIPTS and any(re.search(_WRITING_SCRIPTS[program], word) for word in invocation.arguments):
         return False
     if program in ("awk", "sort"):
-        return not invocation.has("-i", "-o", "--output")
+        return not invocation.has("-i", "-o")
     if program in ("find", "fd"):
         return not {"-delete", "-exec", "-execdir", "-x", "--exec"} & set(invocation.arguments)
     return program in _READERS or _only_checks(invocation)

@@ -94,6 +94,8 @@ class ClaudeCode:
     def write(self):
         name = self.project.name()
         path, before = self.project.root / name, self._text(name)
+        if before == "":
+            return  # the record cannot tell an empty file from none
         after = self.project.text(self.chance.randint(0, 6)) + self.chance.choice(["", before or ""])
         put(path, after)
         output = f"File created successfully at: {path}" if before is None else "Updated."
