@@ -31,6 +31,7 @@ def run_of(attach):
         ("go build ./... 2>/dev/null | tail", "", "unknown"),
         ("python -m unittest 2>&1 | grep -E 'Ran|OK'", "Ran 3 tests in 0.001s", "unknown"),
         ("biome check | grep -E 'error|Checked'", "Checked 3 files in 3ms. No fixes applied.", "pass"),
+        ("go test ./... | sed -n 1,2p", "ok  \tx/y\t(cached)\nok  \tx/z\t(cached)", "unknown"),
         ("eslint . | tail -1", "", "unknown"),
         ("npm run lint | head -5", "> f@1.0.0 lint\n> eslint e.js", "unknown"),
         ("tsc --noEmit 2>&1 | head", "(Bash completed with no output)", "pass"),
@@ -65,6 +66,10 @@ def test_an_exit_code_that_was_echoed(run_of, command, output, outcome):
         ("tox | tail -5", TOX, "fail"),
         ("mvn test | tail -5", MAVEN, "fail"),
         ("gradle test | tail -5", "BUILD FAILED in 6s", "fail"),
+        ("gradle test | head -5", "FAILURE: Build failed with an exception.", "fail"),
+        ("pytest | head -9", "======= FAILURES =======", "fail"),
+        ("cargo test | head", "error[E0308]: mismatched types", "fail"),
+        ("flake8 | tail", "m.py:1:1: F401 'os' imported but unused", "fail"),
         ("ctest | tail -3", "Errors while running CTest", "fail"),
         ("cargo test --no-fail-fast | tail -5", "error: 1 target failed:", "fail"),
         ("go test -json ./... | tail", '{"Time":"1","Action":"fail","Package":"x/a"}', "fail"),
@@ -93,3 +98,23 @@ def test_last_words(run_of, command, output, outcome):
 )
 def test_only_failed_tests_are_counted(run_of, command, output, failed):
     assert run_of(command, output)["failed"] == failed
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "outcome"),
+    [
+        ("make test > log 2>&1 &", "", "unknown"),
+        ("bash -c 'make test' &", "", "unknown"),
+        ("tsc & echo $?", "0", "unknown"),
+        ("./serve & make test", "", "pass"),
+        ("! make test", "", "unknown"),
+        ("(make test && echo done) 2>&1 | tail -3", "boom", "unknown"),
+        ("{ make test && echo done; } | tail -3", "boom", "unknown"),
+        ("bash -c 'make test && echo done' | tail -3", "boom", "unknown"),
+        ("make test && echo done 2>&1 | tail -3", "done", "pass"),
+        ("(cd a && make test) 2>&1 | tail -3", "make: *** [test] Error 1", "fail"),
+        ("(cd a && go test ./...) 2>&1 | head -1", "ok  \tx/z\t(cached)", "unknown"),
+    ],
+)
+def test_an_exit_code_that_is_not_the_checks_own(run_of, command, output, outcome):
+    assert run_of(command, output)["outcome"] == outcome

@@ -40,14 +40,15 @@ class Execution(NamedTuple):
 
     def pipe_from(self, index: int) -> list[Invocation]:
         """Those through which an invocation's output is piped."""
-        return list(takewhile(lambda one: one.joint == "|", self.invocations[index + 1 :]))
+        programs = (one for one in self.invocations[index + 1 :] if one.program)  # and not a group's redirections
+        return list(takewhile(lambda one: one.joint == "|", programs))
 
     def decides_exit(self, index: int) -> bool:
         """Whether the line would have failed if this invocation had: nothing but `&&` comes after it."""
         found = self.invocations
         has_pipefail = any(one.program == "set" and "pipefail" in one.arguments for one in found[:index])
         joints = [one.joint for one in found[index + 1 :] if one.feeds is None and one.program]
-        if joints[:1] == ["|"] and not has_pipefail:
+        if found[index].hides_exit or (joints[:1] == ["|"] and not has_pipefail):
             return False
         return not found[index].conditional and all(joint in ("&&", "|") for joint in joints)
 

@@ -13,8 +13,9 @@ from cdbsh.text.display import one_line
 ExitStatus = Literal["zero", "non-zero", "hidden"]
 
 BLANK_LINES = 3  # that may stand around an output, and that agents trim away
+MOST_CHECKS = 20  # of a line whose echoes are read
 
-_GREPS = names("grep egrep rg select-string findstr")
+_PICKERS = names("awk egrep findstr grep rg sed select-string")
 _FIRST_OF_PIPE = r"\$\{?(?:PIPESTATUS\[0\]|pipestatus\[1\])\}?"
 _LAST_STATUS = r"\$\?"
 
@@ -32,10 +33,14 @@ class Sighting(NamedTuple):
         return [one for index in self.places for one in self.execution.pipe_from(index)]
 
     @property
+    def hides_exit(self) -> bool:
+        return any(self.execution.invocations[index].hides_exit for index in self.places)
+
+    @property
     def is_alone(self) -> bool:
         """Whether nothing else in the line does real work."""
         others = (one for index, one in enumerate(self.execution.invocations) if index not in self.places)
-        return all(one.program in SCAFFOLDING | LOOKERS for one in others)
+        return all(one.program in SCAFFOLDING | LOOKERS for one in others if one.program)
 
 
 def settled(seen: Sighting, report: Report, *, takes_the_blame: bool) -> Report:
@@ -71,6 +76,8 @@ def _exit_status(seen: Sighting) -> ExitStatus:
             return "zero"
         if execution.ending == "failed" and execution.result.exit_code:
             return "non-zero"
+    if seen.hides_exit or len(seen.places) > MOST_CHECKS:
+        return "hidden"
     echoed = {_echoed_status(seen, index) for index in seen.places}
     return "non-zero" if "non-zero" in echoed else "zero" if echoed == {"zero"} else "hidden"
 
@@ -112,7 +119,7 @@ def _words_of(echo: Invocation) -> str:
 
 def _said_nothing(seen: Sighting) -> bool:
     """A `tail` hides a compiler's or a linter's exit code, but would have let its complaints through."""
-    if seen.execution.ending != "done" or not is_silent(without_echoes(seen.execution, seen.lines)):
+    if seen.execution.ending != "done" or seen.hides_exit or not is_silent(without_echoes(seen.execution, seen.lines)):
         return False
     redirects = (redirect for one in seen.execution.invocations for redirect in one.redirects)
     if any(">" in redirect.operator and not redirect.operator.endswith("&") for redirect in redirects):
@@ -134,7 +141,7 @@ def _may_hide_failures(seen: Sighting) -> bool:
 
 
 def _picks_only_good_news(piped: Invocation, kind: CheckKind) -> bool:
-    if piped.program not in _GREPS or piped.has("-v", "--invert-match"):
+    if piped.program not in _PICKERS or piped.has("-v", "--invert-match"):
         return False
     bad_news = "fail|result" if kind == "test" else "fail|error"
     return re.search(bad_news, " ".join(piped.arguments), re.IGNORECASE) is None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from cdbsh.analysis.shell.places import moved_to
@@ -52,6 +53,7 @@ class _Walk:
         self._folder = "."
         self._joint = ""
         self._branches = 0
+        self._hiders = 0
 
     def visit(self, node: "Node") -> Iterator["Node"]:
         if node.type in _JOINTS:
@@ -64,7 +66,7 @@ class _Walk:
             yield from self._assignment(node)
         elif node.type == "subshell" or node.type in _SUBSTITUTIONS:
             folder = self._folder
-            yield from node.children
+            yield from self._parts(node)
             self._folder = folder
         elif node.type in _BRANCHES:
             self._branches += 1
@@ -76,10 +78,24 @@ class _Walk:
         else:
             if node.type == "for_statement":
                 self._variables.pop(_text(node.child_by_field_name("variable")), None)
-            yield from node.children
+            yield from self._parts(node)
+
+    def _parts(self, node: "Node") -> Iterator["Node"]:
+        children = node.children
+        for child, following in zip_longest(children, children[1:]):
+            after = following.type if following else ""
+            is_piped_group = _JOINTS.get(after) == "|" and _ends_in_group(child)
+            hides_exit = node.type == "negated_command" or after == "&" or is_piped_group
+            self._hiders += hides_exit
+            yield child
+            self._hiders -= hides_exit
 
     def _add(self, invocation: Invocation) -> None:
-        self.found.append(invocation._replace(folder=self._folder, joint=self._joint, conditional=self._branches > 0))
+        self.found.append(
+            invocation._replace(
+                folder=self._folder, joint=self._joint, conditional=self._branches > 0, hides_exit=self._hiders > 0
+            )
+        )
         self._joint = ""
 
     def _command(self, node: "Node") -> Iterator["Node"]:
@@ -114,7 +130,7 @@ class _Walk:
         first = len(self.found)
         redirects = [child for child in node.children if child.type in _REDIRECTS]
         yield from (child for child in node.children if child.type not in _REDIRECTS)
-        if _ends_in_group(node) or len(self.found) == first:
+        if _ends_in_group(node.child_by_field_name("body")) or len(self.found) == first:
             self._add(Invocation(""))
         owner = len(self.found) - 1
         for redirect in redirects:
@@ -184,12 +200,11 @@ def _substitutions(nodes: Iterable["Node"]) -> Iterator["Node"]:
             stack += node.named_children[::-1]
 
 
-def _ends_in_group(node: "Node") -> bool:
-    """Whether what is redirected is the output of several commands, as in `{ a; b; } > file`."""
-    body = node.child_by_field_name("body")
-    while body is not None and body.type in ("list", "pipeline", "negated_command"):
-        body = body.children[-1]
-    return body is None or body.type not in ("command", "redirected_statement")
+def _ends_in_group(node: "Node | None") -> bool:
+    """Whether what is redirected or piped is the output of several commands, as in `{ a; b; } > file`."""
+    while node is not None and node.type in ("list", "pipeline", "negated_command", "redirected_statement"):
+        node = node.child_by_field_name("body") if node.type == "redirected_statement" else node.children[-1]
+    return node is None or node.type != "command"
 
 
 def _here_document(node: "Node") -> tuple[str, bool]:

@@ -43,7 +43,8 @@ def _read(command: str) -> CommandLine:
 def _looked_through(line: CommandLine, depth: int) -> CommandLine:
     groups: list[list[Invocation]] = []
     starts, is_whole = [0], line.is_whole
-    for invocation in map(_innermost, line.invocations):
+    piped = {index - 1 for index, one in enumerate(line.invocations) if one.joint == "|"}
+    for index, invocation in enumerate(map(_innermost, line.invocations)):
         script = script_of(invocation)
         # What comes from a substitution, as in `sh -c "$(curl ...)"`, is not known, so the shell itself stays.
         if script is None or script.startswith(("$", "`")) or depth == DEEPEST_SHELL:
@@ -52,7 +53,8 @@ def _looked_through(line: CommandLine, depth: int) -> CommandLine:
         else:
             read = read_powershell if invocation.program in POWERSHELLS else _read
             inner = _looked_through(read(script), depth + 1)
-            groups.append(_within(invocation, inner, starts[-1]))
+            hides_exit = invocation.hides_exit or (index in piped and len(inner.invocations) > 1)
+            groups.append(_within(invocation._replace(hides_exit=hides_exit), inner, starts[-1]))
             is_whole &= inner.is_whole
         starts.append(starts[-1] + len(groups[-1]))
     for outer, group in zip(line.invocations, groups, strict=True):
@@ -76,6 +78,7 @@ def _within(shell: Invocation, script: CommandLine, start: int) -> list[Invocati
             variables=(*shell.variables, *one.variables),
             joint=one.joint if index else shell.joint,
             conditional=one.conditional or shell.conditional,
+            hides_exit=one.hides_exit or shell.hides_exit,
             feeds=None if one.feeds is None else start + one.feeds,
             machine=one.machine or shell.machine,
         )

@@ -24,6 +24,7 @@ _TEST_LINES: list[tuple[str, Sign, str]] = [
     ("pytest, playwright", "counts", rf"(?=\d+ (?:passed|failed|skipped)){_PYTEST_COUNT}(?:, {_PYTEST_COUNT})*$"),
     ("pytest", "name", r"(?:FAILED|ERROR) (\S+\.py(?:::.+?)?)(?: - .*)?$"),
     ("pytest", "name", r"(\S+\.py::\S+) (?:FAILED|ERROR)\b"),
+    ("pytest", "red", r"=+ (?:FAILURES|ERRORS) =+$"),
     ("pytest-cov, jest", "red", r"FAIL Required test coverage|Jest: .*coverage threshold"),
     ("tox, nox", "red", r"evaluation failed :\(|nox > (?:Session \S+|\* \S+:) failed"),
     ("tox", "green", r"congratulations :\)"),
@@ -49,7 +50,7 @@ _TEST_LINES: list[tuple[str, Sign, str]] = [
     ("go -json", "red", r'\{.*"Action":"(?:build-)?fail"'),
     ("gotestsum", "counts", r"DONE \d+ tests?"),
     ("cargo", "counts", r"test result: |Summary \[.*\] +\d+ tests? run:"),
-    ("cargo", "red", r"error: (?:test failed|could not compile|\d+ targets? failed)"),
+    ("cargo", "red", r"error: (?:test failed|could not compile|\d+ targets? failed)|error\[E\d+\]: "),
     ("cargo", "name", r"(?:test )?(\S+) (?:\.\.\.|---) FAILED$"),
     ("maven", "counts", r"Tests run: \d+, +Failures: \d+(?!.*Time elapsed)"),
     ("maven", "name", r"([\w.$]+)(?:\([\w.$]+\))? +(?:-- )?Time elapsed.*<<< (?:FAILURE|ERROR)"),
@@ -77,6 +78,7 @@ _BUILD_AND_LINT_LINES: list[tuple[str, Sign, str]] = [
     ("ruff, mypy", "green", r"All checks passed!|Success: no issues|Found \d+ errors? \(\d+ fixed, 0 remaining"),
     ("ruff, black", "red", r"\d+ files? would (?:be reformatted|fail to reformat)"),
     ("ruff, black", "green", r"\d+ files? (?:already formatted|would be left unchanged\.)$"),
+    ("flake8", "red", r"\S+\.py:\d+:\d+: [A-Z]+\d+ "),
     ("prettier", "red", r"Code style issues found"),
     ("prettier", "green", r"All matched files use Prettier code style"),
     ("pyright", "red", rf"{_SOME} errors?, \d+ warnings?"),
@@ -106,7 +108,7 @@ _PREFIX = r"\s*(?:\[[\w:./ -]+\] +(?:\| +)?|[\w@/-]+[: ](?:test|lint|build|typec
 _TASK_FAILED = (
     r"make(?:\[\d+\])?: \*\*\* .*Error|ELIFECYCLE|npm (?:ERR!|error) (?:Lifecycle|command )|ERROR task failed"
     r'|error: (?:script "\S+" exited with|Recipe `\S+` failed)'
-    r"|BUILD FAIL(?:URE|ED)|\[Help 1\] http|ninja: build stopped"
+    r"|BUILD FAIL(?:URE|ED)|FAILURE: Build failed|\[Help 1\] http|ninja: build stopped"
 )
 _CRASHED = r"Exception during run:|PHP (?:Fatal|Parse) error: |.*\((?:Load|Syntax)Error\)$|Node\.js v\d+\.[\d.]+$"
 _RAN_NO_TEST = r"ok\s.*\[no tests to run\]|No tests executed!|No tests were found!|No examples found"

@@ -48,6 +48,7 @@ class Invocation(NamedTuple):
     variables: tuple[str, ...] = ()  # `NAME=value`, set for it alone
     joint: str = ""  # what ties it to the one before: "&&", "||", "|", or nothing
     conditional: bool = False  # in an `if`, a loop, a `case` or a function, so it may have run any number of times
+    hides_exit: bool = False  # in the background, after a `!`, or in a group whose output is piped
     feeds: int | None = None  # in `$(...)` or `<(...)`: the index of the invocation that gets its output
     machine: str = ""  # the host or container on which it runs, if that is another
 
