@@ -12,7 +12,7 @@ import numpy
 from cdbsh.core.ranking import Chunk, Question
 from cdbsh.rankers import bm25
 from cdbsh.rankers.matching import match_strengths
-from cdbsh.rankers.semantic.model import Floats, Model, Tokens
+from cdbsh.rankers.semantic.model import Floats, Model, TokenIds
 from cdbsh.text.encoding import encode
 from cdbsh.text.words import spaced
 
@@ -41,7 +41,7 @@ class Meaning:
         return Model()
 
     @cached_property
-    def _vector(self) -> Callable[[Tokens], Floats]:
+    def _vector(self) -> Callable[[TokenIds], Floats]:
         return lru_cache(_KEPT_VECTORS)(self._model.vector)
 
     def score(self, question: Question, chunks: Sequence[Chunk]) -> list[float]:
@@ -71,7 +71,7 @@ class Meaning:
 
     def _likeness(self, question: Question, chunks: Sequence[Chunk], odds: Floats) -> Floats:
         """Chunks are read best first, and those with the same words only once. One that is not read has 0."""
-        holders: dict[Tokens, list[int]] = {}
+        holders: dict[TokenIds, list[int]] = {}
         spent = 0
         for at in numpy.argsort(-odds, kind="stable").tolist():
             tokens = self._model.tokens(_plain_words(chunks[at].body))

@@ -16,7 +16,7 @@ MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 MOST_TOKENS = 50  # of one text
 
 Floats = NDArray[numpy.floating]
-Tokens = tuple[int, ...]
+TokenIds = tuple[int, ...]
 
 
 class Model:
@@ -33,10 +33,10 @@ class Model:
                 "CDBSH_MODEL can name a folder with its tokenizer.json and model.onnx"
             ) from error
 
-    def tokens(self, text: str) -> Tokens:
+    def tokens(self, text: str) -> TokenIds:
         return tuple(self._tokenizer.encode(text, truncation=Truncation(MOST_TOKENS), padding=None).ids)
 
-    def vector(self, tokens: Tokens) -> Floats:
+    def vector(self, tokens: TokenIds) -> Floats:
         """Of unit length. One text at a time, since in a batch the others would change how it is rounded."""
         ids = numpy.array([tokens], numpy.int64)
         inputs = {"input_ids": ids, "attention_mask": numpy.ones_like(ids), "token_type_ids": numpy.zeros_like(ids)}
