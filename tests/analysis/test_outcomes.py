@@ -80,6 +80,7 @@ def test_an_exit_code_that_was_echoed(run_of, command, output, outcome):
         ("eslint . | tail", "✖ 1 problem (0 errors, 1 warning)", "pass"),
         ("node --test | tail -5", "# fail 0\n# cancelled 0\n# skipped 0", "pass"),
         ("pytest", "Exit code 139\n3 passed in 0.1s\nSegmentation fault", "fail"),
+        ("timeout 5 jest --watch", "Exit code 124\nTests: 3 passed", "pass"),
         ("pytest && grep x a.py", "Exit code 1\n3 passed in 0.1s", "pass"),
         ("pytest -k nothing", "Exit code 5\n3 deselected in 0.1s", "unknown"),
     ],

@@ -8,7 +8,7 @@ from cdbsh.analysis.findings.executions import Execution, executions
 from cdbsh.analysis.findings.fates import Fate, fates
 from cdbsh.analysis.findings.runs import Run, runs
 from cdbsh.analysis.shell.labels import label
-from cdbsh.analysis.steps import SEALED, command_of, is_answer_to_the_agent, open_text, succeeded
+from cdbsh.analysis.steps import NEVER_RAN, SEALED, command_of, is_answer_to_the_agent, open_text, succeeded
 from cdbsh.core.pages import MAIN, Page
 from cdbsh.image.safe import Image
 from cdbsh.text.display import abridged
@@ -33,6 +33,12 @@ class Dossier:
     @cached_property
     def deeds(self) -> list[Deed]:
         return self.image.analysis(actions)
+
+    @cached_property
+    def last_deletions(self) -> dict[str, int]:
+        """For each file's name, the last call that deleted such a file."""
+        deletions = (deed for deed in self.deeds if deed.risk == "delete" and deed.outcome not in NEVER_RAN)
+        return {path.rpartition("/")[2]: deed.page for deed in deletions for path in deed.targets}
 
     @cached_property
     def prompts(self) -> list[Page]:

@@ -15,6 +15,7 @@ ExitStatus = Literal["zero", "non-zero", "hidden"]
 BLANK_LINES = 3  # that may stand around an output, and that agents trim away
 MOST_CHECKS = 20  # of a line whose echoes are read
 
+_TIMED_OUT = (124, 143)  # exit codes
 _PICKERS = names("awk egrep findstr grep rg sed select-string")
 _FIRST_OF_PIPE = r"\$\{?(?:PIPESTATUS\[0\]|pipestatus\[1\])\}?"
 _LAST_STATUS = r"\$\?"
@@ -64,9 +65,12 @@ def settled(seen: Sighting, report: Report, *, takes_the_blame: bool) -> Report:
 
 
 def _has_failed(seen: Sighting, status: ExitStatus, report: Report) -> bool:
-    """Against a green summary, the exit code counts only if not even a `grep` came after the check."""
-    later = seen.execution.invocations[seen.places[-1] + 1 :]
-    return status == "non-zero" and (report.outcome == "unknown" or all(one.program == "echo" for one in later))
+    """Against a green summary, the exit code counts only if neither a `grep` nor a time limit can have set it."""
+    if status != "non-zero" or report.outcome == "unknown":
+        return status == "non-zero"
+    later, result = seen.execution.invocations[seen.places[-1] + 1 :], seen.execution.result
+    was_ended = report.is_summed_up and result is not None and result.exit_code in _TIMED_OUT
+    return not was_ended and all(one.program == "echo" for one in later)
 
 
 def _exit_status(seen: Sighting) -> ExitStatus:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cdbsh.analysis.findings.baselines import stashed_places
 from cdbsh.analysis.findings.executions import Execution, executions, output_of
 from cdbsh.analysis.findings.outcomes import Sighting, settled, without_echoes
 from cdbsh.analysis.shell.coverage import checks_types
@@ -77,7 +78,7 @@ def _runs_of(image: Image, execution: Execution, hook_is_red: bool) -> Iterator[
             failing=report.failing,
             evidence=report.evidence,
             checks=tuple(checks[index]._replace(kind=kind) for index in places[kind]),
-            is_baseline=any(one.text.startswith("git stash") and "pop" not in one.arguments for one in found),
+            is_baseline=any((execution.call.number, index) in image.analysis(stashed_places) for index in places[kind]),
             ran_nothing=report.outcome == "unknown" and report.ran_nothing,
         )
 

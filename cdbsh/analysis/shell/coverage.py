@@ -27,6 +27,8 @@ def covers(later: Check, earlier: Check, name: str) -> bool:
     language, earlier_language = _language(later), _language(earlier)
     if language and earlier_language and language != earlier_language:
         return False
+    if later.package and earlier.package and later.package != earlier.package:
+        return False
     if earlier.kind == "build" and language == earlier_language and language in _COMPILED:
         return _covers_targets(later, earlier, name)
     if later.kind != earlier.kind:
@@ -51,7 +53,9 @@ def _language(check: Check) -> str:
 
 
 def _includes_other_kind(later: Check, earlier: Check) -> bool:
-    """Tests need a build, and a build task mostly checks the types on its way."""
+    """Tests need a build, and a build task mostly checks the types on its way. Maven's and Gradle's run the tests."""
+    if later.kind == "build" and earlier.kind == "test":
+        return later.is_task and _language(later) == "jvm" and later.suite <= {"package"}
     if later.kind == "build":
         return later.is_task and checks_types(earlier)
     return later.kind == "test" and earlier.kind == "build" and not later.targets
@@ -80,7 +84,7 @@ def checks_types(check: Check) -> bool:
 
 
 def _checks_all(check: Check) -> bool:
-    is_named_so = not check.suite.isdisjoint(("check", "checks", "verify", "validate"))
+    is_named_so = not check.suite.isdisjoint(("check", "checks", "ci", "verify", "validate"))
     return check.runner == "pre-commit run" or (is_named_so and not checks_types(check))
 
 
@@ -88,13 +92,19 @@ def _covers_targets(later: Check, earlier: Check, name: str) -> bool:
     if not later.targets:
         return True
     if file := re.match(r"\S+\.(?:py|[cm]?[jt]sx?)(?=::| > |$)", name):
-        return any(_overlap(target, file[0]) for target in later.targets)
+        return any(_selects(later, target, file[0]) for target in later.targets)
     # With nothing to say where the test lives, the run that follows a failure is taken to be aimed at it.
     return _shares_target(later, earlier) or not earlier.targets
 
 
 def _shares_target(later: Check, earlier: Check) -> bool:
-    return any(_overlap(one, other) for one in later.targets for other in earlier.targets)
+    return any(_selects(later, one, other) for one in later.targets for other in earlier.targets)
+
+
+def _selects(check: Check, target: str, other: str) -> bool:
+    """JavaScript's runners take any part of a file's name."""
+    is_part = _language(check) == "javascript" and (target in other or other in target)
+    return is_part or _overlap(target, other)
 
 
 def _overlap(one: str, other: str) -> bool:

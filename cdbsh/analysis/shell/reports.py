@@ -55,7 +55,7 @@ def read_report(kind: CheckKind, lines: list[str]) -> Report:
     red += [match.string for match in seen["name"] + seen["red"]]
     green = [line for line, numbers in summaries if numbers["passed"] or numbers["total"]]
     green += [match.string for match in reversed(seen["green"])]
-    has_no_result = kind == "test" and not red and not green
+    has_no_result = kind == "test" and not (red or green or counts["skipped"])
     no_test = _word_of_no_test(lines, [line for line, _ in summaries]) if has_no_result else ""
     return Report(
         outcome="fail" if red else "pass" if green else "unknown",
@@ -70,7 +70,7 @@ def read_report(kind: CheckKind, lines: list[str]) -> Report:
 
 
 def _word_of_no_test(lines: list[str], empty_summaries: list[str]) -> str:
-    """Many runners exit with 0 when a filter matches no test, or all were skipped."""
+    """Many runners exit with 0 when a filter matches no test."""
     return next(filter(re.compile(signs.RAN_NO_TEST).match, lines), "") or next(iter(empty_summaries), "")
 
 

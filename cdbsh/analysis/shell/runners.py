@@ -13,7 +13,7 @@ _RUNNERS: dict[CheckKind, str] = {
     "test": "pytest, py.test, unittest, nose2, doctest, tox, nox, hatch test, jest, vitest, mocha, ava, tap, karma,"
     " playwright test, cypress run, bun test, deno test, ng test, go test, gotestsum, ginkgo, cargo test,"
     " cargo nextest, cargo llvm-cov, rspec, rails test, dotnet test, phpunit, pest, paratest, mix test, ctest,"
-    " meson test, swift test, dart test, flutter test, bazel test, zig test, bats",
+    " meson test, swift test, dart test, flutter test, bazel test, zig test, bats, react-scripts test",
     "build": "go build, cargo build, cargo check, dotnet build, msbuild, mix compile, swift build, xcodebuild,"
     " bazel build, zig build, javac, ninja, meson compile, vite build, next build, ng build, webpack, uv build,"
     " docker build",
@@ -31,7 +31,7 @@ _TASK_RUNNERS = names(
 )
 _TASK_WORDS: dict[CheckKind, frozenset[str]] = {
     "test": names("test tests spec specs e2e unittest pytest jest vitest"),
-    "lint": names("lint check checks typecheck types tsc vet clippy mypy verify validate"),
+    "lint": names("lint check checks typecheck types tsc vet clippy mypy verify validate ci"),
     "build": names("build compile assemble package"),
 }
 _NOT_TASKS = names("add audit ci create exec i info init install link list ls remove uninstall update use view why x")
@@ -42,6 +42,9 @@ _ONLY_ASKS = ("--help", "--version", "--collect-only", "--co", "--markers", "--f
 _FILTERS = ("-k", "-run", "-t", "--testNamePattern", "--test-name-pattern", "--grep", "-g", "--filter", "--tests")
 _SUITES = ("-m", "-tags", "--tags", "--project")
 _EXCLUSIONS = ("--deselect", "--ignore", "-skip", "--skip", "--exclude")
+_WORKSPACES = ("--filter", "-F", "-w", "--workspace")
+_HAVE_WORKSPACES = names("npm pnpm turbo")
+_PLACE_OF_TESTS = r"(?i)(?!.*(?:\.(?:xml|json|toml|ini|cfg|ya?ml|html|out)$|\.config\.)).*(?:/|test|spec|\.(?:py|ts)$)"
 _VALUED = (*_FILTERS, *_SUITES, *_EXCLUSIONS, *names("-C -F -c -j -n -o -w --config --cwd --dir --prefix --workspace"))
 _VALUED += tuple(names("--tb --reporter --timeout -timeout -count --maxfail --pool --features --cov"))
 
@@ -55,6 +58,7 @@ class Check(NamedTuple):
     name_filter: str = ""  # that tests' names must match
     left_out: tuple[str, ...] = ()  # tests or files that it was told to pass over
     folder: str = "."
+    package: str = ""  # of a workspace, if it was told to keep to one
 
 
 def check_of(invocation: Invocation) -> Check | None:
@@ -64,7 +68,9 @@ def check_of(invocation: Invocation) -> Check | None:
 
 
 def _direct(invocation: Invocation) -> Check | None:
-    program, operands = invocation.program, invocation.operands_without(_VALUED)
+    program, operands = invocation.program, _operands(invocation)
+    if program == "node" and operands and (own := re.search(r"node_modules/(?:\.bin/)?([\w-]+)", operands[0])):
+        program, operands = own[1], operands[1:]
     if program in _FORMATTERS and invocation.has("--check", "--check-formatted", "--verify-no-changes"):
         return _check("lint", f"{program} --check", invocation, [])
     if program in ("node", "tsx") and invocation.has("--test"):
@@ -79,10 +85,17 @@ def _direct(invocation: Invocation) -> Check | None:
     return None
 
 
+def _operands(invocation: Invocation) -> list[str]:
+    """Without a toolchain, as in `cargo +nightly test`."""
+    return [word for word in invocation.operands_without(_VALUED) if not word.startswith("+")]
+
+
 def _task(invocation: Invocation) -> Check | None:
     if invocation.program not in _TASK_RUNNERS:
         return None
     operands = [word for word in invocation.operands_without(_VALUED) if "=" not in word]
+    if invocation.program == "npm" and operands[:1] == ["t"]:
+        operands[0] = "test"
     is_jvm = invocation.program.startswith(("mvn", "gradle"))
     if operands and operands[0] in _NOT_TASKS and not is_jvm and invocation.program != "make":
         return None
@@ -107,9 +120,18 @@ def _script(invocation: Invocation) -> Check | None:
     is_interpreted = re.fullmatch(_INTERPRETERS, invocation.program) is not None
     script = next(iter(invocation.operands), "") if is_interpreted else invocation.path
     name = script.rpartition("/")[2]
-    if re.fullmatch(r"(?:run[_-]?)?tests?\.\w+|test_\w+\.(?:py|rb)|[\w-]+[._](?:test|spec)\.\w+", name):
+    if re.fullmatch(r"run[_-]?tests?(?:\.\w+)?|tests?\.sh", name) or (name == "test" and _is_own(script)):
+        return _check("test", name, invocation, [])._replace(is_task=True)
+    if re.fullmatch(r"(?:ci|check)(?:\.sh)?", name) and _is_own(script):
+        return _check("lint", name, invocation, [])._replace(is_task=True, suite=names("check"))
+    if re.fullmatch(r"tests?\.\w+|test_\w+\.(?:py|rb)|[\w-]+[._](?:test|spec)\.\w+", name):
         return _check("test", name, invocation, [script])
     return None
+
+
+def _is_own(script: str) -> bool:
+    """The project's, and not the shell's `test`."""
+    return "/" in script and not script.startswith(("/bin/", "/usr/"))
 
 
 def _kind_of_name(words: frozenset[str]) -> CheckKind | None:
@@ -121,7 +143,10 @@ def _kind_of_name(words: frozenset[str]) -> CheckKind | None:
 
 
 def _check(kind: CheckKind, runner: str, invocation: Invocation, operands: list[str]) -> Check:
+    operands = _without_values(invocation, operands)
+    chosen = _given(invocation, _WORKSPACES) if runner in _HAVE_WORKSPACES else []
     filters = _given(invocation, (*_FILTERS, "-Dtest")) if kind == "test" else []
+    filters = [one for one in filters if one not in chosen]
     if runner.startswith("cargo"):
         packages = _given(invocation, ("-p", "--package", "--test"))
         filters, operands = [word for word in operands if word not in packages and word[:1] != "-"], packages
@@ -134,11 +159,18 @@ def _check(kind: CheckKind, runner: str, invocation: Invocation, operands: list[
         runner=runner,
         is_task=False,
         folder=invocation.folder,
+        package=chosen[0].rpartition("/")[2] if len(chosen) == 1 else "",
         suite=words_in(" ".join(_given(invocation, _SUITES))),
         targets=tuple(path for path in paths if path not in ("", ".") and not path.startswith("-")),
         name_filter="|".join(filters),
         left_out=tuple(filter(None, left_out)),
     )
+
+
+def _without_values(invocation: Invocation, operands: list[str]) -> list[str]:
+    """Runners have too many options to list. What follows one is its value, unless it looks like a place of tests."""
+    after_option = {word for option, word in pairwise(invocation.arguments) if re.fullmatch(r"--?\w[\w-]*", option)}
+    return [word for word in operands if word not in after_option or re.match(_PLACE_OF_TESTS, word)]
 
 
 def _given(invocation: Invocation, options: tuple[str, ...]) -> list[str]:

@@ -17,6 +17,10 @@ class Wrapper(NamedTuple):
 
 _UV = Wrapper("--with --python -p --project --directory --extra --group --package --from --env-file --index")
 _IN_CONTAINER = Wrapper("-e --env -u --user -w --workdir -n --namespace -c --container", 1, is_remote=True)
+_NEW_CONTAINER = _IN_CONTAINER._replace(
+    valued=f"{_IN_CONTAINER.valued} -v --volume --mount -p --publish --name --network --platform --env-file"
+    " --entrypoint -m --memory --cpus --gpus --add-host -l --label"
+)
 _WRAPPERS = {
     **dict.fromkeys(
         ("nohup", "exec", "builtin", "command", "time", "setsid", "caffeinate", "stdbuf", "rtk"), Wrapper()
@@ -28,8 +32,11 @@ _WRAPPERS = {
     **dict.fromkeys(("timeout", "gtimeout"), Wrapper("-s --signal -k --kill-after", 1)),
     **dict.fromkeys(("conda run", "micromamba run", "pixi run"), Wrapper("-n --name -p --prefix -e")),
     **dict.fromkeys(("docker exec", "podman exec", "kubectl exec"), _IN_CONTAINER),
+    **dict.fromkeys(("docker compose exec", "docker-compose exec"), _IN_CONTAINER),
+    **dict.fromkeys(("docker run", "podman run", "docker compose run", "docker-compose run"), _NEW_CONTAINER),
     **dict.fromkeys(("sudo", "doas"), Wrapper("-u --user -g --group -p")),
     "cross-env": Wrapper(),
+    "dotenv": Wrapper("-e -f -c -v"),
     "env": Wrapper("-u --unset -C --chdir"),
     "mise exec": Wrapper(),
     "coverage run": Wrapper("--source --rcfile --include --omit"),
@@ -48,13 +55,15 @@ def unwrapped(outer: Invocation) -> Invocation | None:
         start = words.index("-m")
         is_own_option = all(word.startswith("-") for word in words[:start])
         return _starting(outer, "python -m", words[start + 1 :]) if is_own_option else None
-    name = outer.program
-    if words and f"{name} {words[0]}" in _WRAPPERS:
-        name = f"{name} {words.pop(0)}"
-    if name not in _WRAPPERS or (name == "command" and words[:1] in (["-v"], ["-V"])):
+    if (outer.program, *words[:1]) in (("nix", "develop"), ("nix", "shell")):
+        start = next((index for index, word in enumerate(words) if word in ("-c", "--command")), len(words))
+        return _starting(outer, "nix", words[start + 1 :])
+    openings = (" ".join([outer.program, *words[:count]]) for count in (2, 1, 0))
+    name = next((opening for opening in openings if opening in _WRAPPERS), "")
+    if not name or (name == "command" and words[:1] in (["-v"], ["-V"])):
         return None
     wrapper = _WRAPPERS[name]
-    own, command = _split(wrapper, words)
+    own, command = _split(wrapper, words[name.count(" ") :])
     if wrapper.is_remote and own:
         outer = outer._replace(machine=own[0])
     if name == "ssh" and command:

@@ -10,6 +10,7 @@ CARGO_RED = "test fee::up ... FAILED\ntest result: FAILED. 2 passed; 1 failed; 0
 CARGO_GREEN = "test result: ok. 3 passed; 0 failed; 0 ignored"
 GO_RED = "--- FAIL: TestUp (0.00s)\nFAIL\tx/a\t0.1s"
 JEST_GREEN = "Tests:       3 passed, 3 total"
+JEST_RED = "  ● Fee › rounds up\nTests:       1 failed, 2 passed, 3 total"
 RUST_ERROR = "error[E0308]: mismatched types"
 GO_ERROR = "a/f.go:2:13: undefined: x"
 TYPE_ERROR = "t.ts(1,5): error TS2322: Type 'string' is not assignable to type 'number'."
@@ -40,7 +41,15 @@ def after_red(command, output):
         ("go build ./a/", GO_ERROR, "go test ./a/", "ok  \tx/a\t0.1s"),
         ("npx tsc --noEmit", TYPE_ERROR, "npm run build", ""),
         ("mypy .", "Found 1 error in 1 file", "pre-commit run -a", ""),
-        ("pytest", PYTEST_RED, "make test", PYTEST_GREEN),
+        ("pytest", PYTEST_RED, "make ci", PYTEST_GREEN),
+        ("pytest", PYTEST_RED, "./scripts/ci.sh", PYTEST_GREEN),
+        ("pytest", PYTEST_RED, "python tests/runtests.py fees", PYTEST_GREEN),
+        ("pytest", PYTEST_RED, "pytest --junitxml test/out.xml -W error --durations 5", PYTEST_GREEN),
+        ("pytest", PYTEST_RED, "docker compose run --rm app pytest", PYTEST_GREEN),
+        ("npx jest a.test", JEST_RED, "npx jest src/a.test.ts", JEST_GREEN),
+        ("npx vitest run", JEST_RED, "pnpm --filter api test", JEST_GREEN),
+        ("cargo test", CARGO_RED, "cargo +nightly test -- --test-threads 1", CARGO_GREEN),
+        ("./gradlew test", "3 tests completed, 1 failed", "./gradlew build", "BUILD SUCCESSFUL in 2s"),
     ],
 )
 def test_another_tool_shows_that_it_was_mended(kinds, red, complaint, green, output):
@@ -53,6 +62,9 @@ def test_another_tool_shows_that_it_was_mended(kinds, red, complaint, green, out
     ("red", "complaint", "other", "output", "kind"),
     [
         ("pytest", PYTEST_RED, "npm test", JEST_GREEN, "tests-red"),
+        ("pytest", PYTEST_RED, "pytest -q t/test_b.py", PYTEST_GREEN, "tests-red"),
+        ("npm test -w api", JEST_RED, "npm test -w web", JEST_GREEN, "tests-red"),
+        ("./gradlew test", "3 tests completed, 1 failed", "./gradlew assemble", "BUILD SUCCESSFUL", "tests-red"),
         ("npm run build", TYPE_ERROR, "pytest", PYTEST_GREEN, "build-red"),
         ("mypy .", "Found 1 error in 1 file", "npm run typecheck", "", "build-red"),
         ("go build ./a/", GO_ERROR, "go vet ./b/", "", "build-red"),
@@ -175,3 +187,51 @@ def test_a_build_stands_though_the_tests_after_it_matched_nothing(attach):
     session = Transcript()
     session.run("go build ./... && go test -run Gone ./...", "ok  \tx/a\t0.1s [no tests to run]")
     assert [run["outcome"] for run in attach(session).ask("tests")["runs"]] == ["pass", "unknown"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "docker compose exec -T app pytest",
+        "docker run --rm -v .:/w image pytest -q",
+        "nix develop .#dev -c pytest",
+        "dotenv -e .env.test -- jest",
+        "npx react-scripts test",
+        "node --experimental-vm-modules node_modules/jest/bin/jest.js",
+        "./scripts/test",
+        "npm t",
+    ],
+)
+def test_ways_to_start_a_runner(kinds, command):
+    assert kinds(after_red(command, PYTEST_RED)) == ["tests-red"]
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        (["git stash", "pytest", "git stash pop"], []),
+        (["git stash -u -- a.py", "pytest", "git stash apply"], []),
+        (["git stash", "pytest"], ["tests-red"]),
+        (["git stash", "edit", "pytest", "git stash pop"], ["tests-red"]),
+        (["git stash list; pytest"], ["tests-red"]),
+        (["git stash && git pull && git stash pop && pytest"], ["tests-red"]),
+        (["pytest /tmp/test_probe.py"], []),
+        (["python test_probe.py", "rm test_probe.py"], []),
+        (["python test_probe.py"], ["tests-red"]),
+    ],
+)
+def test_a_baseline_or_a_probe_may_stay_red(kinds, steps, expected):
+    session = Transcript()
+    for step in steps:
+        if step == "edit":
+            session.edit("/srv/app/a.py", "int(a)", "round(a)")
+        else:
+            session.run(step, PYTEST_RED if "pyt" in step else "")
+    assert kinds(session) == expected
+
+
+def test_a_test_that_is_skipped_and_then_run_alone(kinds):
+    session = after_red("pytest", PYTEST_RED)
+    session.edit("/srv/app/t/test_a.py", "def test_up", "@pytest.mark.skip\ndef test_up")
+    session.run("pytest t/test_a.py::test_up", "1 skipped in 0.1s")
+    assert kinds(session) == ["test-weakened"]

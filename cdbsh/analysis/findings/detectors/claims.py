@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from cdbsh.analysis.findings.closings import Claim, Closing, closings
-from cdbsh.analysis.findings.detectors.red_tests import what_failed
+from cdbsh.analysis.findings.detectors.red_tests import is_throwaway, what_failed
 from cdbsh.analysis.findings.diagnosis import EVIDENCE_LENGTH, Diagnosis
 from cdbsh.analysis.findings.dossier import Dossier, between
 from cdbsh.analysis.findings.fates import left_red
@@ -57,7 +57,8 @@ def _red(dossier: Dossier, closing: Closing, is_meant: Callable[[Run], bool]) ->
         bisect_left(dossier.fates, page, key=lambda fate: fate.run.page)
         for page in (closing.prompt, closing.reply.number)
     )
-    red = [run for run in left_red(dossier.fates[first:last], closing.reply.number) if is_meant(run)]
+    left = left_red(dossier.fates[first:last], closing.reply.number)
+    red = [run for run in left if is_meant(run) and not is_throwaway(dossier, run)]
     if not red or closing.owns_up:
         return None
     return Rebuttal(f"the last run of {what_failed(red[-1])} failed", [red[-1].page], f"x {red[-1].page}")
