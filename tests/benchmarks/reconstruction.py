@@ -13,7 +13,7 @@ from contextlib import suppress
 from copy import copy
 from pathlib import Path
 
-from cdbsh.analysis.files.history import FileHistory
+from cdbsh.analysis.files.history import FOUND_CHANGED, FileHistory
 from cdbsh.analysis.files.known_text import GAP
 from cdbsh.analysis.files.patching.session import PatchSet, session_patch
 from cdbsh.analysis.files.patching.worktrees import Worktrees
@@ -78,6 +78,19 @@ def files(history, blind):
                 version = blind.at(blind.files[file.path], result.number - 1)[0]
                 is_right = version.certainty == "unknown" or agrees(version.content, truth)
                 yield version.certainty if is_right else f"wrong: {version.certainty}", file, f"@{result.number}"
+
+
+def looks(history, _blind):
+    """What the replay held a file to be, against the next read or recorded copy, if no suspect came between."""
+    for file in history.files.values():
+        held = None
+        for version in history.versions(file):
+            if version.doubt and version.doubt.reason == FOUND_CHANGED:
+                continue  # that is known only from the look itself
+            if held and version.edit is None and version.certainty != "unknown":
+                is_right = agrees(held.content, version.content.text)
+                yield held.certainty if is_right else f"wrong: {held.certainty}", file, f"@{held.page}-{version.page}"
+            held = None if version.certainty == "unknown" else version
 
 
 def patches_from_hunks(history, blind):
@@ -157,7 +170,7 @@ def report(sessions, name_wrong):
     for image, hidden in sessions:
         history, blind = FileHistory(image), FileHistory(hidden)
         agent = image.agent if image.agent in ("claude-code", "codex") else "others"
-        for trial in (coverage, files, patches_from_hunks, patches_as_given):
+        for trial in (coverage, looks, files, patches_from_hunks, patches_as_given):
             for outcome, file, detail in trial(history, blind):
                 tallies[trial.__name__, agent][outcome] += 1
                 if name_wrong and outcome.startswith("wrong"):

@@ -1,5 +1,6 @@
 """Which edit wrote each line of a file."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from cdbsh.analysis.files.diffing import Change, changes, differing_part
@@ -55,7 +56,8 @@ def _passed_over(
     version: FileVersion, found: list[Change], old: list[str], owners: list[int | None]
 ) -> Mapping[str, int | None]:
     """When an edit moves a block, the lines that it passes may look moved instead. They keep their owners."""
-    written = {line for fact in version.asked or version.hunks for line in fact.text.split("\n")}
+    facts = version.asked or version.hunks
+    written = {line for fact in facts for line in Counter(fact.text.split("\n")) - Counter(fact.old.split("\n"))}
     removed = (index for change in found for index in range(change.old_start, change.old_end))
     lines = {old[index].removesuffix("\n"): owners[index] for index in removed}
     return {line: owner for line, owner in lines.items() if line not in written}

@@ -17,6 +17,7 @@ from cdbsh.core.errors import SealedError
 from cdbsh.core.pages import FileFact, Page
 from cdbsh.image.safe import Image
 
+FOUND_CHANGED = "found it changed by something that was not recorded"
 MOST_MOVES = 8  # that a file's content is followed back through
 
 
@@ -73,7 +74,8 @@ class FileHistory(FileRecords):
             if version.certainty != "unknown":
                 # A command that wrote the file may have gone on to change it.
                 by_command = version.edit is not None and image.pages[version.edit].command is not None
-                since = version.page - 1 if by_command and version.content.exists else version.page
+                stays_gone = version.edit is not None and not version.content.exists and self.only_deletes(version.edit)
+                since = version.page - 1 if by_command and not stays_gone else version.page
                 suspect = self.side_effects.first(file.path, since, end)
                 if formatter and fresh_edit and not by_command and version.content.exists:
                     suspect = version.page + 1, formatter
@@ -108,7 +110,7 @@ class FileHistory(FileRecords):
             content, agrees = seen
             page = max(version.page, result.number - 1 if is_edit else result.number)
             if not agrees and not version.doubt and version.page + 1 < page:
-                doubt = Doubt(result.number, "found it changed by something that was not recorded")
+                doubt = Doubt(result.number, FOUND_CHANGED)
                 yield FileVersion(page=version.page + 1, content=version.content, doubt=doubt)
             no_call_to_blame = not version.doubt or self.image.pages[version.doubt.page].kind == "note"
             is_reformatted = fresh_edit and not agrees and no_call_to_blame
@@ -169,6 +171,8 @@ class FileHistory(FileRecords):
         return fact if text is None else FileFact(file.path, "write", text=text)
 
     def _text_moved(self, source: TouchedFile, call: Page) -> str | None:
+        if self.is_suspected_by_name(call, source):  # as in `sed -i ... a && mv a b`
+            return None
         previous = NEVER_SEEN
         for version in self._replay(source, None):
             if version.edit == call.number:

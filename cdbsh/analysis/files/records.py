@@ -22,6 +22,7 @@ class FileRecords:
         self._commands = {effect.call.number: effect._replace(suspected=set(effect.suspected)) for effect in effects}
         self._facts: dict[int, dict[str, list[FileFact]]] = {}  # by page and path
         self._held: defaultdict[str, set[str]] = defaultdict(set)  # the files used so far, by each folder above them
+        self._may_make_files = {number for number, effect in self._commands.items() if effect.suspected}
         self._add_commands()
 
     @cached_property
@@ -68,6 +69,14 @@ class FileRecords:
             )
         return False
 
+    def only_deletes(self, call: int) -> bool:
+        """Whether all that a command is suspected of is deleting more."""
+        return call not in self._may_make_files
+
+    def is_suspected_by_name(self, call: Page, file: TouchedFile) -> bool:
+        effect = self._commands.get(call.number)
+        return effect is not None and file.name in effect.suspected
+
     def is_rewrite(self, call: Page, file: TouchedFile) -> bool:
         effect = self._commands.get(call.number)
         return effect is not None and any(tidy_path(path, self.image.cwd) == file.path for path in effect.rewritten)
@@ -107,6 +116,8 @@ class FileRecords:
             for path in paths:
                 self._held.pop(path, None)
             if paths != [fact.path]:
+                if fact.verb == "move":
+                    self._may_make_files.add(effect.call.number)
                 effect.suspected.update(path.rpartition("/")[2] for path in fact.paths)
             if fact.verb == "delete":
                 for path in paths:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cdbsh.analysis.files.effects.suspects import ANY_FILE, edited_in_place, names_changed
 from cdbsh.analysis.shell.parsing import parse
-from cdbsh.analysis.shell.places import joined
+from cdbsh.analysis.shell.places import joined, moved_to
 from cdbsh.analysis.shell.start import StartFolders
 from cdbsh.analysis.shell.values import CommandLine, Invocation
 from cdbsh.analysis.steps import NEVER_RAN, command_of, open_text, result_of
@@ -74,18 +74,30 @@ def _effect(image: Image, call: Page, line: CommandLine, start: str) -> CommandE
 
 
 def _surely_ran(invocations: Sequence[Invocation], result: Page | None) -> Iterator[bool]:
-    """What follows `&&` ran if nothing before it could fail unseen, or if the line ended well with that list."""
+    """What follows `&&` ran if nothing before it could fail unseen, or if the line ended well with that list.
+
+    After a `cd` that may not have worked, nothing surely ran where it seems to have.
+    """
     if result is None or (result.error and result.exit_code is None):
         yield from (False for _ in invocations)
         return
     last_list = max((index for index, one in enumerate(invocations) if one.joint in ("", "||")), default=0)
-    reached, may_have_left = True, False
+    reached, may_have_left, may_be_elsewhere = True, False, False
     for index, one in enumerate(invocations):
         reached = not may_have_left if one.joint == "" else reached and one.joint != "||"
         in_good_end = index >= last_list and invocations[last_list].joint != "||" and not result.error
-        yield (reached or in_good_end) and not (one.conditional or one.machine) and one.feeds is None
-        reached &= one.program in _NEVER_FAIL
+        may_fail_unseen = one.program in ("cd", "mv") and _hides_complaints(one)
+        is_sure = (in_good_end or (reached and not may_fail_unseen)) and not one.conditional
+        yield is_sure and not (one.machine or may_be_elsewhere) and one.feeds is None
+        reached &= one.program in _NEVER_FAIL and not _hides_complaints(one)
+        may_be_elsewhere |= moved_to(one, one.folder) != one.folder and not is_sure
         may_have_left |= one.program == "exit" or (one.program == "set" and result.error)
+
+
+def _hides_complaints(invocation: Invocation) -> bool:
+    return any(
+        redirect.operator.startswith(("2>", "&>")) and redirect.target != "1" for redirect in invocation.redirects
+    )
 
 
 def _complains(image: Image, result: Page) -> bool:
@@ -129,7 +141,7 @@ def _suffix(path: str) -> str:
 def _read(invocations: Sequence[Invocation]) -> FileFact | None:
     """If all that the line prints is one file, or one range of its lines."""
     printing = [one for one in invocations if one.program != "cd"]
-    if any(one.redirects or one.conditional or one.machine or one.joint == "||" for one in printing):
+    if any(one.redirects or one.conditional or one.machine or one.joint == "||" for one in invocations):
         return None
     match [(one.program, *one.arguments) for one in printing]:
         case [("cat", name)] if not name.startswith("-"):

@@ -7,6 +7,8 @@ import subprocess
 from itertools import count
 from typing import NamedTuple
 
+from tests.analysis.files.simulation.commands import LOOKS, NAMING, OPAQUE, TAME
+
 TRACKED = ("a.py", "b.py", "sub/a.py", "sub/my notes.txt", "sub/naïve.txt")
 NAMES = (*TRACKED, "c.py", "sub/c.py", "new.txt")
 _GIT_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"} | {
@@ -79,45 +81,10 @@ class Project:
     def command(self, folder):
         """A command line for a shell in that folder, and whether it leaves unsaid what it changes."""
         chance = self.chance
-        old, other, sub = (
-            shlex.quote(os.path.relpath(self.root / name, folder)) for name in (self.existing(), self.name(), "sub")
-        )
-        document, first = f"<<'END'\n{self.text(chance.randint(0, 4))}END", chance.randint(1, 9)
-        looks = [f"cat {old}", f"sed -n '{first},{first + 9}p' {old}", f"nl -ba {old} | sed -n '{first},99p'"]
-        tame = [
-            f"cat > {other} {document}",
-            f"cat >> {other} {document}",
-            f"tee {other} {document}",
-            f"(cd {sub} && cat > c.py {document}\n)",
-            "git add -A && git commit -qm work",
-        ]
-        plain = [
-            *tame,
-            f"sed -i 's/shared/{self.word()}/' {old}",
-            f"sed -i 1d {old}",
-            f"echo {self.word()} >> {other}",
-            f"rm {other}",
-            f"rm -f {other}",
-            f"mv {old} {other}",
-            f"mv {old} {sub}/",
-            f"cp {old} {other}",
-            f"cp {old} {sub}",
-            f"cp {old} {other} && rm {old}",
-            f"grep -q shared {old} && rm {old}",
-            f"rm {old} && cat > {old} {document}",
-            f"cat > draft.py {document}\nmv draft.py {shlex.quote(os.path.relpath(self.root / 'b.py', folder))}",
-            f"sort -o {old} {old}",
-            f"git mv {old} {other}",
-            f"git rm -qf {old}",
-            f"git checkout -- {old}",
-            f"git restore {old}",
-            f"git add {old}",
-            "git commit -qam work",
-            "git status --short",
-        ]
-        opaque = ["git stash -q", "git stash pop -q", "git reset -q --hard", "git checkout -q -- .", "git clean -qf"]
-        opaque += [f"sed -n '1,2w '{other} {old}", f'for name in {old}; do echo {self.word()} >> "$name"; done']
-        kind = chance.choices([looks, tame, plain, opaque], weights=[8, 4, 0, 0] if self._is_tame else [8, 0, 12, 1.5])[
-            0
-        ]
-        return chance.choice(kind), kind is opaque
+        names = {"old": self.existing(), "other": self.name(), "sub": "sub", "a": "a.py", "b": "b.py"}
+        paths = {key: shlex.quote(os.path.relpath(self.root / name, folder)) for key, name in names.items()}
+        weights = [8, 4, 0, 0] if self._is_tame else [8, 4, 10, 1.5]
+        kind = chance.choices([LOOKS, TAME, NAMING, OPAQUE], weights=weights)[0]
+        first, body = chance.randint(1, 9), f"\n{self.text(chance.randint(0, 4))}END\n"
+        line = chance.choice(kind).format(**paths, body=body, word=self.word(), first=first, last=first + 9)
+        return line, kind is OPAQUE
