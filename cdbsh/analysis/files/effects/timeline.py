@@ -40,6 +40,7 @@ class SideEffects:
         self._commands = commands
         self._spawns = {thread.call for thread in image.threads}
         self._by_name: defaultdict[str, list[tuple[int, Doubt]]] = defaultdict(list)
+        self._first_commands: dict[str, Doubt] = {}  # by name
         rewound = after_edit = False
         for page in image.pages:
             names, cause = self._judge(page)
@@ -56,6 +57,8 @@ class SideEffects:
             for name in names:
                 doubt = Doubt(page.number, f"{cause} may have changed it", named=name if page.kind == "call" else "")
                 self._by_name[name].append((step_end(image, page), doubt))
+                if page.number in commands:
+                    self._first_commands.setdefault(name, doubt)
         for doubts in self._by_name.values():
             doubts.sort()
 
@@ -70,8 +73,7 @@ class SideEffects:
 
     def first_to_name(self, path: str) -> Doubt | None:
         """The first command that went for a file by its name."""
-        doubts = (doubt for _, doubt in self._by_name.get(path.rpartition("/")[2], []))
-        return next((doubt for doubt in doubts if doubt.page in self._commands), None)
+        return self._first_commands.get(path.rpartition("/")[2])
 
     def _judge(self, page: Page) -> tuple[Iterable[str], str]:
         if page.kind == "note":
