@@ -21,7 +21,7 @@ _FIRST_OF_PIPE = r"\$\{?(?:PIPESTATUS\[0\]|pipestatus\[1\])\}?"
 _LAST_STATUS = r"\$\?"
 
 
-class Sighting(NamedTuple):
+class CheckedLine(NamedTuple):
     """The checks of one kind in a command line, and what the line printed."""
 
     execution: Execution
@@ -44,7 +44,7 @@ class Sighting(NamedTuple):
         return all(one.program in SCAFFOLDING | LOOKERS for one in others if one.program)
 
 
-def settled(seen: Sighting, report: Report, *, takes_the_blame: bool) -> Report:
+def settled(seen: CheckedLine, report: Report, *, takes_the_blame: bool) -> Report:
     """What the exit code and the pipes add to an output that shows no failure.
 
     `takes_the_blame`: if the line failed, no other check of it can be the cause.
@@ -64,7 +64,7 @@ def settled(seen: Sighting, report: Report, *, takes_the_blame: bool) -> Report:
     return report._replace(ran_nothing=False)
 
 
-def _has_failed(seen: Sighting, status: ExitStatus, report: Report) -> bool:
+def _has_failed(seen: CheckedLine, status: ExitStatus, report: Report) -> bool:
     """Against a green summary, the exit code counts only if neither a `grep` nor a time limit can have set it."""
     if status != "non-zero" or report.outcome == "unknown":
         return status == "non-zero"
@@ -73,7 +73,7 @@ def _has_failed(seen: Sighting, status: ExitStatus, report: Report) -> bool:
     return not was_ended and all(one.program == "echo" for one in later)
 
 
-def _exit_status(seen: Sighting) -> ExitStatus:
+def _exit_status(seen: CheckedLine) -> ExitStatus:
     execution = seen.execution
     if all(map(execution.decides_exit, seen.places)) and execution.result:
         if execution.ending == "done":
@@ -86,7 +86,7 @@ def _exit_status(seen: Sighting) -> ExitStatus:
     return "non-zero" if "non-zero" in echoed else "zero" if echoed == {"zero"} else "hidden"
 
 
-def _echoed_status(seen: Sighting, index: int) -> ExitStatus:
+def _echoed_status(seen: CheckedLine, index: int) -> ExitStatus:
     """Agents write `check; echo "exit: $?"` and `check && echo OK || echo FAILED`."""
     pipe = seen.execution.pipe_from(index)
     following = seen.execution.invocations[index + 1 + len(pipe) :][:2]
@@ -121,7 +121,7 @@ def _words_of(echo: Invocation) -> str:
     return " ".join(echo.arguments).strip()
 
 
-def _said_nothing(seen: Sighting) -> bool:
+def _said_nothing(seen: CheckedLine) -> bool:
     """A `tail` hides a compiler's or a linter's exit code, but would have let its complaints through."""
     if seen.execution.ending != "done" or seen.hides_exit or not is_silent(without_echoes(seen.execution, seen.lines)):
         return False
@@ -138,7 +138,7 @@ def _has_room(piped: Invocation, shown: int) -> bool:
     return piped.program == "tee" or (piped.program == "tail" and _limit(piped) > 1)
 
 
-def _may_hide_failures(seen: Sighting) -> bool:
+def _may_hide_failures(seen: CheckedLine) -> bool:
     is_cut = any(one.program == "head" and len(seen.lines) + 1 >= _limit(one) for one in seen.filters)
     is_sifted = any(_picks_only_good_news(one, seen.kind) for one in seen.filters)
     return is_cut or is_sifted or seen.execution.ending == "interrupted"

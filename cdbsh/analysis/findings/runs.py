@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cdbsh.analysis.findings.baselines import stashed_places
 from cdbsh.analysis.findings.executions import Execution, executions, output_of
-from cdbsh.analysis.findings.outcomes import Sighting, settled, without_echoes
+from cdbsh.analysis.findings.outcomes import CheckedLine, settled, without_echoes
 from cdbsh.analysis.shell.coverage import checks_types
 from cdbsh.analysis.shell.reports import RunOutcome, lines_of, read_report
 from cdbsh.analysis.shell.runners import Check, CheckKind, check_of
@@ -64,7 +64,7 @@ def _runs_of(image: Image, execution: Execution, hook_is_red: bool) -> Iterator[
             # Tests that a hook or `make check` ran may have passed, though the whole of it failed.
             is_whole = all(check.kind == kind and check is not _HOOK for check in checks.values())
             takes_the_blame = not is_explained and (is_whole or not report.is_summed_up)
-            seen = Sighting(execution=execution, kind=kind, places=places[kind], lines=lines)
+            seen = CheckedLine(execution=execution, kind=kind, places=places[kind], lines=lines)
             report = settled(seen, report, takes_the_blame=takes_the_blame)
         yield Run(
             page=execution.result.number,
