@@ -150,11 +150,19 @@ class FileHistory(FileRecords):
         read = next((fact for fact in recorded if fact.verb == "read"), None)
         if read is None and result.action != "read":
             return None
+        if result.action == "run" and self._ran_beside_a_change(version, file, result):
+            return None
         body = open_text(self.image, result) or ""
         if read is None and (numbered := re.match(r" *(\d{1,9})(?:→|\t)", body)):
             read = FileFact(file.path, "read", first_line=int(numbered[1]))
         shown = read and (printed if result.action == "run" else listing)(body, read)
         return seen_in_part(version, [shown]) if shown else None
+
+    def _ran_beside_a_change(self, version: FileVersion, file: TouchedFile, result: Page) -> bool:
+        """Commands that are sent together may run in any order, whichever is answered first."""
+        sent = self.image.call_of(result).number
+        was_edited = version.edit is not None and version.page > sent
+        return was_edited or self.side_effects.first(file.path, sent, result.number) is not None
 
     def _as_change(self, fact: FileFact, file: TouchedFile, call: Page) -> FileFact:
         """A move deletes one file, and writes another if what it held is known."""

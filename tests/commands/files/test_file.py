@@ -250,3 +250,28 @@ def test_lines_that_a_moved_block_passes_are_not_blamed_on_the_move(attach):
     session.tool("MultiEdit", {"file_path": "/srv/app/a.txt", "edits": edits}, "Updated")
     blamed = attach(session).ask("blame a.txt")
     assert (blamed["text"].split()[0], blamed["authors"][0]) == ("kept", 1)
+
+
+def test_a_command_that_ran_beside_a_formatter_does_not_show_the_file(attach):
+    session = Transcript()
+    formatter, look = (session.call("Bash", {"command": line}) for line in ("black a.py", "cat a.py"))
+    session.result(formatter, "")
+    session.result(look, "x=1\n")
+    assert state(attach(session), "a.py") == ("unknown", None)
+
+
+def test_a_command_in_the_background_is_suspected_again_when_it_is_waited_for(attach):
+    session = Transcript()
+    session.run("./migrate.sh", "Command running in background with ID: b1")
+    session.read(APP, "one\n")
+    session.tool("BashOutput", {"bash_id": "b1"}, "done")
+    assert "waited for a command" in attach(session).ask("file app.py")["caveat"]
+
+
+@pytest.mark.parametrize(("first", "certainty"), [("Agent", "unknown"), ("Glob", "exact")])
+def test_an_unrecorded_subagent_may_work_on_until_it_is_heard_from(attach, first, certainty):
+    session = Transcript()
+    session.tool(first, {"prompt": "Tidy up."}, "Started.")
+    session.read(APP, "one\n")
+    session.tool("TaskOutput", {"task_id": "a1"}, "Tidied.")
+    assert state(attach(session), "app.py")[0] == certainty

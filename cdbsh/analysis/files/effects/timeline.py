@@ -17,6 +17,9 @@ from cdbsh.image.safe import Image
 _FILE_NAME = r"(?<![\w.-])[\w-]++(?:\.\w++)++"
 _FORMATTER = r"(?i)format|fmt|prettier|--fix|--write"
 _TELLS_OF_CHANGE = r"(?i)^(?:hook|bash|edited_text_file) |\bwas modified\b"
+# The tools and notes by which an agent hears from a subagent that works on beside it, and the agents that are tools.
+_HEARS_FROM_SUBAGENT = ("wait_agent", "close_agent", "subagent_notification", "task-notification", "taskoutput")
+_AGENTS_AS_TOOLS = ("mcp__codex__", "mcp__claude-code__", "mcp__gemini")
 _PATH_ARGUMENT = r"(?m)^\w+: (\S+)$"
 
 
@@ -39,6 +42,9 @@ class SideEffects:
         self._image = image
         self._commands = commands
         self._spawns = {thread.call for thread in image.threads}
+        delegations = (page for page in image.pages if (page.kind, page.action) == ("call", "delegate"))
+        self._first_unrecorded = next((page.number for page in delegations if page.number not in self._spawns), None)
+        self._suspected_of = {effect.call.command: effect.suspected for effect in commands.values()}
         self._by_name: defaultdict[str, list[tuple[int, Doubt]]] = defaultdict(list)
         self._first_commands: dict[str, Doubt] = {}  # by name
         rewound = after_edit = False
@@ -76,6 +82,8 @@ class SideEffects:
         return self._first_commands.get(path.rpartition("/")[2])
 
     def _judge(self, page: Page) -> tuple[Iterable[str], str]:
+        if page.kind in ("note", "call") and self._hears_from_an_unrecorded_agent(page):
+            return [ANY_FILE], "heard from an unrecorded subagent, which"
         if page.kind == "note":
             return self._named_by_note(page), "is a note from the harness, which"
         if page.kind != "call" or page.action in ("read", "search", "fetch"):
@@ -85,11 +93,18 @@ class SideEffects:
         if page.action == "edit" and not (page.paths and page.partner is not None):
             named = _names(page)
             return named or [ANY_FILE], f"is an edit {'with no result' if named else 'of a file not named'}, which"
+        if page.flag == "poll" and page.command is not None:
+            return self._suspected_of.get(page.command, ()), "waited for a command that"
         if page.action in ("run", "edit"):
             effect = self._commands.get(page.number)
             return effect.suspected if effect else (), "ran a command that"
         values = re.findall(_PATH_ARGUMENT, open_text(self._image, page) or "")
         return set(re.findall(_FILE_NAME, " ".join(values))), "called a tool that"
+
+    def _hears_from_an_unrecorded_agent(self, page: Page) -> bool:
+        has_started_one = self._first_unrecorded is not None and self._first_unrecorded < page.number
+        tool = page.tool.lower()
+        return tool.startswith(_AGENTS_AS_TOOLS) or (has_started_one and tool in _HEARS_FROM_SUBAGENT)
 
     def _named_by_note(self, note: Page) -> set[str]:
         """Most notes only mention a file. Those count that say it changed, or come of a hook or the person's shell."""
