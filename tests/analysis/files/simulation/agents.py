@@ -6,7 +6,7 @@ import re
 import shlex
 
 from cdbsh.analysis.files.diffing import split_lines
-from tests.analysis.files.simulation.project import put, shell
+from tests.analysis.files.simulation.project import TRACKED, put, shell
 from tests.sessions import Transcript
 
 REFUSAL = "The user doesn't want to proceed with this tool use."
@@ -40,6 +40,9 @@ class ClaudeCode:
         self.main = self.thread = Transcript(cwd=str(project.root))
         self.folder = project.root
         self.keeps_copies = self.chance.random() < 0.5  # or else only hunks
+        if project.is_tame:
+            for name in TRACKED:
+                self.read(name)
 
     def act(self):
         actions = {self.read: 12, self.edit: 30, self.write: 7, self.run: 16, self.cd: 2, self.refused: 2}
@@ -58,8 +61,8 @@ class ClaudeCode:
     def _text(self, name):
         return self.project.tree[name].replace("\r\n", "\n") if name in self.project.tree else None
 
-    def read(self):
-        name = self.project.existing()
+    def read(self, name=None):
+        name = name or self.project.existing()
         path, text = str(self.project.root / name), self._text(name)
         if not text:
             return
@@ -160,6 +163,9 @@ class Codex:
         self.records_changes = self.chance.random() < 0.6  # older versions do not
         self._add("session_meta", id="simulated", cwd=str(project.root))
         self._add("response_item", type="message", role="user", content=[{"type": "input_text", "text": "Go on."}])
+        if project.is_tame:
+            for name in TRACKED:
+                self._run(f"cat '{name}'", project.root, is_opaque=False)
 
     def act(self):
         self.chance.choices([self.run, self.update, self.add, self.delete], weights=[12, 12, 2, 1])[0]()
@@ -173,6 +179,9 @@ class Codex:
     def run(self):
         folder = self.chance.choice([self.project.root, self.project.root / "sub"])
         command, is_opaque = self.project.command(folder)
+        self._run(command, folder, is_opaque)
+
+    def _run(self, command, folder, is_opaque):
         code, output = shell(command, folder)
         call_id, arguments = f"c{len(self.records)}", json.dumps({"cmd": command, "workdir": str(folder)})
         header = f"Chunk ID: 1\nWall time: 0.1 seconds\nProcess exited with code {code}\nOutput:\n"

@@ -8,7 +8,7 @@ TAME = [
     "cat >> {other} <<'END'{body}",
     "cat <<END > {other}{body}",
     "tee {other} <<'END'{body}",
-    "(cd {sub} && cat > c.py <<'END'{body})",
+    "(cd {sub} && cat > a.py <<'END'{body})",
     "git add -A && git commit -qm work",
 ]
 

@@ -45,7 +45,7 @@ class Project:
         self.root, self.chance = root, random.Random(seed)
         self.steps = []
         self._words = count()
-        self._is_tame = self.chance.random() < 0.3  # its commands can all be followed, so a patch can be exact
+        self.is_tame = self.chance.random() < 0.3  # its commands can all be followed, so a patch can be exact
         self._indent = self.chance.choice(["    ", "\t"])
         for name in TRACKED:
             text = self.text(self.chance.randint(3, 30))
@@ -81,9 +81,10 @@ class Project:
     def command(self, folder):
         """A command line for a shell in that folder, and whether it leaves unsaid what it changes."""
         chance = self.chance
-        names = {"old": self.existing(), "other": self.name(), "sub": "sub", "a": "a.py", "b": "b.py"}
+        other = self.existing() if self.is_tame else self.name()
+        names = {"old": self.existing(), "other": other, "sub": "sub", "a": "a.py", "b": "b.py"}
         paths = {key: shlex.quote(os.path.relpath(self.root / name, folder)) for key, name in names.items()}
-        weights = [8, 4, 0, 0] if self._is_tame else [8, 4, 10, 1.5]
+        weights = [8, 4, 0, 0] if self.is_tame else [8, 4, 10, 1.5]
         kind = chance.choices([LOOKS, TAME, NAMING, OPAQUE], weights=weights)[0]
         first, body = chance.randint(1, 9), f"\n{self.text(chance.randint(0, 4))}END\n"
         line = chance.choice(kind).format(**paths, body=body, word=self.word(), first=first, last=first + 9)
