@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from cdbsh.analysis.files.diffing import Change, changes, differing_part
+from cdbsh.analysis.files.diffing import Change, changes, differing_part, is_telling
 from cdbsh.analysis.files.history import MOST_MOVES, FileHistory
 from cdbsh.analysis.files.touched import TouchedFile
 from cdbsh.analysis.files.versions import FileVersion
@@ -56,17 +56,16 @@ def _passed_over(
     version: FileVersion, found: list[Change], old: list[str], owners: list[int | None]
 ) -> Mapping[str, int | None]:
     """When an edit moves a block, the lines that it passes may look moved instead. They keep their owners."""
-    facts = version.asked or version.hunks
+    facts = [fact for fact in version.asked or version.hunks if fact.verb != "write"]
     written = {line for fact in facts for line in Counter(fact.text.split("\n")) - Counter(fact.old.split("\n"))}
     removed = (index for change in found for index in range(change.old_start, change.old_end))
     lines = {old[index].removesuffix("\n"): owners[index] for index in removed}
-    return {line: owner for line, owner in lines.items() if line not in written}
+    return {line: owner for line, owner in lines.items() if line not in written and (facts or is_telling(line))}
 
 
 def _lines_added(version: FileVersion) -> set[str]:
     added: set[str] = set()
     for fact in version.asked or version.hunks:
         lines = set(fact.text.split("\n")) - set(fact.old.split("\n"))
-        # A blank line or a lone bracket could have come from anywhere.
-        added |= lines if fact.verb == "write" else {line for line in lines if any(map(str.isalnum, line))}
+        added |= lines if fact.verb == "write" else set(filter(is_telling, lines))
     return added

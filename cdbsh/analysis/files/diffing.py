@@ -26,6 +26,11 @@ def split_lines(text: str) -> list[str]:
     return [line + "\n" for line in whole] + ([rest] if rest else [])
 
 
+def is_telling(line: str) -> bool:
+    """A blank line or a lone bracket could be anywhere."""
+    return any(map(str.isalnum, line))
+
+
 def changes(old: Sequence[str], new: Sequence[str]) -> Iterator[Change]:
     """Where two lists of lines differ, in order."""
     return _changes_within(old, new, Change(0, len(old), 0, len(new)), MAX_DEPTH)

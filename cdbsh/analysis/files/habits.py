@@ -9,6 +9,7 @@ from cdbsh.image.safe import Image
 
 _CLAUDE_CODE = "claude-code"
 _PATCH_OPENING = "*** Begin Patch"
+_TELLING_LINES = 3  # fewer may well stand twice in a file
 
 
 def has_hunks_for_a_screen(image: Image) -> bool:
@@ -30,8 +31,11 @@ def is_patch(image: Image, call: Page) -> bool:
     return call.action == "edit" and _PATCH_OPENING in (open_text(image, call) or "")
 
 
-def has_an_odd_end(content: KnownText) -> bool:
-    """`apply_patch` gives a file its last newline, and drops a blank last line."""
-    return (
-        content.ended and not content.text.endswith(GAP) and (content.text[-1:] != "\n" or content.text[-2:] == "\n\n")
-    )
+def unsure_of_patch(asked: Sequence[FileFact], made: KnownText) -> str:
+    """What `apply_patch` may have done other than these edits, if anything."""
+    if not made.whole and any(fact.old.count("\n") < _TELLING_LINES for fact in asked):
+        return "ends a patch, which may have matched lines that were never shown"
+    # It gives a file its last newline, and drops a blank last line.
+    if made.ended and not made.text.endswith(GAP) and (made.text[-1:] != "\n" or made.text[-2:] == "\n\n"):
+        return "ends a patch, which may have changed how the file ends"
+    return ""

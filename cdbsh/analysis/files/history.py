@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cdbsh.analysis.files.effects.timeline import Doubt
-from cdbsh.analysis.files.habits import as_applied, has_an_odd_end, has_hunks_for_a_screen, is_patch
+from cdbsh.analysis.files.habits import as_applied, has_hunks_for_a_screen, is_patch, unsure_of_patch
 from cdbsh.analysis.files.known_text import KnownText, listing, printed
 from cdbsh.analysis.files.recorded_hunks import hunks_among, old_side, restored, without_guesses
 from cdbsh.analysis.files.records import FileRecords
@@ -134,9 +134,8 @@ class FileHistory(FileRecords):
             version, call=call.number, end=result.number, asked=asked, hunks=hunks, trusts_hunks=trusts_hunks
         )
         only_edits = all(fact.verb == "edit" for fact in asked)
-        if only_edits and not (hunks or made.doubt) and has_an_odd_end(made.content) and is_patch(self.image, call):
-            return replace(made, doubt=Doubt(result.number, "ends a patch, which may have changed how the file ends"))
-        return made
+        reason = unsure_of_patch(asked, made.content) if only_edits and not (hunks or made.doubt) else ""
+        return replace(made, doubt=Doubt(result.number, reason)) if reason and is_patch(self.image, call) else made
 
     def _seen(
         self, version: FileVersion, file: TouchedFile, recorded: list[FileFact], hunks: list[FileFact], result: Page

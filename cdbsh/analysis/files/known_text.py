@@ -12,7 +12,7 @@ CLIPPED_LINE = 2000  # tools cut longer lines short
 HARNESS_LINES = 6  # the most that come before a numbered listing
 
 _CUT_OR_WRAPPED = (
-    r'(?i)^<\w|^\{"|\d (?:tokens|lines|chars|characters|bytes) (?:truncated|omitted)|output truncated|\[truncated'
+    r'(?i)^nl: |^<\w|^\{"|\d (?:tokens|lines|chars|characters|bytes) (?:truncated|omitted)|output truncated|\[truncated'
 )
 
 

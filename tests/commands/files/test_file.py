@@ -226,6 +226,7 @@ def test_nor_after_a_cd_if_no_folder_was_recorded(attach):
         ("nl -ba a.py | sed -n '2,9p'", "     2\ttwo\n", ("partial", f"{GAP}\ntwo")),
         ("cat a.py", "one\n…90 tokens truncated…\nlast\n", ("unknown", None)),
         ("cat a.py", "<output>\none\n</output>\n", ("unknown", None)),
+        ("nl -ba a.py | sed -n '2,9p'", "nl: a.py: No such file or directory\n", ("unknown", None)),
         ("cat a.py", "trimmed", ("unknown", None)),
     ],
 )

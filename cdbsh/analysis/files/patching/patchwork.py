@@ -7,7 +7,7 @@ both sides, so that whatever shows it later fills in both.
 from collections import Counter
 from itertools import count
 
-from cdbsh.analysis.files.diffing import changes, split_lines
+from cdbsh.analysis.files.diffing import changes, is_telling, split_lines
 from cdbsh.analysis.files.known_text import GAP, KnownText, may_take_the_line_end
 
 SLACK = 60  # lines by which an unrecorded change, such as a formatter's, may have moved a hunk
@@ -95,7 +95,7 @@ class Patchwork:
         places = sorted(votes, key=lambda place: (-votes[place], abs(place - (start or 0))))
         if start is not None:
             # Lines that were never seen before may be like some nearby, so it takes most of them to say otherwise.
-            surer = [place for place in places if 2 * votes[place] > sum(map(_is_telling, lines)) > 1]
+            surer = [place for place in places if 2 * votes[place] > sum(map(is_telling, lines)) > 1]
             places = [start, *places] if start in votes else [*surer, start, *places]
         for place in places:
             if self._fits(lines, place):
@@ -103,7 +103,7 @@ class Patchwork:
                 self._overlay(place, place + len(lines), lines)
                 return place
         best = max(votes, key=votes.__getitem__, default=None)
-        if best is None or (start is None and 2 * votes[best] <= sum(map(_is_telling, lines))):
+        if best is None or (start is None and 2 * votes[best] <= sum(map(is_telling, lines))):
             return None
         return self._see_changed(lines, best)
 
@@ -111,7 +111,7 @@ class Patchwork:
         """For each place at which the lines could start, how many of them are known to be there."""
         first, last = (0, len(self.lines)) if start is None else (max(start - SLACK, 0), start + len(lines) + SLACK)
         copies = Counter(map(_squeezed, lines))
-        wanted = {_squeezed(line): index for index, line in enumerate(lines) if _is_telling(line)}
+        wanted = {_squeezed(line): index for index, line in enumerate(lines) if is_telling(line)}
         known = enumerate(map(_squeezed, self.lines[first:last]), first)
         places = (index - wanted[line] for index, line in known if line in wanted and copies[line] == 1)
         return Counter(place for place in places if place >= 0)
@@ -123,7 +123,7 @@ class Patchwork:
         window = list(map(_squeezed, self.lines[first : near + len(lines) + margin]))
         seen = list(map(_squeezed, lines))
         in_window, in_seen = Counter(window), Counter(seen)
-        shared = [line for line in seen if in_window[line] == 1 == in_seen[line] and _is_telling(line)]
+        shared = [line for line in seen if in_window[line] == 1 == in_seen[line] and is_telling(line)]
         start, end = near, near + len(lines)
         if shared and window.index(shared[0]) <= window.index(shared[-1]):
             start = max(first + window.index(shared[0]) - seen.index(shared[0]), 0)
@@ -174,11 +174,6 @@ class Patchwork:
 
 def _is_token(line: str) -> bool:
     return line.startswith(GAP)
-
-
-def _is_telling(line: str) -> bool:
-    """A blank line or a lone bracket could be anywhere."""
-    return any(map(str.isalnum, line))
 
 
 def _squeezed(line: str) -> str:

@@ -9,7 +9,7 @@ from tests.analysis.files.simulation.claims import UNCONFIRMED, Trial, simulated
 
 @pytest.mark.skipif(sys.platform != "linux" or not shutil.which("git"), reason="needs git and the GNU tools")
 @pytest.mark.parametrize("agent_type", [ClaudeCode, Codex])
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", [0, 1, 2, 2030, 2037])
 def test_what_is_claimed_of_a_file_was_on_disk(attach, tmp_path, agent_type, seed):
     agent = simulated(agent_type, tmp_path / "project", seed)
     claims = list(Trial(agent, attach(agent.bytes())).claims())
