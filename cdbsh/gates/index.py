@@ -2,7 +2,7 @@
 
 # ruff: noqa: E501
 # fmt: off
-VERSION = 'f744b9ee60623b92'
+VERSION = '4ddc431eef25c8e6'
 DISGUISES = frozenset(('ansi', 'emphasis', 'backslash', 'percent', 'entity', 'tag', 'invisible', 'letters', 'spacing', 'digits', 'rot13', 'hex', 'base64'))
 CREDENTIAL_RULES = {
     'vendor-token': 'credentials.tokens',
