@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from cdbsh.analysis.files.diffing import Change, changes, differing_part, is_telling
-from cdbsh.analysis.files.history import MOST_MOVES, FileHistory
+from cdbsh.analysis.files.history import FileHistory
+from cdbsh.analysis.files.moves import MOST_MOVES
 from cdbsh.analysis.files.touched import TouchedFile
 from cdbsh.analysis.files.versions import FileVersion
 from cdbsh.analysis.steps import step_end

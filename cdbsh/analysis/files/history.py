@@ -4,10 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from cdbsh.analysis.files.effects.timeline import Doubt
 from cdbsh.analysis.files.habits import as_applied, has_hunks_for_a_screen, is_patch, unsure_of_patch
 from cdbsh.analysis.files.known_text import KnownText, listing, printed
+from cdbsh.analysis.files.moves import Departure, MovedTexts
 from cdbsh.analysis.files.recorded_hunks import hunks_among, old_side, restored, without_guesses
 from cdbsh.analysis.files.records import FileRecords
 from cdbsh.analysis.files.touched import TouchedFile
@@ -18,15 +20,13 @@ from cdbsh.core.pages import FileFact, Page
 from cdbsh.image.safe import Image
 
 FOUND_CHANGED = "found it changed by something that was not recorded"
-MOST_MOVES = 8  # that a file's content is followed back through
 
 
 class FileHistory(FileRecords):
     def __init__(self, image: Image) -> None:
         super().__init__(image)
         self._formatters: dict[str, Doubt | None] = {}
-        self._moved: dict[tuple[int, str], str | None] = {}  # the text that a call moved from a path
-        self._moves_followed = 0
+        self._moved = MovedTexts(self._departures)
         self._by_kind: defaultdict[str, list[TouchedFile]] = defaultdict(list)
         for file in self.changed:
             self._by_kind[_kind_of(file)].append(file)
@@ -169,26 +169,20 @@ class FileHistory(FileRecords):
             return fact
         if fact.path == file.path:
             return fact._replace(verb="delete")
-        is_new = (call.number, fact.path) not in self._moved
-        if is_new and fact.path in self.files and self._moves_followed < MOST_MOVES:
-            self._moves_followed += 1
-            self._moved[call.number, fact.path] = self._text_moved(self.files[fact.path], call)
-            self._moves_followed -= 1
-        text = self._moved.get((call.number, fact.path))
+        text = self._moved.text(call.number, fact.path) if fact.path in self.files else None
         return fact if text is None else FileFact(file.path, "write", text=text)
 
-    def _text_moved(self, source: TouchedFile, call: Page) -> str | None:
-        if self.is_suspected_by_name(call, source):  # as in `sed -i ... a && mv a b`
-            return None
-        previous = NEVER_SEEN
-        for version in self._replay(source, None):
-            if version.edit == call.number:
-                if edits := version.asked[:-1]:  # one patch can edit a file and then move it
-                    result = self.image.pages[version.page]
-                    previous = self._edited(previous, call, result, list(edits), list(version.hunks))
-                return previous.content.text if previous.certainty == "exact" and previous.content.exists else None
-            previous = version
-        return None
+    def _departures(self, path: str) -> Iterator[Departure]:
+        file, pages = self.files[path], self.image.pages
+        for previous, version in pairwise(self._replay(file, None)):
+            if version.edit is None or not version.asked or version.asked[-1].verb != "delete":
+                continue
+            call, last = pages[version.edit], previous
+            if edits := version.asked[:-1]:  # one patch can edit a file and then move it
+                last = self._edited(previous, call, pages[version.page], list(edits), list(version.hunks))
+            # The same line may have changed it first, as in `sed -i ... a && mv a b`.
+            is_known = last.certainty == "exact" and last.content.exists and not self.is_suspected_by_name(call, file)
+            yield call.number, last.content.text if is_known else None
 
 
 def _kind_of(file: TouchedFile) -> str:

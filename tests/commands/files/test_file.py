@@ -276,3 +276,13 @@ def test_an_unrecorded_subagent_may_work_on_until_it_is_heard_from(attach, first
     session.read(APP, "one\n")
     session.tool("TaskOutput", {"task_id": "a1"}, "Tidied.")
     assert state(attach(session), "app.py")[0] == certainty
+
+
+def test_a_file_that_is_moved_to_and_fro_keeps_its_text_and_its_authors(attach):
+    session = Transcript()
+    session.write("/srv/app/a.py", "one\n")
+    for _ in range(3):
+        session.run("mv a.py b.py")
+        session.run("mv b.py a.py")
+    blamed = attach(session).ask("blame a.py")
+    assert (blamed["text"], blamed["authors"]) == ("one\n", [1])
