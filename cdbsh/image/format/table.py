@@ -2,7 +2,8 @@
 
 import struct
 from collections.abc import Mapping, Sequence
-from itertools import starmap, zip_longest
+from itertools import compress, count, starmap
+from operator import is_not
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -101,9 +102,10 @@ class Loaded(NamedTuple):
 
 
 def changed_rows(rows: Sequence[TableRow], others: Sequence[TableRow]) -> dict[int, TableRow]:
-    """By their places, the rows that `others` does not have in the same place."""
-    pairs = enumerate(zip_longest(rows, others[: len(rows)]))
-    return {place: row for place, (row, other) in pairs if row is not other and row != other}
+    """By their places, the rows that `others` does not have in the same place. Most are the very same objects."""
+    doubted = compress(count(), map(is_not, rows, others))
+    changed = {place: rows[place] for place in doubted if rows[place] != others[place]}
+    return changed | dict(enumerate(rows[len(others) :], len(others)))
 
 
 def save(table: Table, file: Path, *, durable: bool = True) -> str:

@@ -14,7 +14,7 @@ from cdbsh.library.listing import Listed
 from cdbsh.system import files
 from cdbsh.text.encoding import decode, encode
 
-VERSION = 2300 + index.VERSION
+VERSION = 2400 + index.VERSION
 
 _SCHEMA = f"""
 BEGIN;

@@ -1,6 +1,7 @@
 """All that the catalog keeps of an image, made in whichever process has the image open."""
 
 from contextlib import suppress
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,16 +19,19 @@ from cdbsh.text.encoding import encode
 
 class TurnRow(NamedTuple):
     key: int  # the same for a response wherever it was copied
-    time: float | None
     model: str
+    # The rest are a turn's own fields.
+    time: float | None
     input: int
     output: int
     cache_read: int
     cache_write: int
     hour_cache_write: int
     usd: float | None
-    response_id: str
     aside: bool
+
+
+_figures_of = attrgetter(*TurnRow._fields[2:])
 
 
 class Description(NamedTuple):
@@ -98,16 +102,5 @@ def _turn_row(turn: Turn, place: int, image: RawImage, identity: Identity) -> Tu
         key = f"{turn.time} {turn.model} {turn.window} {turn.output} {turn.aside} {image.pages[turn.page].digest!r}"
     else:
         key = f"{identity.keys[:1] or image.folder.name} {place}"
-    return TurnRow(
-        key=xxhash.xxh3_64_intdigest(encode(key)) >> 1,  # SQLite's integers are signed
-        time=turn.time,
-        model=storable(turn.model),
-        input=turn.input,
-        output=turn.output,
-        cache_read=turn.cache_read,
-        cache_write=turn.cache_write,
-        hour_cache_write=turn.hour_cache_write,
-        usd=turn.usd,
-        response_id=storable(turn.response_id),
-        aside=turn.aside,
-    )
+    number = xxhash.xxh3_64_intdigest(encode(key)) >> 1  # SQLite's integers are signed
+    return TurnRow(number, storable(turn.model), *_figures_of(turn))
