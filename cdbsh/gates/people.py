@@ -1,6 +1,8 @@
 """Taking out of a text whose it is: the owners of home folders, and e-mail addresses."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 
 _NAME = rb"[^\s\\/:*?\"'`<>|$%{}()\[\],;&=#!]{1,32}"
 _HOME = rb"(Users|home)(?:\\+|/)(%s)" % _NAME
@@ -33,7 +35,8 @@ class People:
         """The folders are the session's own, so whoever owns them is surely a person."""
         self._owners: dict[bytes, bytes] = {}
         self._addresses: dict[bytes, bytes] = {}
-        self._sure: dict[bytes, re.Pattern[bytes]] = {}  # the owners that are replaced outside paths too
+        # The owners that are replaced outside paths too: a part that every spelling has, and a pattern for them all.
+        self._sure: dict[bytes, tuple[bytes, re.Pattern[bytes]]] = {}
         for folder in folders:
             self.learn(folder.encode(errors="replace"), is_sure=True)
 
@@ -51,18 +54,17 @@ class People:
             is_home = is_home or after == b"/." or text.endswith(b"HOME=/", 0, home.start())
             if (is_sure or is_home) and name and name.lower() not in self._sure and not re.fullmatch(_NOBODY, name):
                 self._owner(name)
-                self._sure[name.lower()] = _mentions(name)
+                self._sure[name.lower()] = max(re.split(rb"[._]", name.lower()), key=len), _mentions(name)
 
     def replaced(self, text: bytes) -> bytes:
-        if b"@" in text:  # the pattern is slow, so it reads only the lines that have one
-            lines = text.split(b"\n")
-            text = b"\n".join(re.sub(_EMAIL, self._address, line) if b"@" in line else line for line in lines)
+        if b"@" in text:
+            text = _in_lines_with(b"@", text, partial(re.sub, _EMAIL, self._address))
         if _may_hold_home(text):
             text = re.sub(_HOME, self._home, text)
         lower = text.lower() if self._sure else b""
-        for name, mentions in self._sure.items():
-            if name in lower:
-                text = mentions.sub(rb"\g<1>" + self._owner(name), text)
+        for name, (sign, mentions) in self._sure.items():
+            if sign in lower:
+                text = _in_lines_with(sign, text, partial(mentions.sub, rb"\g<1>" + self._owner(name)))
         return text
 
     def _owner(self, name: bytes) -> bytes:
@@ -80,6 +82,11 @@ class People:
             return email[0]
         stand_in = self._addresses.setdefault(email[2].lower(), b"person%d@example.com" % (len(self._addresses) + 1))
         return (email[1] or b"") + stand_in
+
+
+def _in_lines_with(sign: bytes, text: bytes, replace: Callable[[bytes], bytes]) -> bytes:
+    """The patterns are slow, so they read only the lines that have their sign, in any case."""
+    return b"\n".join([replace(line) if sign in line.lower() else line for line in text.split(b"\n")])
 
 
 def _may_hold_home(text: bytes) -> bool:

@@ -35,6 +35,10 @@ def test_the_sessions_owner_is_replaced_as_a_word_too():
     assert replaced("on Kimberlee/fix, by kimberlee_q", "/home/kimberlee/app") == "on user1/fix, by user1_q"
 
 
+def test_an_owner_is_replaced_where_only_a_flattened_path_spells_the_name():
+    assert replaced("in -Users-k-quill-app", "/Users/k.quill/app") == "in -Users-user1-app"
+
+
 def test_an_address_on_the_line_after_a_url_is_no_part_of_it():
     assert replaced("https://host.test\nkim@mail.test") == "https://host.test\nperson1@example.com"
 
