@@ -58,7 +58,7 @@ class People:
 
     def replaced(self, text: bytes) -> bytes:
         if b"@" in text:
-            text = _in_lines_with(b"@", text, partial(re.sub, _EMAIL, self._address))
+            text = _in_lines_with(b"@", text, lambda line: re.sub(_EMAIL, self._address, line))
         if _may_hold_home(text):
             text = re.sub(_HOME, self._home, text)
         lower = text.lower() if self._sure else b""
