@@ -148,5 +148,5 @@ def test_neither_a_rules_denial_nor_a_background_task_is_the_person(claude, mode
     claude.run("Go")
     image = attach(claude.transcript).image
     compare(image, model, claude.prompts)
-    assert not any(page.flag for page in image.pages)
+    assert [page.flag for page in image.pages if page.flag] == ["blocked"]
     assert image.pages[call_of(image, model.turns[1]).partner].exit_code is None
